@@ -1,0 +1,1 @@
+"""Benchmarks, and checks that need Weka or the full corpora."""

@@ -1,0 +1,2 @@
+_target_: replication.AdaBoostM1Classifier
+n_estimators: 10

@@ -1,0 +1,4 @@
+_target_: sklearn.linear_model.LogisticRegression
+_standardize_: true
+C: 1.0
+max_iter: 1000

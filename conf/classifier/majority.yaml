@@ -1,0 +1,2 @@
+_target_: sklearn.dummy.DummyClassifier
+strategy: prior

@@ -1,0 +1,4 @@
+_target_: replication.ExactForestClassifier
+n_estimators: 100
+max_features: null # Weka's floor(log2 d) + 1
+random_state: ${seed}

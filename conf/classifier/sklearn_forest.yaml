@@ -1,0 +1,3 @@
+defaults: [random_forest, _self_]
+_target_: replication.classifiers.forest.SklearnForest
+_standardize_: true

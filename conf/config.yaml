@@ -1,0 +1,40 @@
+defaults:
+  - protocol: paper
+  - tokens: letters
+  - weighting: count
+  - reducer: svd
+  - classifier: random_forest
+  - dataset: sample
+  - _self_
+  - experiment: null
+  - reading: default
+  - override hydra/sweeper: study
+  - override hydra/launcher: joblib
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+dim: 10
+folds: 5
+seed: 0 # moves folds, starts and forests, never the corpus
+decimals: null # round the reduced features to so many decimals
+shared_rank: 100 # SVD and PCA are fitted at the next multiple of this and sliced; 1 fits each dim alone
+output: studies/default
+tracking_uri: ${oc.env:MLFLOW_TRACKING_URI,null} # null: a SQLite store in the study's folder
+
+hydra:
+  mode: MULTIRUN # one cell is a sweep of one
+  output_subdir: null
+  run:
+    dir: ${output}
+  sweep:
+    dir: ${output}/launch/${now:%Y%m%d-%H%M%S-%f}
+    subdir: .
+  help:
+    template: |
+      usage: fuzzylash run [-m] [--config-dir DIR] [--cfg job] key=value ...
+
+      Runs a cell, or a sweep if values are lists: reducer=svd,fc15 'dim=range(10,101,10)'
+
+      $APP_CONFIG_GROUPS
+      $CONFIG
+      Hydra's own flags: --hydra-help

@@ -1,0 +1,2 @@
+_target_: replication.corpora.imdb.load_imdb
+positive: pos

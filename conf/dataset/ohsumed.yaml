@@ -1,0 +1,5 @@
+_target_: replication.corpora.ohsumed.load_ohsumed
+positive: C02 # Virus Diseases
+others: 5000 # null takes all
+draw: abstracts # or files
+draw_seed: 0

@@ -1,0 +1,3 @@
+# @package _global_
+# Terms in fewer than five documents are dropped.
+tokens: {min_documents: 5}

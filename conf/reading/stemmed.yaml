@@ -1,0 +1,3 @@
+# @package _global_
+# Porter's stemmer.
+tokens: {stem: true}

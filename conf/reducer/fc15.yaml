@@ -1,0 +1,2 @@
+defaults: [fc, _self_]
+fuzzifier: 1.5

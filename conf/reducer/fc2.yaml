@@ -1,0 +1,2 @@
+defaults: [fc, _self_]
+fuzzifier: 2.0

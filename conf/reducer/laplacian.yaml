@@ -1,0 +1,3 @@
+_target_: replication.LaplacianScoreSelector
+n_components: ${dim}
+n_neighbors: 5

@@ -1,0 +1,3 @@
+# The weighted matrix, unreduced. Its dim is recorded as 0.
+_target_: sklearn.preprocessing.FunctionTransformer
+accept_sparse: true

@@ -1,0 +1,3 @@
+defaults: [svd, _self_]
+_target_: replication.ExactPCA
+scale: false

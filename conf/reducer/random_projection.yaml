@@ -1,0 +1,3 @@
+_target_: sklearn.random_projection.GaussianRandomProjection
+n_components: ${dim}
+random_state: ${seed}

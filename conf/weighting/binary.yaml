@@ -1,0 +1,4 @@
+_target_: replication.TermWeighting
+local: binary
+term: none
+unit_rows: false

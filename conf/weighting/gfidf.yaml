@@ -1,0 +1,4 @@
+_target_: replication.TermWeighting
+local: count
+term: gfidf
+unit_rows: false

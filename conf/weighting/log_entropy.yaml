@@ -1,0 +1,4 @@
+_target_: replication.TermWeighting
+local: log
+term: entropy
+unit_rows: false

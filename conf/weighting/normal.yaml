@@ -1,0 +1,4 @@
+_target_: replication.TermWeighting
+local: count
+term: normal
+unit_rows: false

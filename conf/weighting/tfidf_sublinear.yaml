@@ -1,0 +1,2 @@
+_target_: sklearn.feature_extraction.text.TfidfTransformer
+sublinear_tf: true

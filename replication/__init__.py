@@ -1,0 +1,38 @@
+"""Dimension reduction of text: scikit-learn estimators, and the tables of a study.
+
+The names in ``__all__`` and the ``_target_`` paths in ``conf/`` are the public Python interface.
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the command line starts without NumPy.
+_HOMES = {
+    "AdaBoostM1Classifier": "classifiers.adaboost",
+    "CollapseWarning": "reducers.fuzzy",
+    "ExactForestClassifier": "classifiers.forest",
+    "ExactPCA": "reducers.linear",
+    "ExactSVD": "reducers.linear",
+    "FunctionalTreeClassifier": "classifiers.functional_tree",
+    "FuzzyCMeans": "reducers.cmeans",
+    "FuzzySphericalKMeans": "reducers.fuzzy",
+    "LaplacianScoreSelector": "reducers.selection",
+    "SphericalKMeans": "reducers.hard",
+    "TermWeighting": "features.weights",
+    "critical_fuzzifiers": "reducers.collapse",
+    "fuzzy_silhouette": "reducers.validity",
+    "load_results": "report.notebook",
+    "load_tables": "report.notebook",
+    "xie_beni": "reducers.validity",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,93 @@
+"""Random forests with Weka's defaults: ours, and scikit-learn's set to match."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils import check_random_state, check_scalar
+
+from replication.classifiers.base import DenseClassifier, count_entropy_table, sort_columns
+from replication.classifiers.forest_kernels import add_votes, grow
+
+
+class _Forest(DenseClassifier):
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_features: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _validate_params(self) -> None:
+        check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
+        if self.max_features is not None:
+            check_scalar(self.max_features, "max_features", Integral, min_val=1)
+
+    def _n_candidates(self, d: int) -> int:
+        return min(d, self.max_features or d.bit_length())
+
+
+class ExactForestClassifier(_Forest):
+    """Unpruned entropy trees on bootstrap samples, split exactly, in double precision.
+
+    Parameters
+    ----------
+    n_estimators : number of trees.
+    max_features : columns drawn at a node, ⌊log₂ d⌋ + 1 if None. More are drawn while none gives a gain.
+    random_state : seeds the samples and the draws.
+    n_jobs : threads. The result does not depend on it.
+
+    Attributes
+    ----------
+    node_counts_ : (n_estimators,) size of each tree.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._validate_params()
+        X, y = self._training_data(X, y)
+        n, d = X.shape
+        order, values = sort_columns(X)
+        places = np.empty_like(order)
+        for place, rows in zip(places, order, strict=True):
+            place[rows] = np.arange(n)
+        data = (order, places, values, y[order], y, len(self.classes_))
+        xlogx, n_candidates = count_entropy_table(n), self._n_candidates(d)
+
+        def grow_tree(seed: int) -> tuple[np.ndarray, ...]:
+            draws = np.bincount(np.random.default_rng(seed).integers(n, size=n), minlength=n)
+            return grow(*data, draws.astype(np.uint8), n_candidates, xlogx, seed)
+
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_estimators).tolist()
+        self.trees_ = Parallel(self.n_jobs, require="sharedmem")(delayed(grow_tree)(seed) for seed in seeds)
+        self.node_counts_ = np.array([len(tree[0]) for tree in self.trees_])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The mean of the leaves' class shares, (n_samples, n_classes)."""
+        X = self._rows(X)
+        votes = np.zeros((len(X), len(self.classes_)))
+        for tree in self.trees_:
+            add_votes(X, *tree, votes)
+        return votes / len(self.trees_)
+
+
+class SklearnForest(_Forest):
+    """scikit-learn's forest with the same parameters. It works in float32: standardise its input."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._validate_params()
+        X, y = self._training_data(X, y)
+        settings = self.get_params() | {"max_features": self._n_candidates(X.shape[1])}
+        self.forest_ = RandomForestClassifier(criterion="entropy", **settings).fit(X, y)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        X = self._rows(X)
+        return self.forest_.predict_proba(X)

@@ -1,0 +1,142 @@
+"""The work at one node of a functional tree: LogitBoost, and the search for cuts."""
+
+import numpy as np
+
+from replication.jit import kernel
+
+TOLERANCE = 1e-6
+MIN_GAP = 1e-5
+MAX_RESPONSE = 3.0
+
+
+@kernel(fastmath={"contract"})
+def _best_line(X: np.ndarray, z: np.ndarray, w: np.ndarray) -> tuple[int, float, float]:
+    """Column, slope and intercept of the best weighted simple regression; column -1 if there is none."""
+    n, d = X.shape
+    mass = w.sum()
+    if mass == 0:
+        return -1, 0.0, 0.0
+    z_mean = (w * z).sum() / mass
+    mean, sxx, sxz = np.zeros(d), np.zeros(d), np.zeros(d)
+    for i in range(n):
+        weight = w[i]
+        for a in range(d):
+            mean[a] += weight * X[i, a]
+    mean /= mass
+    # Centred before multiplying: raw moments would lose nearly constant columns.
+    for i in range(n):
+        weight, residual = w[i], z[i] - z_mean
+        for a in range(d):
+            deviation = X[i, a] - mean[a]
+            weighted = weight * deviation
+            sxx[a] += weighted * deviation
+            sxz[a] += weighted * residual
+    best, column = -1.0, -1
+    for a in range(d):
+        if sxx[a] != 0 and sxz[a] / sxx[a] * sxz[a] > best:
+            best, column = sxz[a] / sxx[a] * sxz[a], a
+    if column < 0:
+        return -1, 0.0, 0.0
+    slope = sxz[column] / sxx[column]
+    return column, slope, z_mean - slope * mean[column]
+
+
+@kernel()
+def softmax_rows(scores: np.ndarray) -> np.ndarray:
+    n, n_classes = scores.shape
+    p = np.empty_like(scores)
+    for i in range(n):
+        top, mass = scores[i, 0], 0.0
+        for j in range(1, n_classes):
+            top = max(top, scores[i, j])
+        for j in range(n_classes):
+            p[i, j] = 1.0 if scores[i, j] == top else np.exp(scores[i, j] - top)
+            mass += p[i, j]
+        for j in range(n_classes):
+            p[i, j] /= mass
+    return p
+
+
+@kernel()
+def boost(X: np.ndarray, y: np.ndarray, scores: np.ndarray, rounds: int) -> np.ndarray:
+    """Add LogitBoost rounds to `scores` (n, J) in place. Returns what was added: (d + 1, J), intercepts last."""
+    n, d = X.shape
+    n_classes = scores.shape[1]
+    added = np.zeros((d + 1, n_classes))
+    z, w = np.empty(n), np.empty(n)
+    columns, slopes, intercepts = np.empty(n_classes, np.int64), np.empty(n_classes), np.empty(n_classes)
+    for _ in range(rounds):
+        p = softmax_rows(scores)
+        for j in range(n_classes):
+            if n_classes == 2 and j == 1:  # the mirror image of the first class's line
+                columns[1], slopes[1], intercepts[1] = columns[0], -slopes[0], -intercepts[0]
+                break
+            for i in range(n):
+                if y[i] == j:
+                    z[i] = min(1 / p[i, j], MAX_RESPONSE)
+                    w[i] = (1 - p[i, j]) / z[i]
+                else:
+                    z[i] = -min(1 / (1 - p[i, j]), MAX_RESPONSE)
+                    w[i] = -p[i, j] / z[i]
+            columns[j], slopes[j], intercepts[j] = _best_line(X, z, w)
+            if columns[j] < 0:
+                return added
+        for j in range(n_classes):
+            for other in range(n_classes):
+                share = (n_classes - 1) / n_classes * ((other == j) - 1 / n_classes)
+                added[columns[j], other] += share * slopes[j]
+                added[d, other] += share * intercepts[j]
+        for i in range(n):
+            mean = 0.0
+            for j in range(n_classes):
+                mean += (intercepts[j] + slopes[j] * X[i, columns[j]]) / n_classes
+            for j in range(n_classes):
+                line = intercepts[j] + slopes[j] * X[i, columns[j]]
+                scores[i, j] += (n_classes - 1) / n_classes * (line - mean)
+    return added
+
+
+@kernel()
+def best_cuts(
+    order: np.ndarray, values: np.ndarray, y: np.ndarray, total: np.ndarray, min_side: float, xlogx: np.ndarray
+) -> np.ndarray:
+    """Per sorted column its corrected gain, gain ratio and threshold, (columns, 3); gain -inf if it has none."""
+    n_columns, n = order.shape
+    cuts = np.full((n_columns, 3), -np.inf)
+    impurity = xlogx[n] - xlogx[total].sum()
+    left = np.empty_like(total)
+    for column in range(n_columns):
+        value, rows = values[column], order[column]
+        left[:] = 0
+        record, record_at, admissible = 0.0, 0, 0
+        for at in range(1, n):
+            left[y[rows[at - 1]]] += 1
+            if value[at - 1] + MIN_GAP < value[at] and min_side <= at <= n - min_side:
+                admissible += 1
+                gain = impurity - xlogx[at] - xlogx[n - at]
+                for j in range(len(total)):
+                    gain += xlogx[np.uint64(left[j])] + xlogx[np.uint64(total[j] - left[j])]
+                if gain - record > TOLERANCE * n:
+                    record, record_at = gain, at
+        if record_at:
+            corrected = record - np.log2(admissible)
+            cuts[column, 0] = corrected / n
+            cuts[column, 1] = corrected / (xlogx[n] - xlogx[record_at] - xlogx[n - record_at])
+            cuts[column, 2] = value[record_at - 1]
+    return cuts
+
+
+@kernel()
+def keep_sorted(order: np.ndarray, values: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted columns of the kept rows, renumbered, without sorting again."""
+    renumbered = np.cumsum(kept) - 1
+    shape = (len(order), kept.sum())
+    new_order, new_values = np.empty(shape, np.uint32), np.empty(shape)
+    for column in range(shape[0]):
+        at, filled = 0, 0
+        while filled < shape[1]:
+            row = order[column, at]
+            new_order[column, filled], new_values[column, filled] = renumbered[row], values[column, at]
+            filled += kept[row]
+            at += 1
+    return new_order, new_values

@@ -1,0 +1,3 @@
+def publish(tracker, records, holes, summary):
+    from pathlib import Path
+    tracker.finish(records, Path("/nonexistent"), "")

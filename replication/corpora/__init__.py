@@ -1,0 +1,1 @@
+"""Texts and labels in: the published corpora and users' files."""

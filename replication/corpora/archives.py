@@ -1,0 +1,110 @@
+"""Finding, downloading and streaming the archives of the published corpora."""
+
+import gzip
+import os
+import sys
+import tarfile
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from replication.errors import InputError
+
+MAX_UNPACKED_BYTES = 2 * 2**30
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Archive:
+    name: str
+    urls: tuple[str, ...]
+    sha256: str | None
+
+
+def corpora_folder() -> Path:
+    return Path(os.environ.get("FUZZYLASH_DATA") or platformdirs.user_cache_path("fuzzylash")).expanduser()
+
+
+def locate(archive: Archive) -> Path:
+    """The archive's path, after a download if it is missing. A copy that is there is checked by its counts."""
+    path = corpora_folder() / archive.name
+    if path.is_file():
+        return path
+    problems = []
+    for url in archive.urls:
+        try:
+            _download(url, archive.sha256, path)
+            return path
+        except (OSError, ValueError) as error:
+            problems.append(f"  {url}\n    {_reason(error)}")
+    raise InputError(
+        f"{archive.name} is missing and could not be downloaded. Get it from\n" + "\n".join(problems) + "\n"
+        f"and put it, still packed, in {path.parent} (FUZZYLASH_DATA names another folder)."
+    )
+
+
+def members(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content, without unpacking to disk."""
+    unpacked = 0
+    try:
+        with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            for member in tar:
+                unpacked += member.size
+                if unpacked > MAX_UNPACKED_BYTES:
+                    raise InputError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES / 2**30:g} GiB.")
+                if member.isfile() and (file := tar.extractfile(member)):
+                    yield member.name, file.read()
+            stream.read(2**20)  # gzip checks its CRC at the end
+    except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path} is truncated or damaged ({error}). Delete it to download it again.") from error
+
+
+def expect(path: Path, what: str, found: int, expected: int) -> None:
+    if found != expected:
+        raise InputError(
+            f"{path} holds {found:,} {what}, but the published corpus has {expected:,}. "
+            "Delete it to download it again."
+        )
+
+
+def _download(url: str, sha256: str | None, path: Path) -> None:
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=(5, 30), chunk_size=2**16)
+    print(f"Downloading {url}", file=sys.stderr)
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
+            if sha256 is None:
+                _check_whole(path)
+            return
+        except (ValueError, requests.RequestException) as error:
+            # Waiting again for a host that never answered would only delay the advice.
+            if attempt == ATTEMPTS or isinstance(error, requests.ConnectTimeout):
+                raise
+            time.sleep(0.3 * attempt)
+
+
+def _check_whole(path: Path) -> None:
+    try:
+        for _ in members(path):
+            pass
+    except InputError:
+        path.unlink()
+        raise ValueError("not an archive") from None
+
+
+def _reason(error: Exception) -> str:
+    import requests
+
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "(no connection)"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "(the download was cut off)"
+    return f"({error})" if isinstance(error, OSError) else "(the download was corrupt: its checksum is wrong)"

@@ -1,0 +1,70 @@
+"""A labelled corpus, as every reader returns it."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from replication.errors import InputError
+
+
+@dataclass
+class Corpus:
+    """`documents` are texts, or the rows of a ready-made matrix. Of two `classes`, the second is positive."""
+
+    documents: list[str] | sparse.csr_array
+    y: np.ndarray
+    classes: list[str]
+    groups: np.ndarray | None = None
+    official_test: np.ndarray | None = None
+    credit: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the content, whatever file it came from."""
+        sha = hashlib.sha256()
+        if isinstance(self.documents, list):
+            for text in self.documents:
+                encoded = text.encode(errors="replace")
+                sha.update(b"%d:%b" % (len(encoded), encoded))
+        else:
+            matrix = self.documents
+            for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
+                sha.update(np.asarray(part, dtype="<f8").tobytes())
+        marks = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
+        sha.update(json.dumps([self.classes, marks]).encode())
+        return sha.hexdigest()
+
+
+def against_the_rest(is_positive: Sequence[bool], name: str) -> tuple[np.ndarray, list[str]]:
+    return np.array(is_positive, dtype=np.int32), [f"not {name}", name]
+
+
+def encode_labels(labels: Sequence[str], positive: str | None = None) -> tuple[np.ndarray, list[str]]:
+    """Class codes and names. Without `positive`, the rarer of two classes is the positive one."""
+    sizes = Counter(labels)
+    classes = sorted(sizes)
+    if positive is not None and positive not in sizes:
+        raise InputError(f"dataset.positive={positive} is not a label. The labels are {listing(classes)}.")
+    if len(classes) < 2:
+        raise InputError(
+            f"There is only one class, {listing(classes)}. Add documents of another class, "
+            "or name the right column with dataset.label=."
+        )
+    if len(classes) == 2:
+        classes.sort(key=lambda name: (name == positive, -sizes[name]))
+    elif positive is not None:
+        return against_the_rest([label == positive for label in labels], positive)
+    code = {name: index for index, name in enumerate(classes)}
+    return np.array([code[label] for label in labels], dtype=np.int32), classes
+
+
+def listing(names: Sequence[object], most: int = 12) -> str:
+    shown = ", ".join(repr(str(name)[:40]) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

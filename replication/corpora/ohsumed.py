@@ -1,0 +1,56 @@
+"""Ohsumed, in Moschitti's distribution.
+
+Known flaw: an abstract is filed once under each of its categories, so 23,166 files hold 13,929 abstracts.
+"""
+
+import re
+
+import numpy as np
+
+from replication.corpora.archives import Archive, expect, locate, members
+from replication.corpora.corpus import Corpus, against_the_rest
+from replication.errors import InputError
+
+ARCHIVE = Archive(
+    "ohsumed-first-20000-docs.tar.gz",
+    ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",),
+    None,
+)
+CREDIT = (
+    "Ohsumed: MEDLINE abstracts with the National Library of Medicine's MeSH labels, "
+    "in Alessandro Moschitti's distribution."
+)
+VIRUS_DISEASES = "C02"
+
+
+def load_ohsumed(
+    positive: str = VIRUS_DISEASES, others: int | None = 5000, draw: str = "abstracts", draw_seed: int = 0
+) -> Corpus:
+    """One category against a draw of other "abstracts", or of other "files", which repeat and conflict."""
+    if draw not in ("abstracts", "files"):
+        raise InputError(f"dataset.draw={draw} is unknown. Choose abstracts or files.")
+    path = locate(ARCHIVE)
+    filed = sorted(
+        (match[2], match[1], data.decode("latin-1"))
+        for name, data in members(path)
+        if (match := re.search(r"(?:training|test)/(C\d\d)/(\d+)$", name))
+    )
+    abstracts = {number: text for number, _, text in filed}
+    expect(path, "files", len(filed), 23_166)
+    expect(path, "abstracts", len(abstracts), 13_929)
+    expect(path, "Virus Diseases abstracts", sum(category == VIRUS_DISEASES for _, category, _ in filed), 391)
+    chosen = [number for number, category, _ in filed if category == positive]
+    if not chosen:
+        raise InputError(f"dataset.positive={positive} is no Ohsumed category. They are C01 to C23.")
+    if draw == "files":
+        rest = [number for number, category, _ in filed if category != positive]
+    else:
+        rest = sorted(set(abstracts) - set(chosen))
+    if others is not None:
+        if not 1 <= others <= len(rest):
+            raise InputError(f"dataset.others must be from 1 to {len(rest):,}, or null for all; got {others}.")
+        # RandomState's stream is frozen, so the draw survives NumPy upgrades.
+        rest = [rest[i] for i in sorted(np.random.RandomState(draw_seed).permutation(len(rest))[:others])]
+    name = "Virus Diseases" if positive == VIRUS_DISEASES else positive
+    labels = against_the_rest([True] * len(chosen) + [False] * len(rest), name)
+    return Corpus([abstracts[number] for number in chosen + rest], *labels, credit=CREDIT)

@@ -1,0 +1,1 @@
+"""From settings to records: folds, cache, study folder, MLflow."""

@@ -1,0 +1,74 @@
+"""Dividing cells into jobs, and running one job, on any launcher's worker."""
+
+import errno
+import os
+import signal
+import threading
+import time
+import traceback
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from replication.experiment import storage
+from replication.experiment.cell import Cell, fingerprint
+from replication.experiment.counts import Counts, load_counts
+from replication.experiment.evaluate import evaluate
+from replication.experiment.reduction import widened
+from replication.experiment.study import Study
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
+    """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
+    families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
+        shared = widened(cell).key("tokens", "weighting", "reducer", "protocol")
+        families[fingerprint(shared, cell.seed)][cell.dim].append(cell)
+    if cells_per_job == 1:
+        # Each family's first job starts early, so that no worker waits for another's decomposition.
+        ranked = [(rank > 0, job) for family in families.values() for rank, job in enumerate(family.values())]
+        return [job for _, job in sorted(ranked, key=lambda pair: (pair[0], -pair[1][0].dim * pair[0]))]
+    jobs: list[list[Cell]] = [[]]
+    for family in families.values():
+        if len(jobs[-1]) >= cells_per_job:
+            jobs.append([])
+        jobs[-1] += [cell for job in family.values() for cell in job]
+    return jobs
+
+
+def run_batch(folder: Path, cells: list[Cell], command: str, sweep_pid: int | None = None) -> None:
+    """Write a record or a failure for each cell. Only a full disk ends the batch early."""
+    if os.getppid() == sweep_pid:
+        _end_with_parent(sweep_pid)
+    study = Study(folder)
+    loaded: dict[str, Counts] = {}
+    for cell in cells:
+        with storage.lock(study.cache, cell.id):
+            if study.read(cell.id):  # a sweep beside this one got there first
+                continue
+            try:
+                if (key := fingerprint(cell.key("tokens"))) not in loaded:
+                    loaded = {key: load_counts(cell, study.cache)}
+                record = evaluate(cell, loaded[key], study.cache)
+                record.meta["provenance"]["command"] = command
+                study.write(record)
+            except Exception as error:
+                if isinstance(error, OSError) and error.errno in DISK_FULL:
+                    raise
+                cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+                study.write_failure(cell, cause, traceback.format_exc())
+
+
+@cache
+def _end_with_parent(pid: int) -> None:
+    """Leave Ctrl-C to the sweep, and don't outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == pid:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,46 @@
+"""What a fitted reducer can tell about itself."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from replication.experiment.methods import steps
+from replication.reducers.fuzzy import FuzzySphericalKMeans
+from replication.reducers.spherical import memberships, unit_rows
+from replication.reducers.validity import fuzzy_silhouette, partition_coefficient, xie_beni
+
+_ATTRIBUTES = {
+    "iterations": "n_iter_",
+    "objective": "objective_",
+    "distinct_prototypes": "n_distinct_",
+    "fuzzifier": "fuzzifier_",
+    "converged": "converged_",
+}
+_TOP_COMPONENTS, _TOP_TERMS = 10, 8
+
+
+def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
+    last = steps(reducer)[-1]
+    values = {name: getattr(last, attribute, None) for name, attribute in _ATTRIBUTES.items()}
+    about = {name: float(value) for name, value in values.items() if isinstance(value, Real)}
+    if isinstance(reducer, FuzzySphericalKMeans):
+        u = memberships(unit_rows(weights), reducer.components_, reducer.fuzzifier_)
+        about["partition_coefficient"] = partition_coefficient(u)
+        about["fuzzy_silhouette"] = fuzzy_silhouette(weights, u)
+        about["xie_beni"] = xie_beni(weights, u, reducer.components_, reducer.fuzzifier_)
+        if reducer.critical_fuzzifiers_ is not None:
+            about["critical_m1"], about["critical_mk"] = reducer.critical_fuzzifiers_[[0, -1]].tolist()
+    return about
+
+
+def top_terms(reducer: Any, terms: list[str]) -> list[list[str]]:
+    """The heaviest terms of the first components, or some of the terms that a selector kept."""
+    last = steps(reducer)[-1]
+    if hasattr(last, "get_support") and len(support := last.get_support()) == len(terms):
+        return [[terms[j] for j in np.flatnonzero(support)[: 3 * _TOP_TERMS]]]
+    components = getattr(last, "components_", None)
+    if not isinstance(components, np.ndarray) or components.shape[1:] != (len(terms),):
+        return []
+    heaviest = np.argsort(-np.abs(components[:_TOP_COMPONENTS]), axis=1, kind="stable")[:, :_TOP_TERMS]
+    return [[terms[j] for j in row] for row in heaviest]

@@ -1,0 +1,79 @@
+"""How a corpus is split. The splits depend on the labels, the groups and the seed alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
+
+from replication.errors import InputError
+from replication.experiment.counts import Counts
+
+
+@dataclass
+class Split:
+    train: np.ndarray
+    held_out: dict[str, np.ndarray]  # rows, by the name of their fold
+
+
+@dataclass
+class CrossValidation:
+    folds: int
+    reduce_whole_corpus: bool
+
+    def splits(self, data: Counts, seed: int) -> list[Split]:
+        if not isinstance(self.folds, int) or self.folds < 2:
+            raise InputError(f"folds must be a whole number of at least 2; got {self.folds!r}.")
+        remedy = "Lower folds=, merge or remove that class, or set dataset.positive=."
+        _check_class_sizes(data, self.folds, f"the {self.folds} folds", remedy)
+        pairs = _stratified_folds(data.y, data.groups, self.folds, seed)
+        return [Split(train, {str(fold): test}) for fold, (train, test) in enumerate(pairs)]
+
+
+@dataclass
+class Holdout:
+    validation: float
+    test: float
+    reduce_whole_corpus = False
+
+    def splits(self, data: Counts, seed: int) -> list[Split]:
+        if not (0 < self.validation <= 0.5 and 0 < self.test <= 0.5):
+            raise InputError("protocol.validation and protocol.test must be above 0 and at most 0.5.")
+        _check_class_sizes(data, 3, "the 3 parts of a holdout", "Merge or remove that class.")
+        if data.official_test is None:
+            rest, test = _hold_out(data, np.arange(len(data.y)), self.test, seed)
+        else:
+            rest, test = np.flatnonzero(~data.official_test), np.flatnonzero(data.official_test)
+        train, validation = _hold_out(data, rest, self.validation, seed)
+        return [Split(train, {"validation": validation, "test": test})]
+
+
+def _hold_out(data: Counts, rows: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    if data.groups is not None:
+        kept, held = _stratified_folds(data.y[rows], data.groups[rows], round(1 / share), seed)[0]
+        return rows[kept], rows[held]
+    size = max(round(share * len(rows)), len(data.classes))
+    kept, held = train_test_split(rows, test_size=size, stratify=data.y[rows], random_state=seed)
+    return np.sort(kept), np.sort(held)
+
+
+def _stratified_folds(
+    y: np.ndarray, groups: np.ndarray | None, folds: int, seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    if groups is None:
+        return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
+    n_groups = len(np.unique(groups))
+    if n_groups >= folds:
+        pairs = list(StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(y, y, groups))
+        if all(len(test) and len(np.unique(y[train])) > 1 for train, test in pairs):
+            return pairs
+    raise InputError(
+        f"The {n_groups} groups cannot fill {folds} folds that each train on two classes. "
+        "Lower folds=, or choose a finer dataset.group=."
+    )
+
+
+def _check_class_sizes(data: Counts, least: int, parts: str, remedy: str) -> None:
+    sizes = np.bincount(data.y, minlength=len(data.classes))
+    if sizes.min() < least:
+        name = data.classes[sizes.argmin()][:60]
+        raise InputError(f"The class {name!r} has {sizes.min()} document(s), fewer than {parts}. {remedy}")

@@ -1,0 +1,41 @@
+"""Which code, packages and machine produced a result."""
+
+import os
+import platform
+import subprocess
+import time
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+_PACKAGES = (
+    "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer"
+)
+
+
+def collect() -> dict[str, Any]:
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    return {"versions": versions(), "commit": _commit(), "machine": machine, "created": time.time()}
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in _PACKAGES.split()}
+    return {"python": platform.python_version()} | {name: d.version for name, d in found.items() if d}
+
+
+@cache
+def _commit() -> str | None:
+    """None for an installed wheel, which the version identifies."""
+    root = Path(__file__).parents[2]
+    if not (root / ".git").exists():
+        return None
+    try:
+        commit, changes = (
+            subprocess.check_output(["git", "-C", root, *arguments], text=True, stderr=subprocess.DEVNULL).strip()
+            for arguments in (["rev-parse", "HEAD"], ["status", "--porcelain", "replication", "conf"])
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return commit + ("-dirty" if changes else "")

@@ -1,0 +1,131 @@
+"""MLflow as a view of a study's records: one parent run, and one child run per cell."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import yaml
+
+from replication.experiment import storage, store
+from replication.experiment.metrics import COUNTS, cell_diagnostics, fold_metrics
+from replication.experiment.study import Record, Study
+
+STUDY_TAG, CELL_TAG, REPORT_TAG = "fuzzylash.study", "fuzzylash.cell", "fuzzylash.report"
+_LONGEST_VALUE = 6000
+
+
+class Tracker:
+    """Sends what MLflow lacks, once. A run counts as sent when it is finished, so a cut-off one is completed."""
+
+    def __init__(self, study: Study, uri: str | None = None) -> None:
+        self.study, self.uri = study, uri
+        self._identity = study.identity()
+        self._client: Any = None
+        self._runs: dict[str | None, Any] = {}  # by cell; the parent is under None
+
+    def send(self, records: Iterable[Record]) -> int:
+        """Returns how many were missing."""
+        sent = 0
+        for record in records:
+            if self._client is None or not self._is_whole(record.cell.id):
+                with self._exclusive():
+                    sent += self._send(record)
+        return sent
+
+    def finish(self, records: list[Record], report: Path, version: str) -> int:
+        """Send all records, retire the runs of outdated ones, and attach the report. Returns how many were sent."""
+        sent = self.send(records)
+        with self._exclusive():
+            for cell_id in self.study.record_ids() - {record.cell.id for record in records}:
+                if cell_id in self._runs and self.study.read(cell_id):
+                    self._client.delete_run(self._runs.pop(cell_id).run_id)
+            parent = self._client.get_run(self._runs[None].run_id)
+            if report.is_dir() and (parent.data.tags.get(REPORT_TAG) != version or self._lost_artifacts(None)):
+                self._client.log_artifacts(parent.info.run_id, str(report))
+                self._client.set_tag(parent.info.run_id, REPORT_TAG, version)
+        return sent
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        with storage.lock(self.study.cache, "mlflow"):
+            if self._client is None:
+                client, self._experiment = store.connect(self.study.folder, self.uri)
+                self._runs = self._search(client, f"tags.`{STUDY_TAG}` = '{self._identity}'")
+                if None not in self._runs:
+                    tags, name = {STUDY_TAG: self._identity}, self.study.folder.resolve().name
+                    self._runs[None] = client.create_run(self._experiment, tags=tags, run_name=name).info
+                if self._runs[None].status != "FINISHED":
+                    client.set_terminated(self._runs[None].run_id)
+                self._client = client
+            yield
+
+    def _search(self, client: Any, condition: str) -> dict[str | None, Any]:
+        runs: dict[str | None, Any] = {}
+        token = None
+        while True:
+            page = client.search_runs([self._experiment], condition, page_token=token)
+            runs |= {run.data.tags.get(CELL_TAG): run.info for run in page}
+            if not (token := page.token):
+                return runs
+
+    def _lost_artifacts(self, key: str | None) -> bool:
+        return self.uri is None and not (self.study.folder / "mlartifacts" / self._runs[key].run_id).is_dir()
+
+    def _is_whole(self, cell_id: str) -> bool:
+        return cell_id in self._runs and self._runs[cell_id].status == "FINISHED" and not self._lost_artifacts(cell_id)
+
+    def _send(self, record: Record) -> bool:
+        cell, client = record.cell, self._client
+        if not self._is_whole(cell.id):  # a sweep beside this one may have sent it since we looked
+            self._runs |= self._search(client, f"tags.`{CELL_TAG}` = '{cell.id}' and tags.`{STUDY_TAG}` = '{self._identity}'")
+        if self._is_whole(cell.id):
+            return False
+        provenance, entities = record.meta["provenance"], store.import_mlflow().entities
+        ended = int(1000 * provenance["created"])
+        if cell.id not in self._runs:
+            tags = {
+                STUDY_TAG: self._identity,
+                CELL_TAG: cell.id,
+                "mlflow.parentRunId": self._runs[None].run_id,
+                "mlflow.source.name": "fuzzylash",
+                "mlflow.source.git.commit": provenance["commit"],
+                "corpus_digest": cell.corpus,
+                "versions": ", ".join(f"{name} {version}" for name, version in provenance["versions"].items()),
+                "warnings": " ".join(record.meta["warnings"].values())[:_LONGEST_VALUE],
+            }
+            started = ended - int(1000 * (record.meta["totals"]["fit_seconds"] + record.meta["totals"]["predict_seconds"]))
+            present = {key: value for key, value in tags.items() if value}
+            self._runs[cell.id] = client.create_run(self._experiment, started, present, cell.title[:250]).info
+        run_id = self._runs[cell.id].run_id
+        parameters = {_key(key): str(value)[:_LONGEST_VALUE] for key, value in (cell.parameters() | cell.names).items()}
+        metrics = [entities.Metric(key, value, ended, step) for key, value, step in _metrics(record)]
+        params = [entities.Param(key, value) for key, value in parameters.items()]
+        client.log_batch(run_id, metrics, params, synchronous=True)
+        client.log_text(run_id, yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True), "config.yaml")
+        client.set_terminated(run_id, end_time=ended)
+        self._runs[cell.id]._status = "FINISHED"
+        return True
+
+
+def _metrics(record: Record) -> Iterator[tuple[str, float, int]]:
+    """Key, value and step. Under cross-validation the plain keys hold means, or sums for counts."""
+    folds = fold_metrics(record)
+    for step, (fold, values) in enumerate(folds.items()):
+        for name, value in values.items():
+            yield (f"fold/{name}", value, step) if fold.isdigit() else (f"{fold}/{name}", value, 0)
+    scored = [folds["test"]] if "test" in folds else list(folds.values())
+    for name in scored[0]:
+        values_by_fold = [values[name] for values in scored]
+        yield name, (sum if name in (*COUNTS, "n_test") else fmean)(values_by_fold), 0
+    for name, value in cell_diagnostics(record).items():
+        if math.isfinite(value):
+            yield f"{'time' if name.endswith('seconds') else 'diagnostics'}/{name}", value, 0
+
+
+def _key(text: str) -> str:
+    """A key that MLflow accepts; other characters are spelt by their code."""
+    return re.sub(r"[^\w. -]", lambda match: f"_{ord(match[0]):x}_", text)[:250]

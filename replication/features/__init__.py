@@ -1,0 +1,1 @@
+"""Tokens, counts and term weights."""

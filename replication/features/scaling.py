@@ -1,0 +1,51 @@
+"""Preparing features for methods that are penalised, work in single precision or need dense input."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags
+
+MAX_DENSE_ENTRIES = 10**8
+_SPARSE_ROW_LENGTH = 10.0
+
+
+class Standardizer(TransformerMixin, BaseEstimator):
+    """Standardise dense columns in double precision; scale a sparse matrix by one common factor.
+
+    Unit variance per term would inflate rare terms and undo the weighting. The common factor gives sparse
+    rows the root mean square length of 100 standardised features, so one penalty suits both.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if sparse.issparse(X):
+            self.factor_ = _SPARSE_ROW_LENGTH / (np.sqrt(X.data @ X.data / X.shape[0]) or 1.0)
+        else:
+            self.scaler_ = StandardScaler().fit(X)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return X * self.factor_ if sparse.issparse(X) else self.scaler_.transform(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class Densifier(TransformerMixin, BaseEstimator):
+    """A dense copy, for a method that takes nothing else, as long as it is of a harmless size."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        if X.shape[0] * X.shape[1] > MAX_DENSE_ENTRIES:
+            raise ValueError(
+                f"This method needs dense input, and {X.shape[0]:,} × {X.shape[1]:,} is too large for that. "
+                "Reduce first, drop rare terms with tokens.min_documents=, or choose a method for sparse input."
+            )
+        return X.toarray() if sparse.issparse(X) else X

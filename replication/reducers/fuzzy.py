@@ -1,0 +1,138 @@
+"""Soft spherical k-means as a dimension reduction."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_array, check_random_state, check_scalar
+
+from replication.reducers import spherical
+from replication.reducers.base import SparseReducer
+from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
+
+
+class CollapseWarning(UserWarning):
+    """Prototypes have merged, so there are fewer distinct features than were asked for."""
+
+
+class FuzzySphericalKMeans(SparseReducer):
+    """Reduce each document to its memberships in k fuzzy clusters, under the cosine distance.
+
+    Parameters
+    ----------
+    n_components : number of prototypes, k.
+    fuzzifier : m > 1, or "auto" for the largest value at which k prototypes are predicted to stay apart.
+    max_iter, tol : stop after so many rounds, or when the objective changes by less than `tol`.
+    init : "random" for k random documents, or an array of prototypes (k, n_features).
+    random_state : seeds the choice of documents.
+    n_init : number of random starts; the lowest objective wins.
+    stop : whether `tol` is "relative" to the objective, as in R's skmeans, or "absolute".
+    advise : whether a collapse warning names the critical fuzzifiers, which costs about one truncated SVD.
+    n_jobs : threads. The result does not depend on it.
+
+    Attributes
+    ----------
+    components_ : (k, n_features) unit prototypes.
+    fuzzifier_, n_iter_, objective_, converged_ : of the winning start.
+    n_distinct_ : prototypes whose cosines to each other are below 0.999.
+    critical_fuzzifiers_ : (m_1, …, m_k) if "auto" or a warning needed them, else None.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        fuzzifier: float | str = 1.5,
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        init: Any = "random",
+        random_state: Any = None,
+        *,
+        n_init: int = 1,
+        stop: str = "relative",
+        advise: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.fuzzifier = fuzzifier
+        self.max_iter = max_iter
+        self.tol = tol
+        self.init = init
+        self.random_state = random_state
+        self.n_init = n_init
+        self.stop = stop
+        self.advise = advise
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the prototypes of X (n_samples, n_features). Empty rows are left out."""
+        self._validate_params()
+        X = spherical.unit_rows(self._checked(X, reset=True))
+        X = X[spherical.has_terms(X)]
+        if X.shape[0] == 0:
+            raise ValueError("Every document is empty: there is nothing to cluster.")
+        self.critical_fuzzifiers_: np.ndarray | None = None
+        if self.fuzzifier == "auto":
+            self.critical_fuzzifiers_ = critical_fuzzifiers(X, self.n_components)
+            self.fuzzifier_ = automatic_fuzzifier(self.critical_fuzzifiers_)
+        else:
+            self.fuzzifier_ = float(self.fuzzifier)
+
+        random_state = check_random_state(self.random_state)
+        rule = (self.max_iter, self.tol, self.stop == "relative", effective_n_jobs(self.n_jobs))
+        solutions = (
+            spherical.iterate(X, self._start(X, random_state), self.fuzzifier_, *rule)
+            for _ in range(self.n_init if isinstance(self.init, str) else 1)
+        )
+        best = min(solutions, key=lambda solution: solution.objective)
+        self.components_, self.objective_ = best.prototypes, best.objective
+        self.n_iter_, self.converged_ = best.n_iter, best.converged
+        self.n_distinct_ = spherical.count_distinct(self.components_)
+        if not self.converged_:
+            message = f"The objective still moved after {self.max_iter} rounds; raise max_iter or tol."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if self.n_distinct_ < self.n_components:
+            warnings.warn(self._collapse_message(X), CollapseWarning, stacklevel=2)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Memberships (n_samples, k), each row summing to 1. An empty document gets 1/k."""
+        X = spherical.unit_rows(self._checked(X, reset=False))
+        return spherical.memberships(X, self.components_, self.fuzzifier_)
+
+    def _validate_params(self) -> None:
+        for name in ("n_components", "max_iter", "n_init"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        check_scalar(self.tol, "tol", Real, min_val=0)
+        m: Any = self.fuzzifier
+        if m != "auto" and not (isinstance(m, Real) and 1 < float(m) < np.inf):
+            raise ValueError(f"fuzzifier must be a number above 1 or 'auto'; got {m!r}.")
+        if self.stop not in ("relative", "absolute"):
+            raise ValueError(f"stop must be 'relative' or 'absolute'; got {self.stop!r}.")
+        if isinstance(self.init, str) and self.init != "random":
+            raise ValueError(f"init must be 'random' or an array of prototypes; got {self.init!r}.")
+
+    def _start(self, X: sparse.csr_array, random_state: np.random.RandomState) -> np.ndarray:
+        if isinstance(self.init, str):
+            return spherical.random_documents(X, self.n_components, random_state)
+        start = spherical.unit_rows(check_array(self.init, accept_sparse=True, input_name="init"))
+        shape = (self.n_components, X.shape[1])
+        if start.shape != shape or not spherical.has_terms(start).all():
+            raise ValueError(f"init must have shape {shape} and no zero row; its shape is {start.shape}.")
+        return start.toarray()
+
+    def _collapse_message(self, X: sparse.csr_array) -> str:
+        message = (
+            f"The prototypes collapsed: {self.n_distinct_} of {self.n_components} are distinct "
+            f"at fuzzifier {self.fuzzifier_:.4g}."
+        )
+        if self.fuzzifier == "auto":
+            return f"{message} The data may hold fewer distinct directions: try fewer components."
+        if self.advise:
+            self.critical_fuzzifiers_ = critical_fuzzifiers(X, self.n_components)
+            threshold = automatic_fuzzifier(self.critical_fuzzifiers_)
+            message += f" The threshold for keeping them apart on this data is {threshold:.4g}."
+        return f"{message} Try fuzzifier='auto' (reducer=fc_auto)."

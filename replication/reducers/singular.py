@@ -1,0 +1,66 @@
+"""Leading singular values and vectors of a matrix that is only ever multiplied."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
+from sklearn.utils import check_random_state, gen_batches
+
+_SMALL_SIDE = 200
+_TOLERANCE = 1e-7
+
+
+def less_rank_one(X: Any, left: np.ndarray, right: np.ndarray) -> LinearOperator:
+    """X − left·rightᵀ, without forming it."""
+    transposed = X.T
+
+    def forward(v: np.ndarray) -> np.ndarray:
+        return X @ v - np.multiply.outer(left, right @ v)
+
+    def backward(u: np.ndarray) -> np.ndarray:
+        return transposed @ u - np.multiply.outer(right, left @ u)
+
+    return LinearOperator(X.shape, forward, backward, forward, np.float64, backward)
+
+
+def top_singular(matrix: Any, k: int, random_state: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The k largest singular values, descending, and their right vectors (k, columns), with fixed signs."""
+    operator = aslinearoperator(matrix)
+    if min(operator.shape) <= max(_SMALL_SIDE, 2 * k):
+        values, vectors = _by_gram_matrix(operator, k)
+    else:
+        values, vectors = _by_lanczos(operator, k, check_random_state(random_state).randint(2**31 - 1))
+    order = np.argsort(-values, kind="stable")
+    vectors = vectors[order]
+    vectors *= np.sign(vectors[np.arange(k), np.abs(vectors).argmax(axis=1)])[:, None]
+    return values[order], vectors
+
+
+def _by_lanczos(operator: LinearOperator, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    # PROPACK is the faster, but on a matrix of low rank it fails or returns the same vector twice.
+    try:
+        _, values, vectors = svds(
+            operator, k, solver="propack", rng=seed, maxiter=max(10 * k, 300), return_singular_vectors="vh"
+        )
+        orthonormal = np.abs(vectors @ vectors.T - np.eye(k)).max() < _TOLERANCE
+        lengths = np.linalg.norm(operator @ vectors.T, axis=0)
+        if orthonormal and np.abs(lengths - values).max() < _TOLERANCE * values.max():
+            return values, vectors
+    except linalg.LinAlgError:
+        pass
+    if not (operator @ np.random.default_rng(seed).standard_normal(operator.shape[1])).any():
+        return np.zeros(k), np.eye(k, operator.shape[1])  # ARPACK refuses the zero matrix
+    return svds(operator, k, solver="arpack", rng=seed, return_singular_vectors="vh")[1:]
+
+
+def _by_gram_matrix(operator: LinearOperator, k: int) -> tuple[np.ndarray, np.ndarray]:
+    wide = operator.shape[0] < operator.shape[1]
+    tall = operator.H if wide else operator
+    side = tall.shape[1]
+    identity = np.eye(side)
+    gram = np.hstack([tall.H @ (tall @ identity[:, batch]) for batch in gen_batches(side, 32)])
+    basis = linalg.eigh(gram)[1][:, side - k :]
+    # The Gram matrix squares the condition number, so the values come from the projected matrix.
+    left, values, rotation = linalg.svd(tall @ basis, full_matrices=False)
+    return values, left.T if wide else rotation @ basis.T

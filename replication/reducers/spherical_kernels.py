@@ -1,0 +1,104 @@
+"""The two passes of a spherical k-means round, each over a range of rows."""
+
+import numpy as np
+
+from replication.jit import kernel
+
+
+@kernel(fastmath=True, inline="always")
+def _row_times_table(
+    indices: np.ndarray, data: np.ndarray, at: int, end: int, table: np.ndarray, out: np.ndarray
+) -> None:
+    width = len(out)
+    for j in range(width):
+        out[j] = 0.0
+    # Four rows of the table at a time: their cache misses overlap, and `out` is stored less often.
+    while at + 4 <= end:
+        a, b, c, d = indices[at], indices[at + 1], indices[at + 2], indices[at + 3]
+        xa, xb, xc, xd = data[at], data[at + 1], data[at + 2], data[at + 3]
+        for j in range(width):
+            out[j] += xa * table[a, j] + xb * table[b, j] + xc * table[c, j] + xd * table[d, j]
+        at += 4
+    while at < end:
+        a, xa = indices[at], data[at]
+        for j in range(width):
+            out[j] += xa * table[a, j]
+        at += 1
+
+
+@kernel(fastmath=True)
+def assign(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    sums: np.ndarray,
+    scale: np.ndarray,
+    fuzzifier: float,
+    powered: bool,
+    out: np.ndarray,
+    start: int,
+    stop: int,
+) -> float:
+    """Write memberships u, or u^m if `powered`, into rows of `out` (n, k) and return their total.
+
+    The prototypes are the columns of `sums` (terms, k) times `scale`, which saves a pass to normalise them.
+    """
+    k = len(scale)
+    ratio, share = np.empty(k), np.empty(k)
+    total = 0.0
+    for i in range(start, stop):
+        _row_times_table(indices, data, indptr[i], indptr[i + 1], sums, ratio)
+        nearest = 4.0
+        for j in range(k):
+            ratio[j] = max(1.0 - ratio[j] * scale[j], 0.0)
+            nearest = min(nearest, ratio[j])
+        # Ratios to the smallest distance lie in [0, 1], so no power of them overflows.
+        if nearest == 0.0 or fuzzifier == 1.0:
+            for j in range(k):
+                ratio[j] = 1.0 if ratio[j] == nearest else 0.0
+        else:
+            for j in range(k):
+                ratio[j] = nearest / ratio[j]
+        if fuzzifier == 2.0 or fuzzifier == 1.0:
+            for j in range(k):
+                share[j] = ratio[j]
+        elif fuzzifier == 1.5:
+            for j in range(k):
+                share[j] = ratio[j] * ratio[j]
+        else:
+            for j in range(k):
+                share[j] = ratio[j] ** (1.0 / (fuzzifier - 1.0))
+        mass = 0.0
+        for j in range(k):
+            mass += share[j]
+        if powered:  # share^m = share * ratio
+            factor = mass**-fuzzifier
+            for j in range(k):
+                out[i, j] = share[j] * ratio[j] * factor
+        else:
+            for j in range(k):
+                out[i, j] = share[j] / mass
+        for j in range(k):
+            total += out[i, j]
+    return total
+
+
+@kernel(fastmath=True)
+def accumulate(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    start: int,
+    stop: int,
+) -> np.ndarray:
+    """Write rows of Xᵀ·weights into `sums` (terms, k), from X by columns; return their squares' sums (k,)."""
+    k = weights.shape[1]
+    row, squares = np.empty(k), np.zeros(k)
+    for term in range(start, stop):
+        _row_times_table(indices, data, indptr[term], indptr[term + 1], weights, row)
+        for j in range(k):
+            sums[term, j] = row[j]
+            squares[j] += row[j] * row[j]
+    return squares
