@@ -1,8 +1,37 @@
 """The two passes of a spherical k-means round, each over a range of rows."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from replication.jit import kernel
+
+_LOOK_AHEAD, _DOUBLES_PER_CACHE_LINE = 6, 8
+
+
+@intrinsic
+def _prefetch(context: Any, table: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        data = context.make_array(table)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
+        # for reading, into every cache level, as data
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind), [address, *map(flag, (0, 3, 1))])
+
+    return types.void(table, types.int64), generate
+
+
+@kernel(inline="always")
+def _fetch_ahead(indices: np.ndarray, at: int, table: np.ndarray) -> None:
+    """The products wait for memory, not for arithmetic, and the processor cannot guess the next row."""
+    width = table.shape[1]
+    row = indices[min(at + _LOOK_AHEAD, len(indices) - 1)] * width
+    for j in range(0, width, _DOUBLES_PER_CACHE_LINE):
+        _prefetch(table, row + j)
 
 
 @kernel(fastmath=True, inline="always")
@@ -12,14 +41,17 @@ def _row_times_table(
     width = len(out)
     for j in range(width):
         out[j] = 0.0
-    # Four rows of the table at a time: their cache misses overlap, and `out` is stored less often.
+    # Four rows of the table at a time, so that `out` is stored less often.
     while at + 4 <= end:
+        for step in range(4):
+            _fetch_ahead(indices, at + step, table)
         a, b, c, d = indices[at], indices[at + 1], indices[at + 2], indices[at + 3]
         xa, xb, xc, xd = data[at], data[at + 1], data[at + 2], data[at + 3]
         for j in range(width):
             out[j] += xa * table[a, j] + xb * table[b, j] + xc * table[c, j] + xd * table[d, j]
         at += 4
     while at < end:
+        _fetch_ahead(indices, at, table)
         a, xa = indices[at], data[at]
         for j in range(width):
             out[j] += xa * table[a, j]
@@ -67,7 +99,7 @@ def assign(
                 share[j] = ratio[j] * ratio[j]
         else:
             for j in range(k):
-                share[j] = ratio[j] ** (1.0 / (fuzzifier - 1.0))
+                share[j] = np.exp(np.log(ratio[j]) / (fuzzifier - 1.0)) if ratio[j] > 0 else 0.0
         mass = 0.0
         for j in range(k):
             mass += share[j]
