@@ -36,9 +36,9 @@ def expand(loader: ConfigLoader, master: DictConfig, grids: Sequence[dict[str, A
             config = compose(tuple(text for text in job if text not in plain))
             for text in plain:
                 config[text.partition("=")[0]] = value_of(text)
-            choices = config.hydra.runtime.choices
-            if all(choices[group] in names for group, names in config.get("only", {}).items()):
-                cells.append(cell_from(config, choices, job))
+            cell = cell_from(config, config.hydra.runtime.choices, job)
+            if all(cell.names[group] in names for group, names in cell.only.items()):
+                cells.append(cell)
     if not cells:
         raise InputError("The grid is empty: check its ranges, and that the reading applies to these cells.")
     return cells
@@ -58,7 +58,8 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
         settings["reducer"]["_ignores_dim_"] = True  # settled in the plan, which may import the reducer
     keys = [text.partition("=")[0].lstrip("+~") for text in overrides]
     overridden = [key for key in keys if key == "decimals" or ("." in key and key.partition(".")[0] in GROUPS)]
-    return Cell({group: choices.get(group) for group in (*GROUPS, "reading")}, settings, overridden)
+    only = {group: list(names) for group, names in config.get("only", {}).items()}
+    return Cell({group: choices.get(group) for group in (*GROUPS, "reading")}, settings, overridden, only)
 
 
 def _check_paths(line: str) -> None:
