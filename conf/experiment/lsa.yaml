@@ -10,5 +10,5 @@ output: studies/lsa
 hydra:
   sweeper:
     params:
-      reducer: svd,fc15,fc2,fc_auto
+      reducer: svd,fc15,fc2,fc_auto,fc_lsq
       dim: 10,20,30,40,50,60,70,80,90,100,300

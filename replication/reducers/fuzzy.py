@@ -31,6 +31,8 @@ class FuzzySphericalKMeans(SparseReducer):
     random_state : seeds the choice of documents.
     n_init : number of random starts; the lowest objective wins.
     stop : whether `tol` is "relative" to the objective, as in R's skmeans, or "absolute".
+    output : "memberships", as in the paper, or "least_squares": the coefficients that best rebuild each
+        unit-length document from the prototypes, which keep more of it.
     advise : whether a collapse warning names the critical fuzzifiers, which costs about one truncated SVD.
     n_jobs : threads. The result does not depend on it.
 
@@ -53,6 +55,7 @@ class FuzzySphericalKMeans(SparseReducer):
         *,
         n_init: int = 1,
         stop: str = "relative",
+        output: str = "memberships",
         advise: bool = True,
         n_jobs: int | None = None,
     ) -> None:
@@ -64,6 +67,7 @@ class FuzzySphericalKMeans(SparseReducer):
         self.random_state = random_state
         self.n_init = n_init
         self.stop = stop
+        self.output = output
         self.advise = advise
         self.n_jobs = n_jobs
 
@@ -99,8 +103,11 @@ class FuzzySphericalKMeans(SparseReducer):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Memberships (n_samples, k), each row summing to 1. An empty document gets 1/k."""
+        """Features (n_samples, k). Memberships sum to 1 in each row, and are 1/k for an empty document."""
         X = spherical.unit_rows(self._checked(X, reset=False))
+        if self.output == "least_squares":
+            gram = self.components_ @ self.components_.T
+            return X @ self.components_.T @ np.linalg.pinv(gram, rtol=1e-10, hermitian=True)
         return spherical.memberships(X, self.components_, self.fuzzifier_)
 
     def _validate_params(self) -> None:
@@ -112,6 +119,8 @@ class FuzzySphericalKMeans(SparseReducer):
             raise ValueError(f"fuzzifier must be a number above 1 or 'auto'; got {m!r}.")
         if self.stop not in ("relative", "absolute"):
             raise ValueError(f"stop must be 'relative' or 'absolute'; got {self.stop!r}.")
+        if self.output not in ("memberships", "least_squares"):
+            raise ValueError(f"output must be 'memberships' or 'least_squares'; got {self.output!r}.")
         if isinstance(self.init, str) and self.init != "random":
             raise ValueError(f"init must be 'random' or an array of prototypes; got {self.init!r}.")
 
