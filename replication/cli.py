@@ -72,7 +72,11 @@ def _explain(error: Exception) -> str | None:
         message = (str(error) or str(error.__cause__)).partition("Config search path")[0].strip()
         if unknown := re.match(r"Could not override '(.+?)'", message):
             close = difflib.get_close_matches(unknown[1], _MAIN_KEYS.split(), n=1) * ("." not in unknown[1])
-            hint = f"Did you mean {close[0]}?" if close else f"To add a method's parameter, write +{unknown[1]}=..."
+            hint = (
+                f"Did you mean {close[0]}?"
+                if close
+                else f"To add a method's parameter, write +{unknown[1]}=..."
+            )
             return f"{unknown[1]} is not a key of every chosen config. {hint}"
         return re.sub(r"\n+\t", " ", message).replace("\n\n", "\n")
     return str(error) if isinstance(error, InputError | OSError | YAMLError) else None

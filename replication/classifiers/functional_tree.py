@@ -30,7 +30,9 @@ class FunctionalTreeClassifier(DenseClassifier):
     models_ : (nodes, n_features + 1, n_classes) what each node adds to the scores, intercepts last.
     """
 
-    def __init__(self, n_boosting_rounds: int = 15, min_samples_leaf: int = 15, confidence: float = 0.1) -> None:
+    def __init__(
+        self, n_boosting_rounds: int = 15, min_samples_leaf: int = 15, confidence: float = 0.1
+    ) -> None:
         self.n_boosting_rounds = n_boosting_rounds
         self.min_samples_leaf = min_samples_leaf
         self.confidence = confidence
@@ -94,7 +96,9 @@ class FunctionalTreeClassifier(DenseClassifier):
             node["left"] = len(models)
             left = _goes_left(p, X, node)
             for side in (left, ~left):
-                pending.append((len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side)))
+                pending.append(
+                    (len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side))
+                )
                 models.append(np.zeros_like(models[0]))
         self.nodes_, self.models_ = nodes[: len(models)].copy(), np.array(models)
 

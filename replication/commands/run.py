@@ -24,7 +24,11 @@ def main(arguments: list[str]) -> None:
     known, rest = parser.parse_known_args(arguments)
     make_importable(known.config_dir)
     # Hydra wants its flags apart from the overrides. Every run is a sweep, so -m adds nothing.
-    flags = [f"--{name.replace('_', '-')}={value}" for name in ("config_dir", "cfg") if (value := getattr(known, name))]
+    flags = [
+        f"--{name.replace('_', '-')}={value}"
+        for name in ("config_dir", "cfg")
+        if (value := getattr(known, name))
+    ]
     sys.argv = ["fuzzylash", *rest, *flags]
     _accept_lazy_help()
     hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()

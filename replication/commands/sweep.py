@@ -3,20 +3,20 @@
 import os
 import shlex
 import sys
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from omegaconf import DictConfig
 
-from replication.commands.sync import publish
+from replication.commands.publish import publish
+from replication.commands.summary import print_summary
 from replication.errors import InputError
 from replication.experiment.batches import divide, run_batch
 from replication.experiment.cell import Cell
 from replication.experiment.monitor import watching
 from replication.experiment.plan import Planner
-from replication.experiment.study import Record, Study
+from replication.experiment.study import Study
 from replication.experiment.tracking import Tracker
 
 Job = Callable[[], None]
@@ -39,11 +39,17 @@ def run_sweep(
     cells = Planner(study.cache).plan(cells, adapt)
     study.request(cells)
     missing = [cell for cell in cells if study.read(cell.id) is None]
-    print(f"{len(cells)} cells: {len(cells) - len(missing)} already done, {len(missing)} to run.", file=sys.stderr)
+    print(
+        f"{len(cells)} cells: {len(cells) - len(missing)} already done, {len(missing)} to run.",
+        file=sys.stderr,
+    )
     tracker = Tracker(study, config.tracking_uri or None)
     if missing:
         folder, command = study.folder.resolve(), _command()
-        jobs: list[Job] = [partial(run_batch, folder, batch, command, os.getpid()) for batch in divide(missing, cells_per_job)]
+        jobs: list[Job] = [
+            partial(run_batch, folder, batch, command, os.getpid())
+            for batch in divide(missing, cells_per_job)
+        ]
         with watching(study, missing, tracker):
             try:
                 launch(jobs)
@@ -55,12 +61,9 @@ def run_sweep(
                     f"A worker died or could not start ({cause})\n{RESUME} If memory ran out, use fewer workers "
                     "(hydra.launcher.n_jobs=1) or, on a cluster, ask for more."
                 ) from error
-    records, holes = study.contents()
-    ours = {cell.id for cell in cells}
-    _sum_up_warnings([record for record in records if record.cell.id in ours])
-    if records:
-        publish(tracker, records, holes, summary=True)
-    if failed := [hole for hole in holes if hole.cell.id in ours]:
+    outcome, ours = publish(tracker), {cell.id for cell in cells}
+    print_summary(outcome, ours, tracker)
+    if failed := [hole for hole in outcome.holes if hole.cell.id in ours]:
         listed = "".join(f"\n  {hole.cell.title}: {hole.cause}" for hole in failed)
         raise InputError(
             f"{len(failed)} of {len(cells)} cells failed:{listed}\n"
@@ -70,12 +73,6 @@ def run_sweep(
 
 def _command() -> str:
     # A tracking address may hold a password, and the command goes into reports.
-    return shlex.join(["fuzzylash", "run", *(word for word in sys.argv[1:] if not word.startswith("tracking_uri="))])
-
-
-def _sum_up_warnings(records: list[Record]) -> None:
-    counts = Counter(kind for record in records for kind in record.meta["warnings"])
-    for kind, count in counts.most_common():
-        example = next(record for record in records if kind in record.meta["warnings"])
-        message = f"{kind} in {count} of {len(records)} cells, such as {example.cell.title}:"
-        print(f"{message}\n  {example.meta['warnings'][kind]}", file=sys.stderr)
+    return shlex.join(
+        ["fuzzylash", "run", *(word for word in sys.argv[1:] if not word.startswith("tracking_uri="))]
+    )

@@ -1,3 +1,32 @@
-def publish(tracker, records, holes, summary):
-    from pathlib import Path
-    tracker.finish(records, Path("/nonexistent"), "")
+"""`fuzzylash sync`: bring MLflow up to date with a study's records."""
+
+import argparse
+import os
+from pathlib import Path
+
+from replication.errors import InputError
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="fuzzylash sync", description="Send MLflow whatever it lacks of a study, once."
+    )
+    parser.add_argument("study", type=Path, help="the output folder of a sweep")
+    parser.add_argument(
+        "--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else the study's own store"
+    )
+    given = parser.parse_args(arguments)
+    sync(given.study, given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None)
+
+
+def sync(folder: Path, uri: str | None) -> None:
+    from replication.commands.publish import publish
+    from replication.experiment.study import Study
+    from replication.experiment.tracking import Tracker
+
+    if not Study(folder).record_ids():
+        raise InputError(f"{folder} holds no records. Name the output folder of a sweep.")
+    outcome = publish(Tracker(Study(folder), uri))
+    if outcome.tracking_error:
+        raise InputError(outcome.tracking_error)
+    print(f"Sent {outcome.sent} cell(s); MLflow now has all {len(outcome.records)}.")

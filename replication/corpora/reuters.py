@@ -31,7 +31,9 @@ def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
     """One topic against the rest, over "all" stories, those "with_body", or those "with_topic"."""
     path = locate(ARCHIVE)
     parts = sorted((name, data) for name, data in members(path) if re.search(r"(^|/)reut2-\d+\.sgm$", name))
-    parsed = [parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]]
+    parsed = [
+        parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]
+    ]
     subsets = {
         "all": parsed,
         "with_body": [story for story in parsed if story[2]],
@@ -48,14 +50,20 @@ def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
         common = [topic for topic, _ in topics.most_common()]
         raise InputError(f"dataset.positive={positive} is no Reuters topic. They are {listing(common)}.")
     texts, topic_sets, _ = zip(*subsets[stories], strict=True)
-    return Corpus(list(texts), *against_the_rest([positive in s for s in topic_sets], positive), credit=CREDIT)
+    return Corpus(
+        list(texts), *against_the_rest([positive in s for s in topic_sets], positive), credit=CREDIT
+    )
 
 
 def parse_story(sgml: str) -> tuple[str, set[str], bool]:
     """A story's title and body, its topics, and whether it has a body. Unprocessed stories have raw text."""
     title, body = _element("TITLE", sgml), _element("BODY", sgml)
     text = _element("TEXT", sgml) if 'TYPE="UNPROC"' in sgml else f"{title}\n{body}"
-    return html.unescape(text).strip(), set(re.findall("<D>(.*?)</D>", _element("TOPICS", sgml))), "<BODY>" in sgml
+    return (
+        html.unescape(text).strip(),
+        set(re.findall("<D>(.*?)</D>", _element("TOPICS", sgml))),
+        "<BODY>" in sgml,
+    )
 
 
 def load_sample() -> Corpus:

@@ -23,7 +23,9 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
     families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-    for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
+    for cell in sorted(
+        cells, key=lambda cell: -cell.dim
+    ):  # the long ones first, so that workers end together
         shared = widened(cell).key("tokens", "weighting", "reducer", "protocol")
         families[fingerprint(shared, cell.seed)][cell.dim].append(cell)
     if cells_per_job == 1:

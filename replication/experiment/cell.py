@@ -33,7 +33,9 @@ class Cell:
     names: dict[str, str]  # the file chosen in each config group
     settings: Settings  # each group resolved, and dim, seed and decimals
     overridden: list[str] = field(default_factory=list)  # keys such as reducer.tol that the sweep set
-    only: dict[str, list[str]] = field(default_factory=dict)  # per group, the choices that its reading can change
+    only: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # per group, the choices that its reading can change
     corpus: str = ""  # digest of the documents and labels
     sources: dict[str, str] = field(default_factory=dict)  # per group, a digest of the user's own code
     methods_version: int = METHODS_VERSION
@@ -65,7 +67,11 @@ class Cell:
     def title(self) -> str:
         names, values = self.names, self.parameters()
         usual = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
-        parts = [names["dataset"], names["reducer"] + (f" k={self.dim}" if self.dim else ""), names["classifier"]]
+        parts = [
+            names["dataset"],
+            names["reducer"] + (f" k={self.dim}" if self.dim else ""),
+            names["classifier"],
+        ]
         parts += [names[group] for group, name in usual.items() if names[group] != name]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]
         return " · ".join(parts + [f"seed {self.seed}"] * (self.seed != 0))
@@ -76,7 +82,11 @@ class Cell:
 
     def key(self, *groups: str) -> list[Any]:
         """What the work of these groups depends on, for the name of a cache entry."""
-        return [self.methods_version, self.corpus, [(effective(self.settings[g]), self.sources.get(g)) for g in groups]]
+        return [
+            self.methods_version,
+            self.corpus,
+            [(effective(self.settings[g]), self.sources.get(g)) for g in groups],
+        ]
 
 
 def _flatten(node: Any, prefix: str = "") -> dict[str, Any]:
@@ -84,4 +94,6 @@ def _flatten(node: Any, prefix: str = "") -> dict[str, Any]:
         node = dict(enumerate(node))
     if not isinstance(node, dict):
         return {prefix[:-1]: json.dumps(node) if isinstance(node, list) else node}
-    return {key: leaf for name, child in node.items() for key, leaf in _flatten(child, f"{prefix}{name}.").items()}
+    return {
+        key: leaf for name, child in node.items() for key, leaf in _flatten(child, f"{prefix}{name}.").items()
+    }

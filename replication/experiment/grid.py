@@ -17,7 +17,9 @@ _UNSWEPT = ("experiment", "output", "tracking_uri")
 _PLAIN_VALUES = ("dim", "seed")
 
 
-def expand(loader: ConfigLoader, master: DictConfig, grids: Sequence[dict[str, Any]], arguments: list[str]) -> list[Cell]:
+def expand(
+    loader: ConfigLoader, master: DictConfig, grids: Sequence[dict[str, Any]], arguments: list[str]
+) -> list[Cell]:
     """The cells of all grids, each with the command line laid over it."""
     parser = OverridesParser.create(config_loader=loader)
     value_of = cache(lambda text: parser.parse_override(text).value())
@@ -57,7 +59,9 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
     if "${dim}" not in str(OmegaConf.to_container(config.reducer)):
         settings["reducer"]["_ignores_dim_"] = True  # settled in the plan, which may import the reducer
     keys = [text.partition("=")[0].lstrip("+~") for text in overrides]
-    overridden = [key for key in keys if key == "decimals" or ("." in key and key.partition(".")[0] in GROUPS)]
+    overridden = [
+        key for key in keys if key == "decimals" or ("." in key and key.partition(".")[0] in GROUPS)
+    ]
     only = {group: list(names) for group, names in config.get("only", {}).items()}
     return Cell({group: choices.get(group) for group in (*GROUPS, "reading")}, settings, overridden, only)
 

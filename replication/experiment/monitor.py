@@ -7,7 +7,14 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 
 from replication.experiment.cell import Cell
 from replication.experiment.study import Study
@@ -19,16 +26,29 @@ _POLL_SECONDS, _LOG_LINE_SECONDS = 0.5, 30
 @contextmanager
 def watching(study: Study, cells: list[Cell], tracker: Tracker) -> Iterator[None]:
     console, stop = Console(stderr=True), threading.Event()
-    columns = (BarColumn(), MofNCompleteColumn(), "cells", TimeElapsedColumn(), "left:", TimeRemainingColumn())
+    columns = (
+        BarColumn(),
+        MofNCompleteColumn(),
+        "cells",
+        TimeElapsedColumn(),
+        "left:",
+        TimeRemainingColumn(),
+    )
     progress = Progress(
-        TextColumn("Running"), *columns, console=console, speed_estimate_period=3600, disable=not console.is_terminal
+        TextColumn("Running"),
+        *columns,
+        console=console,
+        speed_estimate_period=3600,
+        disable=not console.is_terminal,
     )
     task = progress.add_task("", total=len(cells))
 
     def watch() -> None:
         pending, last_line, tracking = {cell.id: cell for cell in cells}, time.monotonic(), True
         while not stop.wait(_POLL_SECONDS):
-            records = [record for cell_id in study.record_ids() & pending.keys() if (record := study.read(cell_id))]
+            records = [
+                record for cell_id in study.record_ids() & pending.keys() if (record := study.read(cell_id))
+            ]
             for cell_id in [record.cell.id for record in records] + list(study.failure_ids()):
                 pending.pop(cell_id, None)
             progress.update(task, completed=len(cells) - len(pending))

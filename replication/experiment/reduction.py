@@ -15,8 +15,7 @@ from scipy import sparse
 from replication.experiment import diagnostics, methods, storage
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.counts import Counts
-
-_DENSE_ABOVE = 0.5
+from replication.features.pipeline import as_features, finish, is_mostly_filled
 
 
 @dataclass
@@ -64,16 +63,6 @@ def fit_reduction(cell: Cell, data: Counts, rows: np.ndarray, labels: bool) -> R
     return Reduction(columns, weighting, reducer, time.process_time() - start)
 
 
-def finish(features: Any, width: int | None, decimals: int | None) -> Any:
-    """A reducer's output as the classifiers get it."""
-    features = features[:, :width] if width else features
-    if decimals is None:
-        return features
-    if sparse.issparse(features):
-        return sparse.csr_array((features.data.round(decimals), features.indices, features.indptr), features.shape)
-    return features.round(decimals)
-
-
 def sliced_width(cell: Cell) -> int | None:
     reducer = cell.settings["reducer"]
     return reducer["n_components"] if reducer.get("_nested_") and cell.dim else None
@@ -90,7 +79,9 @@ def reduced_features(
         with collected_warnings() as raised:
             fitted = fit_reduction(wide, data, rows, labels=train is not None)
             weights = fitted.weighting.transform(data.matrix[:, fitted.columns])
-            features = as_features(fitted.reducer.transform(weights), dense=cell.dim > 0)
+            features = as_features(
+                fitted.reducer.transform(weights), dense=cell.dim > 0 or is_mostly_filled(data.matrix)
+            )
         about = diagnostics.describe_fit(fitted.reducer, weights[rows])
         about |= {"documents": len(rows), "terms": len(fitted.columns)}
         about |= {"nonzeros": data.matrix[rows][:, fitted.columns].nnz, "reduce_seconds": fitted.seconds}
@@ -109,14 +100,8 @@ def reduced_features(
     if "dense" in arrays:
         features = arrays["dense"]
     else:
-        features = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=meta["shape"])
+        features = sparse.csr_array(
+            (arrays["data"], arrays["indices"], arrays["indptr"]), shape=meta["shape"]
+        )
         features.check_format()
     return finish(features, sliced_width(cell), cell.settings["decimals"]), meta
-
-
-def as_features(output: Any, dense: bool) -> Any:
-    """A dense array of doubles, unless the output is an unreduced matrix and mostly zeros."""
-    if not sparse.issparse(output):
-        return np.asarray(output, dtype=np.float64)
-    output = sparse.csr_array(output, dtype=np.float64)
-    return output.toarray() if dense or output.nnz > _DENSE_ABOVE * math.prod(output.shape) else output

@@ -19,7 +19,9 @@ _ABANDONED_AFTER_SECONDS = 3600
 
 def check_format(found: Any, path: Path) -> None:
     if not isinstance(found, int) or found > FORMAT_VERSION:
-        raise InputError(f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash.")
+        raise InputError(
+            f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash."
+        )
 
 
 @dataclass
@@ -83,7 +85,12 @@ class Study:
         return record if record.cell.id == cell_id else None
 
     def write(self, record: Record) -> None:
-        meta = {**record.meta, "format": FORMAT_VERSION, "cell": asdict(record.cell), "slot": record.cell.slot}
+        meta = {
+            **record.meta,
+            "format": FORMAT_VERSION,
+            "cell": asdict(record.cell),
+            "slot": record.cell.slot,
+        }
         path = self.folder / "records" / f"{record.cell.id}.npz"
         storage.write_bundle(path, (meta, record.arrays), compress=True)
 
@@ -108,7 +115,9 @@ class Study:
         found = {cell_id: record for cell_id in sorted(present) if (record := self.read(cell_id))}
         records = [r for cell_id, r in found.items() if cell_id in wanted or r.meta["slot"] not in slots]
         holes = [
-            Hole(cell, self.failure(cell) or ("its record is damaged" if cell_id in present else "not run yet"))
+            Hole(
+                cell, self.failure(cell) or ("its record is damaged" if cell_id in present else "not run yet")
+            )
             for cell_id, cell in wanted.items()
             if cell_id not in found
         ]

@@ -44,7 +44,9 @@ class LaplacianScoreSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
-        X = sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2))
+        X = sparse.csr_array(
+            validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
+        )
         graph = _neighbour_graph(unit_rows(X), min(self.n_neighbors, X.shape[0] - 1))
         degrees = graph.sum(axis=1)
         squares = degrees @ X.multiply(X)

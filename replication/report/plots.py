@@ -1,0 +1,161 @@
+"""Drawing: small multiples in a colour-blind-safe style that also reads in grey."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from PIL import Image
+
+from replication.report import names
+from replication.report.document import Figure
+
+# Okabe and Ito's palette without its yellow, then Tol's wine.
+_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#882255")
+_MARKERS = "os^vDPX*<>phd"
+_LINES = ("-", "--", "-", "--", "-.", ":", "-.")
+_FIXED = [names.shown(name) for name in (*names.PAPER_REDUCERS, "fc_auto", "fc_lsq")]
+_STYLE: Any = {
+    **{
+        "font.size": 8,
+        "axes.titlesize": 8.5,
+        "legend.frameon": False,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 4,
+    },
+    **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
+    **{"text.parse_math": False, "pdf.fonttype": 42, "svg.hashsalt": "fuzzylash"},  # users' $ stays a $
+}
+_UNDATED: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+REFERENCE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "zorder": 1}
+
+
+def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, bytes]:
+    """The figure's files, by format. `width` is in inches."""
+    files = {}
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell such labels out
+        canvas = Canvas(figsize=(width, 3), layout="constrained")
+        figure.draw(canvas)
+        for kind in formats:
+            canvas.savefig(buffer := io.BytesIO(), format=kind, dpi=220, metadata=_UNDATED[kind])
+            canvas.set_layout_engine("none")  # the first layout serves all formats
+            files[kind] = _with_palette(buffer) if kind == "png" else buffer.getvalue()
+    return files
+
+
+def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The paper's reducers and ours look the same in every figure."""
+    labels = list(dict.fromkeys(series))
+    taken = {_FIXED.index(label) for label in labels if label in _FIXED}
+    free = (slot for slot in range(len(labels) + len(_FIXED)) if slot not in taken)
+    slots = {label: _FIXED.index(label) if label in _FIXED else next(free) for label in labels}
+    looks = {"color": _COLOURS, "marker": _MARKERS, "linestyle": _LINES}
+    return {
+        label: {key: values[slot % len(values)] for key, values in looks.items()}
+        for label, slot in slots.items()
+    }
+
+
+def panels(
+    canvas: Any, data: pd.DataFrame, keys: Sequence[str], across: int = 2, height: float = 2.5, **options: Any
+) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """A titled axes and its rows for each value of the keys, and one legend below them all."""
+    groups = list(data.groupby(list(keys), sort=False))
+    across = max(1, min(across, len(groups), int(canvas.get_figwidth() / 2.1)))
+    down = math.ceil(len(groups) / across)
+    grid = canvas.subplots(down, across, squeeze=False, **options).ravel()
+    for index, (values, rows) in enumerate(groups):
+        letter = f"({chr(ord('a') + index)}) " if 1 < len(groups) <= 26 else ""
+        title = letter + ", ".join(map(str, values))
+        grid[index].set_title(textwrap.fill(title, int(13 * canvas.get_figwidth() / across)), loc="left")
+        yield grid[index], rows
+    for axes in grid[len(groups) :]:
+        axes.remove()
+    entries = {line.get_gid(): line for axes in canvas.axes for line in axes.lines if line.get_gid()}
+    longest = max(map(len, entries), default=1)
+    columns = max(1, min(len(entries), int(canvas.get_figwidth() / (0.55 + 0.062 * longest))))
+    canvas.set_figheight(height * down + 0.15 + 0.17 * math.ceil(len(entries) / columns))
+    if entries:
+        canvas.legend(
+            entries.values(), entries.keys(), loc="outside lower center", ncols=columns, columnspacing=1.2
+        )
+
+
+def draw_curves(
+    canvas: Any, data: pd.DataFrame, y: str, label: str, keys: Sequence[str] = ("context",), log: bool = False
+) -> None:
+    """`y` against dim, a curve per method. Optional columns: low and high, and majority_rate."""
+    look, scale = styles(data["method"]), 100 if label.endswith("(%)") else 1
+    across, height = (3, 2.1) if len(keys) > 1 and data[keys[1]].nunique() == 3 else (2, 2.5)
+    for axes, panel in panels(canvas, data, keys, across, height):
+        for method, curve in panel.groupby("method", sort=False):
+            curve, style = curve.sort_values("dim"), look[str(method)]
+            if (curve["dim"] == 0).all():
+                axes.axhline(scale * curve[y].iloc[0], **(style | {"marker": ""}), gid=method)
+                continue
+            axes.plot(curve["dim"], scale * curve[y], **style, gid=method)
+            if "low" in curve and len(curve) == 1:
+                axes.vlines(
+                    curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8
+                )
+            elif "low" in curve and panel["method"].nunique() <= 6:
+                axes.fill_between(
+                    curve["dim"],
+                    scale * curve["low"],
+                    scale * curve["high"],
+                    color=style["color"],
+                    alpha=0.11,
+                    linewidth=0,
+                )
+        if "majority_rate" in panel and panel["majority_rate"].notna().any():
+            axes.axhline(scale * panel["majority_rate"].mean(), **REFERENCE, gid="majority rate")
+        axes.set(xlabel="Number of dimensions", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        if log:
+            log_scale(axes, "y")
+
+
+def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[str, dict[str, Any]]) -> None:
+    """A row of dots per category, one for each method, with a bar from low to high if those columns are there."""
+    place = {name: index for index, name in enumerate(rows[category].unique())}
+    methods = list(rows["method"].unique())
+    for index, method in enumerate(methods):
+        dots = rows[rows["method"] == method]
+        y = dots[category].map(place) + 0.6 * ((index + 0.5) / len(methods) - 0.5)
+        axes.plot(dots[x], y, **(look[method] | {"linestyle": ""}), gid=method)
+        if "low" in dots:
+            axes.hlines(y, dots["low"], dots["high"], look[method]["color"], linewidth=0.7)
+    axes.set_yticks(range(len(place)), list(place))
+    axes.set_yticks([index + 0.5 for index in range(len(place) - 1)], minor=True)
+    axes.tick_params(axis="y", which="both", length=0)
+    axes.grid(axis="y", which="minor", color="#eeeeee")
+    axes.set_ylim(len(place) - 0.5, -0.5)
+
+
+def log_scale(axes: Any, which: str) -> None:
+    """With plain numbers, since mathematical text is switched off."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = getattr(axes, f"{which}axis")
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def axis_label(metric: str) -> str:
+    text = names.shown(metric)
+    return text[0].upper() + text[1:] + " (%)" * metric.endswith("accuracy")
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
+    """A third of the size, for pages that embed their figures."""
+    image = Image.open(png).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    image.save(buffer := io.BytesIO(), "png", dpi=(220, 220))
+    return buffer.getvalue()

@@ -1,0 +1,65 @@
+"""Which answers the classifiers gave."""
+
+import pandas as pd
+
+from replication.report.document import Block, Section, Table
+from replication.report.view import View, by, over_dims
+
+_MOST_CLASSES_SHOWN = 30
+
+
+def section(view: View) -> Section | None:
+    cells = over_dims(view.main(view.cells))
+    blocks = [*_two_classes(view, cells), *_many_classes(view, view.main(view.cells))]
+    return Section("Confusion matrices", blocks) if blocks else None
+
+
+def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
+    if not {"tp", "fn", "fp", "tn"} <= set(cells) or (cells := cells.dropna(subset="tp")).empty:
+        return []
+    cells = cells[cells["dim"] == cells.groupby(["context", "method"])["dim"].transform("max")]
+    table = (
+        cells.groupby(["context", "model", "method", "dim"], sort=False)[["tp", "fn", "fp", "tn"]]
+        .mean()
+        .reset_index()
+    )
+    table = pd.concat([own for *_, own in by(table, "context", "model")])
+    table = pd.concat([own for _, own in by(table, "context")])
+    headings = [
+        "corpus",
+        "classifier",
+        "reducer",
+        "dim",
+        "true positive",
+        "false negative",
+        "false positive",
+        "true negative",
+    ]
+    caption = (
+        "A matrix per row, at each reducer's largest dim: counts summed over folds and averaged over seeds."
+    )
+    return [Table("confusion", caption, table.set_axis(headings, axis=1), dict.fromkeys(headings, ",.0f"))]
+
+
+def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
+    counts, blocks = view.tables.confusion, list[Block]()
+    for number, (_, own) in enumerate(by(cells[cells["cell"].isin(counts["cell"])], "ground"), 1):
+        best = own.loc[own["f1"].idxmax()]
+        table = counts[counts["cell"] == best["cell"]]
+        caption = f"{best['context']}: the cell with the best F1 ({best['method']}, dim {best['dim']}, {best['model']}, seed {best['seed']})."
+        classes = sorted({*table["true"], *table["predicted"]})
+        if len(classes) <= _MOST_CLASSES_SHOWN:
+            matrix = table.pivot(index="true", columns="predicted", values="count").reindex(
+                index=classes, columns=classes
+            )
+            table = matrix.fillna(0).astype(int).rename(columns=lambda name: f"as {name}").reset_index()
+            caption += " Rows are true classes, columns predicted ones."
+        else:
+            table = (
+                table[table["true"] != table["predicted"]]
+                .drop(columns="cell")
+                .sort_values("count", ascending=False)
+            )
+            caption += " Its errors, the commonest first."
+        blocks.append(Table(f"confusion_{number}", caption, table))
+    return blocks

@@ -1,0 +1,84 @@
+"""What the reducers did: prototypes, cost and top terms."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from replication.report.document import Block, Figure, Section, Table
+from replication.report.plots import draw_curves, log_scale, panels, styles
+from replication.report.view import View, by, over_dims
+
+_COMPONENTS_SHOWN = 4
+
+
+def prototypes(view: View) -> Section | None:
+    if (data := _means(view, "distinct_prototypes")).empty:
+        return None
+    caption = "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
+    draw = partial(draw_curves, data=data, y="distinct_prototypes", label="Distinct prototypes")
+    return Section("Collapse of the prototypes", [Figure("prototypes", caption, data, draw)])
+
+
+def cost(view: View) -> Section | None:
+    costs = view.cells[["cell", "context", "method"]].merge(view.tables.costs, on="cell")
+    if len(costs):
+        largest = costs["documents"] == costs.groupby("context")["documents"].transform("max")
+        varied = costs.groupby(["context", "method", "dim"])["documents"].transform("nunique") > 1
+        parts = [costs[largest].assign(against="dim"), costs[varied].assign(against="documents")]
+        data = pd.concat(
+            [part[part["context"] == context] for context in costs["context"].unique() for part in parts]
+        )
+        caption = "CPU seconds of uncached fits on one thread, each at its own k: on all documents, and on random subsets at one k."
+        return Section(
+            "Cost", [Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, data=data))]
+        )
+    data = _means(view, "reduce_seconds")
+    if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
+        return None
+    caption = "CPU seconds to fit the reducer during the sweep."
+    if (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any():
+        caption += " A decomposition that served several dims is charged to each; fuzzylash time fits each dim alone."
+    draw = partial(draw_curves, data=data, y="reduce_seconds", label="Seconds", log=True)
+    return Section("Cost", [Figure("cost", caption, data, draw)])
+
+
+def top_terms(view: View) -> Section | None:
+    cells = over_dims(view.main(view.cells))
+    terms = cells[["cell", "context", "method", "dim"]].merge(view.tables.top_terms, on="cell")
+    if terms.empty:
+        return None
+    table = terms[terms["component"] <= _COMPONENTS_SHOWN].drop(columns="cell")
+    caption = (
+        "The heaviest terms of the first prototypes and components, or some of the selected terms, at the smallest dim "
+        "and seed and the first fold. Merged prototypes repeat each other. top_terms.csv has more."
+    )
+    blocks: list[Block] = [
+        Table("top_terms", caption, table.rename(columns={"context": "corpus", "method": "reducer"}))
+    ]
+    return Section("Top terms", blocks)
+
+
+def _means(view: View, column: str) -> pd.DataFrame:
+    if column not in view.cells:
+        return pd.DataFrame()
+    cells = over_dims(view.main(view.cells)).dropna(subset=column)
+    return cells.groupby(["context", "method", "dim"], sort=False)[column].mean().reset_index()
+
+
+def _draw_costs(canvas: Any, data: pd.DataFrame) -> None:
+    look = styles(data["method"])
+    for axes, rows in panels(
+        canvas, data.assign(title="against " + data["against"]), ("context", "title"), 2, 2.1
+    ):
+        variable = rows["against"].iloc[0]
+        for method, curve in by(rows.sort_values(variable, kind="stable"), "method"):
+            axes.plot(curve[variable], curve["seconds"], **look[method], gid=method)
+        axes.set(
+            xlabel="Number of dimensions"
+            if variable == "dim"
+            else f"Documents, at k = {rows['dim'].iloc[0]}",
+            ylabel="Seconds",
+        )
+        log_scale(axes, "x")
+        log_scale(axes, "y")

@@ -1,0 +1,111 @@
+"""Comparing recomputed cells with stored results."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from replication.errors import InputError
+from replication.experiment import provenance
+from replication.experiment.cell import Cell
+from replication.experiment.counts import load_counts
+from replication.experiment.evaluate import evaluate
+from replication.experiment.metrics import fold_metrics
+from replication.experiment.plan import Planner
+from replication.experiment.sources import source_digest
+from replication.report.tables import SETTINGS, Tables, read_results
+from replication.report.tabulate import open_tables
+
+# Metrics of labels must agree to the digits stored. Cross-entropy comes from single-precision scores.
+_TOLERANCE, _LOG_LOSS_TOLERANCE = 1e-9, 1e-6
+
+
+def stored_tables(folder: Path) -> Tables:
+    tables = open_tables(folder)
+    if (folder / "results.csv").is_file():  # the file that people read is the one to check
+        tables = replace(tables, results=read_results(folder / "results.csv"))
+    if unknown := set(tables.results["cell"]) - set(tables.cells):
+        raise InputError(
+            f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: they lie in cells.jsonl or in the records."
+        )
+    return tables
+
+
+def spread_sample(results: pd.DataFrame, size: int | None) -> list[str]:
+    """Cells that between them cover as many different settings as they can, always the same ones."""
+    cells = results.drop_duplicates("cell").set_index("cell").sort_index()
+    if size is None or size >= len(cells):
+        return results["cell"].unique().tolist()
+    settings = cells[[name for name in (*SETTINGS, "reading") if name in cells]]
+    seen, chosen = pd.Series(0, cells.index), list[str]()
+    for _ in range(size):
+        chosen.append(seen.drop(chosen).idxmin())
+        seen += (settings == settings.loc[chosen[-1]]).sum(axis=1)
+    return chosen
+
+
+def version_differences(tables: Tables) -> list[str]:
+    now = provenance.versions()
+    pairs = {pair for made in tables.about.get("environments", []) for pair in made["versions"].items()}
+    return [
+        f"{name}: {then} in the study, {now.get(name, 'missing')} here"
+        for name, then in sorted(pairs)
+        if now.get(name) != then
+    ]
+
+
+def check(cells: dict[str, Cell], results: pd.DataFrame) -> Iterator[tuple[Cell, list[str]]]:
+    """Each cell, and how it differs. Nothing of the study's cache is used, and nothing is written to it."""
+    with tempfile.TemporaryDirectory() as folder:
+        planner = Planner(Path(folder))
+        for cell in cells.values():
+            planner.stored_counts(cell)
+        jobs = (delayed(_recompute)(cell, Path(folder)) for cell in cells.values())
+        for (cell_id, cell), folds in zip(
+            cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True
+        ):
+            stored = results[results["cell"] == cell_id]
+            problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
+            edited = [
+                group
+                for group, digest in cell.sources.items()
+                if source_digest(cell.settings[group]) != digest
+            ]
+            yield (
+                cell,
+                problems + [f"The source of its {group} has changed since." for group in edited if problems],
+            )
+
+
+def _recompute(cell: Cell, cache: Path) -> dict[str, dict[str, float]]:
+    return fold_metrics(evaluate(cell, load_counts(cell, cache), cache))
+
+
+def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
+    true = {name: cell.names.get(name, cell.settings.get(name)) for name in SETTINGS}
+    return [
+        f"results.csv does not say {name}={value}"
+        for name, value in true.items()
+        if (stored[name] != value).any()
+    ]
+
+
+def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> list[str]:
+    if set(stored.index) != set(folds):
+        return [f"results.csv has the folds {', '.join(stored.index)}, not {', '.join(folds)}"]
+    problems = []
+    for fold, values in folds.items():
+        for name, value in values.items():
+            tolerance = _LOG_LOSS_TOLERANCE if name == "log_loss" else _TOLERANCE
+            if name in stored and not np.isclose(
+                stored.loc[fold, name], value, rtol=tolerance, atol=tolerance
+            ):
+                problems.append(
+                    f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now"
+                )
+                break
+    return problems
