@@ -19,17 +19,14 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", type=Path)
-    parser.add_argument("--cfg", "-c")
     parser.add_argument("--multirun", "-m", action="store_true")
     known, rest = parser.parse_known_args(arguments)
     make_importable(known.config_dir)
-    # Hydra wants its flags apart from the overrides. Every run is a sweep, so -m adds nothing.
-    flags = [
-        f"--{name.replace('_', '-')}={value}"
-        for name in ("config_dir", "cfg")
-        if (value := getattr(known, name))
-    ]
-    sys.argv = ["fuzzylash", *rest, *flags]
+    # Hydra wants its flags apart from the overrides.
+    sys.argv = ["fuzzylash", *([f"--config-dir={known.config_dir}"] if known.config_dir else []), *rest]
+    # Every run is a sweep. Without the flag, Hydra would blame a list of values for any other mistake.
+    if not any(word.startswith(("-", "hydra.mode=")) for word in rest):
+        sys.argv.insert(1, "-m")
     _accept_lazy_help()
     hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()
 

@@ -1,5 +1,6 @@
 """Files that are whole or absent, checked when read, and free of pickles."""
 
+import io
 import json
 import uuid
 import zipfile
@@ -54,11 +55,12 @@ def write_bundle(path: Path, bundle: Bundle, compress: bool = False) -> None:
 def read_bundle(path: Path) -> Bundle | None:
     """None if the file is missing or damaged. The zip format's checksums notice a changed byte."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if archive.testzip() is not None:
-                return None
-        with np.load(path, allow_pickle=False) as members:
-            arrays = dict(members)
+        data = path.read_bytes()
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = {Path(name).stem: io.BytesIO(archive.read(name)) for name in archive.namelist()}
+        if len(members) != int.from_bytes(data[-12:-10], "little"):  # the zip's own count, which Python ignores
+            return None
+        arrays = {name: np.lib.format.read_array(file, allow_pickle=False) for name, file in members.items()}
         return json.loads(arrays.pop("meta").tobytes()), arrays
     except PermissionError:
         raise

@@ -30,11 +30,33 @@ def top_singular(matrix: Any, k: int, random_state: Any) -> tuple[np.ndarray, np
     if min(operator.shape) <= max(_SMALL_SIDE, 2 * k):
         values, vectors = _by_gram_matrix(operator, k)
     else:
-        values, vectors = _by_lanczos(operator, k, check_random_state(random_state).randint(2**31 - 1))
+        values, vectors = _with_repeats(operator, k, check_random_state(random_state).randint(2**31 - 1))
     order = np.argsort(-values, kind="stable")
     vectors = vectors[order]
     vectors *= np.sign(vectors[np.arange(k), np.abs(vectors).argmax(axis=1)])[:, None]
     return values[order], vectors
+
+
+def _with_repeats(operator: LinearOperator, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Lanczos can find a repeated value once only, so look for larger values in what it has left."""
+    values, vectors = _by_lanczos(operator, k, seed)
+    while values.min() > _TOLERANCE * values.max():
+        seed += 1
+        rest = operator - operator @ aslinearoperator(vectors.T) @ aslinearoperator(vectors)
+        # Where nothing but rounding is left, ARPACK has nothing to work on.
+        if np.linalg.norm(rest @ _probe(operator, seed)) <= _TOLERANCE * values.max():
+            break
+        if svds(rest, 1, tol=0.03, rng=seed, return_singular_vectors=False)[0] <= values.min() * (1 + _TOLERANCE):
+            break
+        more, others = _by_lanczos(rest, k, seed)
+        values, vectors = np.concatenate([values, more]), np.vstack([vectors, others])
+        largest = np.argsort(-values)[:k]
+        values, vectors = values[largest], vectors[largest]
+    return values, vectors
+
+
+def _probe(operator: LinearOperator, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).standard_normal(operator.shape[1])
 
 
 def _by_lanczos(operator: LinearOperator, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +71,7 @@ def _by_lanczos(operator: LinearOperator, k: int, seed: int) -> tuple[np.ndarray
             return values, vectors
     except linalg.LinAlgError:
         pass
-    if not (operator @ np.random.default_rng(seed).standard_normal(operator.shape[1])).any():
+    if not (operator @ _probe(operator, seed)).any():
         return np.zeros(k), np.eye(k, operator.shape[1])  # ARPACK refuses the zero matrix
     return svds(operator, k, solver="arpack", rng=seed, return_singular_vectors="vh")[1:]
 

@@ -1,0 +1,2 @@
+_target_: frequent_terms.FrequentTerms
+n_components: ${dim}

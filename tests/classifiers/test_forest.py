@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from scipy.stats import entropy, ttest_ind
+from sklearn.datasets import make_classification
+
+from replication import AdaBoostM1Classifier, ExactForestClassifier, FunctionalTreeClassifier
+from replication.classifiers.base import count_entropy_table, sort_columns
+from replication.classifiers.forest import SklearnForest
+from replication.classifiers.forest_kernels import grow
+
+
+def impurity(left, y, weights):
+    sides = [np.bincount(y[side], weights[side]) for side in (left, ~left)]
+    return sum(side.sum() * entropy(side) for side in sides if side.sum())
+
+
+def least_impurity(X, y, weights):
+    return min(impurity(column <= cut, y, weights) for column in X.T for cut in np.unique(column)[:-1])
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_every_split_is_the_best_that_brute_force_finds(seed):
+    rng = np.random.default_rng(seed)
+    n, n_classes = rng.integers(10, 120), int(rng.integers(2, 6))
+    X, y = (
+        rng.integers(0, rng.choice([3, 12, 500]), (n, 3)).astype(float),
+        rng.integers(0, n_classes, n).astype(np.int32),
+    )
+    draws, (order, values) = rng.integers(0, 4, n).astype(np.uint8), sort_columns(X)
+    places = np.argsort(order, axis=1).astype(np.uint32)
+    column, threshold, link, shares = grow(
+        order, places, values, y[order], y, n_classes, draws, 3, count_entropy_table(4 * n), seed
+    )
+    pending = [(0, np.flatnonzero(draws))]
+    while pending:
+        node, rows = pending.pop()
+        if column[node] < 0:
+            np.testing.assert_allclose(
+                shares[link[node]], np.bincount(y[rows], draws[rows], n_classes) / draws[rows].sum()
+            )
+            continue
+        left = X[rows, column[node]] < threshold[node]
+        assert impurity(left, y[rows], draws[rows]) == pytest.approx(
+            least_impurity(X[rows], y[rows], draws[rows])
+        )
+        pending += [(link[node], rows[left]), (link[node] + 1, rows[~left])]
+    stump = AdaBoostM1Classifier(1).fit(X, y)
+    left = X[:, stump.columns_[0]] <= stump.thresholds_[0]
+    assert impurity(left, y, np.ones(n)) == pytest.approx(least_impurity(X, y, np.ones(n)))
+
+
+@pytest.mark.parametrize(("n_classes", "weights"), [(2, [0.93]), (2, None), (5, None)])
+def test_accuracy_and_tree_size_are_scikit_learns_within_noise(n_classes, weights):
+    X, y = make_classification(
+        1000, 12, n_informative=6, n_classes=n_classes, weights=weights, random_state=0
+    )
+    ours, theirs = (
+        [forest(25, random_state=s).fit(X[:600], y[:600]) for s in range(8)]
+        for forest in (ExactForestClassifier, SklearnForest)
+    )
+    assert (
+        ttest_ind(
+            *([forest.score(X[600:], y[600:]) for forest in forests] for forests in (ours, theirs))
+        ).pvalue
+        > 0.01
+    )
+    their_sizes = [tree.tree_.node_count for forest in theirs for tree in forest.forest_]
+    assert ttest_ind(np.concatenate([forest.node_counts_ for forest in ours]), their_sizes).pvalue > 0.01
+
+
+def test_threads_change_nothing():
+    X, y = make_classification(300, random_state=0)
+    one, three = (
+        ExactForestClassifier(20, random_state=0, n_jobs=j).fit(X, y).predict_proba(X) for j in (1, 3)
+    )
+    np.testing.assert_array_equal(one, three)
+
+
+def test_many_rows_and_many_classes():
+    X = np.random.default_rng(0).permutation(70_000)[:, None].astype(float)
+    y = X[:, 0] // 200
+    centres = np.arange(350)[:, None] * 200.0 + 100
+    np.testing.assert_array_equal(
+        ExactForestClassifier(2, random_state=0).fit(X, y).predict(centres), np.arange(350)
+    )
+
+
+@pytest.mark.parametrize("model", [ExactForestClassifier(5, random_state=0), AdaBoostM1Classifier()], ids=str)
+def test_adjacent_doubles_are_told_apart(model):
+    for low in (0.25, np.nextafter(0.25, 1)):
+        X, y = np.array([[low], [np.nextafter(low, 1)]] * 20), np.array([0, 1] * 20)
+        assert model.fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    "model",
+    [ExactForestClassifier(random_state=0), AdaBoostM1Classifier(), FunctionalTreeClassifier()],
+    ids=str,
+)
+def test_constant_features_give_the_majority(model):
+    assert set(model.fit(np.ones((60, 2)), ["a"] * 20 + ["b"] * 40).predict(np.eye(2))) == {"b"}

@@ -1,0 +1,141 @@
+"""What users keep: study folders, reports and exports. fixtures/format-1 must open in every later release."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import arff
+import numpy as np
+import pandas as pd
+import pytest
+
+from replication import load_results
+from replication.experiment import storage, store
+from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_runs, write_csv
+
+RELEASED = sorted(FIXTURES.glob("format-*"))
+
+
+@pytest.fixture(params=RELEASED, ids=lambda path: path.name)
+def stored(request, folder):
+    shutil.copytree(request.param, folder, dirs_exist_ok=True)
+
+
+def predictions(model, texts):
+    """From a fresh process, which uses the code that the model carries."""
+    code = "import json, sys, mlflow; print(json.dumps(mlflow.pyfunc.load_model(sys.argv[1]).predict(sys.argv[2:]).tolist()))"
+    return json.loads(
+        subprocess.check_output([sys.executable, "-c", code, model, *texts], text=True).splitlines()[-1]
+    )
+
+
+def test_released_studies_and_reports_open_whole_and_verify(stored, command):
+    expected = pd.read_csv("tables/results.csv")
+    for source in ("study", "tables"):
+        assert command("report", source, "--to", f"from_{source}", "--format", "svg").status == 0
+        pd.testing.assert_frame_equal(pd.read_csv(f"from_{source}/results.csv")[expected.columns], expected)
+    assert Path("from_study/README.md").read_text() == Path("from_tables/README.md").read_text()
+    assert "All 4 recomputed cells match" in command("verify", "tables", "--all").text
+
+
+def test_released_models_predict_with_todays_code(stored):
+    expected = json.loads(Path("predictions.json").read_text())
+    model = store.import_mlflow().pyfunc.load_model("model")
+    assert model.predict(list(expected)).tolist() == list(expected.values())
+
+
+def test_verify_notices_an_edited_result_another_corpus_and_other_versions(stored, command):
+    results = pd.read_csv("tables/results.csv")
+    results.loc[3, "accuracy"] -= 0.01
+    results.to_csv("tables/results.csv", index=False)
+    about = json.loads(Path("tables/study.json").read_text())
+    about["environments"][0]["versions"]["numpy"] = "0.1"
+    Path("tables/study.json").write_text(json.dumps(about))
+    outcome = command("verify", "tables", "--all")
+    assert (outcome.status, "1 of 4" in outcome.text, "numpy: 0.1 in the study" in outcome.text) == (
+        1,
+        True,
+        True,
+    )
+    write_csv("other.csv", documents(seed=9))
+    assert "is not the study's" in command("verify", "tables", "--corpus", "other.csv").text
+
+
+def test_verify_runs_no_code_that_only_the_study_names(stored, command):
+    cells = Path("tables/cells.jsonl")
+    cells.write_text(cells.read_text().replace("replication.ExactSVD", "builtins.print"))
+    assert "runs builtins.print. If you trust it" in command("verify", "tables", "--all").text
+
+
+def test_a_newer_format_is_refused(stored, command):
+    path = min(Path("study/records").iterdir())
+    meta, arrays = storage.read_bundle(path)
+    storage.write_bundle(path, (meta | {"format": 99}, arrays))
+    assert "Upgrade fuzzylash" in command("report", "study").text
+
+
+def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
+    assert "Sent 4 cell" in command("sync", "study").text
+    Path("study").rename("moved é")
+    shutil.rmtree("moved é/mlartifacts")
+    with closing(sqlite3.connect("moved é/mlflow.db")) as connection, connection:
+        connection.execute("UPDATE runs SET status = 'RUNNING'")  # as a kill would leave them
+    assert command("sync", "moved é").status == 0
+    assert mlflow_runs("moved é/mlflow.db") == each_cell_once("moved é")
+    client, experiment = store.connect(Path("moved é"), None)
+    for run in client.search_runs([experiment]):
+        assert {"config.yaml", "results.csv"} & {
+            artifact.path for artifact in client.list_artifacts(run.info.run_id)
+        }
+        assert len(client.get_metric_history(run.info.run_id, "accuracy")) <= 1
+    assert not Path("study").exists()
+
+
+def test_time_fits_each_dim_and_subsets_and_the_report_shows_them(stored, command):
+    assert command("time", "study").status == 0
+    costs = pd.read_csv("study/costs.csv").merge(
+        load_results("study", reducer="svd")[["cell"]].drop_duplicates()
+    )
+    assert costs[["documents", "dim"]].to_numpy().tolist() == [[60, 2], [60, 4], [8, 2], [15, 2], [30, 2]]
+    assert command("report", "study").status == 0
+    assert "uncached fits" in Path("study/report/README.md").read_text()
+
+
+def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
+    rows = documents(labels=["=ham", "it's, é"])
+    write_csv("corpus.csv", rows)
+    shutil.copytree(ROOT / "examples/conf", "mine")
+    arguments = [
+        "export",
+        "dataset=custom",
+        "dataset.path=corpus.csv",
+        "reducer=frequent_terms",
+        "dim=20",
+        "--config-dir",
+        "mine",
+    ]
+    assert command(*arguments).status == 0
+    shutil.rmtree("mine")
+    texts, labels = map(list, zip(*rows, strict=True))
+    assert predictions("export/model", texts) == labels  # a forest recalls what it was trained on
+    matrix, table = np.load("export/features.npz"), pd.read_csv("export/features.csv")
+    attributes = arff.loads(Path("export/features.arff").read_text())["data"]
+    assert (matrix["X"].shape, matrix["y"].tolist(), table["label"][0]) == ((60, 20), labels, "'=ham")
+    assert [[*row, label] for row, label in zip(matrix["X"].tolist(), labels, strict=True)] == attributes
+    np.testing.assert_array_equal(table.drop(columns="label"), matrix["X"])
+    assert not list(Path("export").glob("**/*.pkl"))
+    assert "is not empty" in command(*arguments).text
+
+
+@pytest.mark.parametrize(
+    "setting", ["reducer=fc_lsq classifier=functional_tree", "reducer=none classifier=xgboost"]
+)
+def test_exported_models_load(setting, command):
+    assert command("export", "dataset=custom", "dataset.path=corpus.csv", *setting.split()).status == 0
+    texts, labels = zip(*documents(), strict=True)
+    model = store.import_mlflow().pyfunc.load_model("export/model")
+    assert np.mean(model.predict(pd.DataFrame({"review": texts})) == labels) > 0.75

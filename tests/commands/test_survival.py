@@ -1,0 +1,150 @@
+"""Real processes, real signals, real servers. Each study must end equal to an undisturbed one."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.helpers import documents, each_cell_once, finish, mlflow_runs, start, write_csv
+
+GRID = [
+    "dataset=custom",
+    "dataset.path=corpus.csv",
+    "reducer=svd,fc15",
+    "classifier=random_forest",
+    "dim=2,3,4,5,6,7",
+]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        write_csv("corpus.csv", documents())
+        assert finish(start("run", *GRID, "output=study", "hydra/launcher=basic"))[0] == 0
+    return (folder / "study/results.csv").read_text()
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert process.poll() is None, process.communicate()[0]
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def records():
+    return len(list(Path("study/records").glob("*.npz")))
+
+
+def assert_whole(undisturbed, database="study/mlflow.db"):
+    assert Path("study/results.csv").read_text() == undisturbed
+    assert mlflow_runs(database) == each_cell_once("study")
+
+
+def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, undisturbed):
+    def start_and_wait_for_a_record():
+        done, process = records(), start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2")
+        wait_for(lambda: records() > done, process)
+        return process
+
+    process = start_and_wait_for_a_record()
+    os.killpg(process.pid, signal.SIGINT)
+    status, output = finish(process)
+    assert (status, "same command to resume" in output, "Traceback" in output) == (130, True, False), output
+
+    process = start_and_wait_for_a_record()
+    next(
+        child
+        for child in psutil.Process(process.pid).children()
+        if "LokyProcess" in " ".join(child.cmdline())
+    ).kill()
+    status, output = finish(process)
+    assert (status, "worker died" in output, "resume" in output, "Traceback" in output) == (
+        1,
+        True,
+        True,
+        False,
+    ), output
+
+    process = start_and_wait_for_a_record()
+    process.kill()  # the sweep alone: its workers must go too, or their open pipe would keep us waiting
+    assert finish(process)[0] == -signal.SIGKILL
+
+    process = start("run", *GRID, "output=study")
+    wait_for(
+        lambda: len(list(Path("study/mlartifacts").glob("*"))) > 5, process
+    )  # in the middle of MLflow's writes
+    os.killpg(process.pid, signal.SIGKILL)
+    finish(process)
+
+    assert finish(start("run", *GRID, "output=study"))[0] == 0
+    assert_whole(undisturbed)
+
+
+def test_two_sweeps_and_eight_workers_share_a_fresh_study(folder, undisturbed):
+    sweeps = [start("run", *GRID, "output=study", f"hydra.launcher.n_jobs={workers}") for workers in (8, 1)]
+    assert [finish(process)[0] for process in sweeps] == [0, 0]
+    assert_whole(undisturbed)
+
+
+def test_submitit_batches_give_the_same_results(folder, undisturbed):
+    pytest.importorskip("submitit")
+    status, output = finish(
+        start("run", *GRID, "output=study", "hydra/launcher=submitit_local", "hydra.sweeper.cells_per_job=6")
+    )
+    assert status == 0, output
+    assert_whole(undisturbed)
+
+
+def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undisturbed):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        uri = f"http://127.0.0.1:{port}"
+        status, output = finish(
+            start("run", *GRID, "output=study", "hydra/launcher=basic", MLFLOW_TRACKING_URI=uri)
+        )
+        assert (status, "fuzzylash sync study" in output) == (0, True), output
+        assert command("sync", "study", "--tracking-uri", uri).status == 1
+
+    def answers():
+        try:
+            return requests.get(f"{uri}/health", timeout=5).ok
+        except requests.ConnectionError:
+            time.sleep(0.2)
+
+    options = [
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--workers",
+        "1",
+        "--backend-store-uri",
+        "sqlite:///server.db",
+    ]
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    server = subprocess.Popen(
+        [sys.executable, "-m", "mlflow", "server", *options], env=environment, start_new_session=True
+    )
+    try:
+        wait_for(answers, server)
+        assert "Sent 12 cell" in command("sync", "study", "--tracking-uri", uri).text
+        assert "Sent 0 cell" in command("sync", "study", "--tracking-uri", uri).text
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+    assert_whole(undisturbed, "server.db")
+    assert (len(list(Path("mlartifacts").glob("**/results.csv"))), Path("study/mlflow.db").exists()) == (
+        1,
+        False,
+    )

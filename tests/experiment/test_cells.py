@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from replication.commands.run import CONF
+from replication.errors import InputError
+from replication.experiment import methods, storage
+from replication.experiment.batches import divide
+from replication.experiment.evaluate import evaluate
+from replication.experiment.metrics import fold_metrics, from_confusion
+from replication.experiment.reduction import reduced_features
+from tests.helpers import documents, write_csv
+
+CHOICES = [
+    f"{g}={path.stem}"
+    for g in ("reducer", "classifier", "protocol")
+    for path in sorted(CONF.glob(f"{g}/*.yaml"))
+]
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_every_choice_predicts_each_held_out_document_once_and_reproducibly(choice, plan):
+    write_csv("corpus.csv", documents(90, "abc"))
+    overrides = ["dim=3", "folds=2", "classifier=logistic", choice]
+    first, again = (evaluate(*plan(*overrides, cache=cache)).arrays for cache in ("one", "two"))
+    assert len(set(first["row"])) == len(first["row"]) == (25 if "holdout" in choice else 90)
+    np.testing.assert_allclose(first["scores"].sum(axis=1), 1, rtol=1e-6)
+    np.testing.assert_array_equal(first["scores"], again["scores"])
+
+
+def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
+    rows = [
+        (f"{text} rare{'abcdefghij'[i % 10]}{'abcdef'[i // 10]}", y)
+        for i, (text, y) in enumerate(documents())
+    ]
+    write_csv("corpus.csv", rows)
+    cell, data, cache = plan(
+        "reducer=pca", "dim=4", "weighting=tfidf_sublinear", "classifier=logistic", "seed=3"
+    )
+    steps = (
+        TfidfVectorizer(sublinear_tf=True, stop_words="english"),
+        FunctionTransformer(lambda X: X.toarray()),
+        PCA(4),
+    )
+    pipeline = make_pipeline(*steps, StandardScaler(), LogisticRegression())
+    folds = StratifiedKFold(5, shuffle=True, random_state=3)
+    expected = cross_val_predict(
+        pipeline, [text for text, _ in rows], data.y, cv=folds, method="predict_proba"
+    )
+    arrays = evaluate(cell, data, cache).arrays
+    np.testing.assert_allclose(arrays["scores"], expected[arrays["row"]], atol=1e-5)
+
+
+@pytest.mark.parametrize("reducer", ["svd", "pca", "fc15", "fc_auto", "chi2"])
+def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan):
+    overrides = (f"reducer={reducer}", "dim=3", "weighting=tfidf", "tokens.min_documents=2")
+    cell, data, cache = plan(*overrides)
+    train = methods.build(cell.settings["protocol"]).splits(data, 0)[0].train
+    write_csv(
+        "other.csv",
+        [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())],
+    )
+    other_cell, other_data, _ = plan(*overrides, path="other.csv")
+    assert "zebra" in other_data.terms
+    (before, fit), (after, other_fit) = (
+        reduced_features(c, d, train, cache) for c, d in ((cell, data), (other_cell, other_data))
+    )
+    np.testing.assert_array_equal(before[train], after[train])
+    assert (fit["top_terms"], fit["fit"]["terms"]) == (other_fit["top_terms"], other_fit["fit"]["terms"])
+    if reducer != "chi2":  # the same change does show when the whole corpus is reduced
+        whole = [
+            reduced_features(c, d, None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))
+        ]
+        assert not np.allclose(*whole)
+
+
+def test_one_decomposition_serves_all_dims_classifiers_and_seeds_whatever_ran_before(plan):
+    for overrides in (["dim=9"], ["dim=2", "classifier=adaboost"], ["dim=2", "seed=1"]):
+        cell, data, cache = plan("protocol=paper", *overrides)
+        shared = evaluate(cell, data, cache)
+    assert len(list(cache.glob("features-*"))) == 1
+    alone = evaluate(*plan("protocol=paper", *overrides, cache="other"))
+    np.testing.assert_array_equal(shared.arrays["scores"], alone.arrays["scores"])
+
+
+def test_identity_follows_content_and_settings_but_not_paths_or_threads(plan):
+    def identity(*overrides, path="corpus.csv"):
+        return plan("classifier=xgboost", *overrides, path=path)[0].id
+
+    write_csv("moved.tsv", documents(), delimiter="\t")
+    write_csv("edited.csv", [("new words", "ham"), *documents()[1:]])
+    assert identity() == identity(path="moved.tsv") == identity("classifier.n_jobs=2", "output=elsewhere")
+    changed = [
+        identity(path="edited.csv"),
+        *map(identity, ["seed=1", "folds=3", "decimals=4", "tokens.stem=true"]),
+    ]
+    assert len({identity(), *changed}) == 6
+
+
+def test_groups_stay_in_one_fold_and_straddling_duplicates_are_counted(plan):
+    rows = [(*row, i) for i, row in enumerate(documents(30))] * 2
+    write_csv("corpus.csv", rows, ["text", "label", "pair"])
+    loose, grouped = (evaluate(*plan("classifier=majority", *o)) for o in ([], ["dataset.group=pair"]))
+    folds = loose.arrays["fold"][np.argsort(loose.arrays["row"])]
+    assert loose.meta["totals"]["straddling_duplicates"] == 2 * np.count_nonzero(folds[:30] != folds[30:]) > 0
+    assert grouped.meta["totals"]["straddling_duplicates"] == 0
+
+
+def test_holdout_keeps_the_official_test_set(plan):
+    cell, data, _ = plan("protocol=holdout")
+    [split] = methods.build(cell.settings["protocol"]).splits(
+        replace(data, official_test=np.arange(60) >= 40), 0
+    )
+    assert split.held_out["test"].tolist() == list(range(40, 60))
+    assert (len(split.train), sorted([*split.train, *split.held_out["validation"]])) == (36, list(range(40)))
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_metrics_are_scikit_learns(n_classes):
+    truth, said = np.random.default_rng(0).integers(0, [[n_classes], [max(2, n_classes - 1)]], (2, 80))
+    options = {"average": "binary" if n_classes == 2 else "macro", "zero_division": 0}
+    expected = {
+        name: getattr(metrics, f"{name}_score")(truth, said, **options)
+        for name in ("f1", "precision", "recall")
+    }
+    expected |= {
+        name: getattr(metrics, f"{name}_score")(truth, said) for name in ("accuracy", "balanced_accuracy")
+    }
+    expected["mcc"] = metrics.matthews_corrcoef(truth, said)
+    if n_classes == 2:
+        expected |= {
+            "tp": sum(truth & said),
+            "fp": sum(said > truth),
+            "fn": sum(said < truth),
+            "tn": sum(truth + said == 0),
+        }
+    assert from_confusion(metrics.confusion_matrix(truth, said)) == pytest.approx(expected)
+
+
+def test_cross_entropy_is_scikit_learns(plan):
+    record = evaluate(*plan("classifier=logistic"))
+    first = record.arrays["fold"] == 0
+    expected = metrics.log_loss(record.arrays["truth"][first], record.arrays["scores"][first])
+    assert fold_metrics(record)["0"]["log_loss"] == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        (["dim=49"], "dim=49 is too large.*4\\d at most"),
+        (["dim=0"], "dim must be a whole number"),
+        (["folds=31"], "'ham' has 30 document.*31 folds"),
+        (["reducer=chi2", "protocol=paper"], "uses the labels"),
+        (["reducer=fisher", "protocol=paper"], "uses the labels"),
+        (["reducer=fc15", "reducer.fuzzifier=0.5"], "fuzzifier must be"),
+        (["classifier=logistic", "classifier.C=-1"], "'C' parameter"),
+        (["+reducer.colour=red"], "colour"),
+        (["reducer._target_=absent.Method"], "No module named 'absent'"),
+        (["tokens.pattern=zzz"], "vocabulary is empty"),
+        (["tokens.min_documents=999"], "vocabulary of the training documents is empty"),
+    ],
+)
+def test_the_plan_refuses_what_cannot_run(overrides, cause, plan):
+    with pytest.raises(InputError, match=cause):
+        plan(*overrides)
+
+
+def test_cluster_jobs_never_part_cells_that_share_a_reduction(plan):
+    grid = [(r, d, c) for r in ("svd", "fc2") for d in (2, 3) for c in ("logistic", "adaboost")]
+    jobs = divide([plan(f"reducer={r}", f"dim={d}", f"classifier={c}")[0] for r, d, c in grid], 3)
+    assert [[cell.names["reducer"] for cell in job] for job in jobs] == [["svd"] * 4, ["fc2"] * 4]
+
+
+def test_any_changed_byte_of_a_bundle_is_noticed_or_harmless(tmp_path):
+    path = tmp_path / "bundle.npz"
+    storage.write_bundle(path, ({"a": 1}, {"x": np.arange(5)}))
+    whole = path.read_bytes()
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        if bundle := storage.read_bundle(path):
+            assert (bundle[0], {name: array.tolist() for name, array in bundle[1].items()}) == (
+                {"a": 1},
+                {"x": [0, 1, 2, 3, 4]},
+            )

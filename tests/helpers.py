@@ -1,0 +1,64 @@
+"""Small corpora, and ways to run the command and look at what it left."""
+
+import csv
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+COMMAND = [sys.executable, "-m", "replication.cli"]
+
+
+def documents(n=60, labels=("ham", "spam"), seed=0):
+    """Texts in which each class leans to words of its own, so that classifiers are good but not perfect."""
+    rng = np.random.default_rng(seed)
+    words = np.array([f"w{a}{b}" for a in "abcdefgh" for b in "abcdef"])
+    rows = []
+    for i in range(n):
+        weights = np.ones(len(words))
+        weights[6 * (i % len(labels)) :][:6] = 3
+        rows.append((" ".join(rng.choice(words, 12, p=weights / weights.sum())), labels[i % len(labels)]))
+    return rows
+
+
+def write_csv(path, rows, header=("text", "label"), encoding="utf-8", **dialect):
+    with Path(path).open("w", newline="", encoding=encoding) as file:
+        csv.writer(file, **dialect).writerows([header, *rows])
+    return Path(path)
+
+
+def start(*arguments, **environment):
+    """The command in a process group of its own, as a terminal would start it."""
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def finish(process):
+    output = process.communicate(timeout=400)[0]
+    return process.returncode, output
+
+
+def mlflow_runs(database):
+    """Cell id (None for the parent) and status of every live run, read without MLflow's client."""
+    query = """SELECT t.value, r.status FROM runs r
+               LEFT JOIN tags t ON t.run_uuid = r.run_uuid AND t.key = 'fuzzylash.cell'
+               WHERE r.lifecycle_stage = 'active'"""
+    with closing(sqlite3.connect(database)) as connection:
+        return sorted(connection.execute(query).fetchall(), key=str)
+
+
+def each_cell_once(study):
+    cells = {row["cell"] for row in csv.DictReader(Path(study, "results.csv").read_text().splitlines())}
+    return sorted(((cell, "FINISHED") for cell in (*cells, None)), key=str)

@@ -1,0 +1,156 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from replication import load_results, load_tables
+from replication.corpora.spreadsheet import read_csv, to_csv
+from replication.report.build import sections
+from replication.report.tables import Tables
+from replication.report.view import View
+from tests.helpers import ROOT
+from tests.report.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
+
+
+def saved(table):
+    Path("given").mkdir(exist_ok=True)
+    table.to_csv("given/results.csv", index=False)
+    return "given"
+
+
+def findings(table, **tables):
+    return [text for section in sections(View.of(Tables(table, **tables))) for text in section.findings]
+
+
+def test_figure_3_is_the_mean_over_classifiers_from_results_csv_alone(command):
+    table = results(THE_OPPOSITE, 0.01, seeds=(0, 1))
+    table.loc[table["classifier"] == "adaboost", "accuracy"] -= 0.03
+    assert command("report", saved(table)).status == 0
+    drawn = pd.read_csv("given/report/figures/figure3.csv")
+    assert drawn.query("method == 'FC-1.5'")["accuracy"].tolist() == pytest.approx([0.79, 0.83, 0.87])
+    assert Path("given/report/figures/figure3.pdf").read_bytes().startswith(b"%PDF")
+    assert not re.search(r'(src|href)="(?!data:|#)', Path("given/report/index.html").read_text())
+    assert all(
+        Path("given/report", link).exists()
+        for link in re.findall(r"\]\((.+?)\)", Path("given/report/README.md").read_text())
+    )
+    pd.testing.assert_frame_equal(load_tables("given")["figure3"], drawn, check_dtype=False, rtol=1e-5)
+
+
+def test_options_choose_metric_cells_width_and_format(command):
+    options = [
+        "--to",
+        "out",
+        "--metric",
+        "f1",
+        "--where",
+        "reducer=svd,fc2",
+        "dim=10,30",
+        "--width",
+        "3.5",
+        "--format",
+        "svg",
+    ]
+    assert "covers only" in command("report", saved(results(THE_OPPOSITE)), *options).text
+    assert pd.read_csv("out/figures/f1.csv")["f1"].tolist() == [0.475, 0.48, 0.425, 0.435]
+    assert (Image.open("out/figures/f1.png").width, Path("out/figures/f1.svg").exists()) == (770, True)
+    assert len(load_results("given", reducer="svd", dim=[10, 20])) == 30
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent"], "neither records nor"),
+        (["given", "--metric", "auc"], "no metric auc"),
+        (["given", "--where", "dim=11"], "No chosen cell has dim=11"),
+        (["given", "--where", "dim=10", "--to", "given"], "would overwrite"),
+        (["given", "--to", "."], "is not a report's"),
+    ],
+)
+def test_bad_requests_lose_nothing(arguments, cause, command):
+    Path("README.md").write_text("mine")
+    saved(results(THE_OPPOSITE))
+    outcome = command("report", *arguments)
+    assert (outcome.status, cause in outcome.text, Path("README.md").read_text()) == (1, True, "mine")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda t: t.drop(columns="f1"), "lacks the column"),
+        (lambda t: t.assign(accuracy="high"), "line 2: accuracy is 'high'"),
+        (lambda t: t.assign(accuracy=95), "between 0 and 1"),
+        (lambda t: pd.concat([t, t[:1]]), "repeats the cell"),
+    ],
+)
+def test_a_damaged_results_file_names_its_fault(damage, cause, command):
+    assert cause in command("report", saved(damage(results(THE_OPPOSITE)))).text
+
+
+def test_one_cell_with_a_hostile_name(command):
+    table = results({"$\\frac{$<i>": [0.9] * 3})[:5]
+    assert "the only setting is $\\frac{$<i> at 10" in command("report", saved(table)).text
+    assert "<i>" not in Path("given/report/index.html").read_text()
+
+
+def test_settings_that_differ_are_never_averaged_and_holes_are_named(folder):
+    table = pd.concat([results(THE_OPPOSITE), results(AS_THE_PAPER_SAYS, weighting="tfidf")])
+    tables = load_tables(saved(table[5:]))
+    assert tables["holes"].to_numpy().tolist() == [["made_up, count", "FC-1.5", 10, "random forest", 0]]
+    curves = tables["figure3"].query("method == 'FC-1.5'")
+    assert curves["accuracy"].tolist() == pytest.approx([0.84, 0.88, 0.96, 0.96, 0.96])
+
+
+def test_a_reading_in_which_the_paper_is_right_comes_first():
+    default = results(THE_OPPOSITE, reading="default")
+    changed = results({"fc15": [0.99] * 3, "fc2": [0.98] * 3}, reading="kind")
+    cells = {cell: {"only": {"reducer": ["fc15", "fc2"]}} for cell in changed["cell"]}
+    first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
+    assert ("paper is right" in first, "1 of 2 readings: kind (lead +2.50 points, +18.00" in second) == (
+        True,
+        True,
+    )
+    assert (
+        "no reading" in findings(pd.concat([default, changed]))[0]
+    )  # without `only`, nothing stands in for SVD
+
+
+def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
+    best, alike, smallest = findings(
+        results({"nmf": [0.5, 0.79, 0.8], "svd": [0.1, 0.2, 0.3]}).query("classifier == 'adaboost'")
+    )
+    assert ("NMF at 30" in best, "80.00%" in best, "0 other" in alike, "is 20: NMF" in smallest) == (
+        True,
+    ) * 4
+
+
+def test_holdout_chooses_on_validation_and_reports_test():
+    table = (
+        results({"svd": [0.7, 0.8, 0.9]}, protocol="holdout")
+        .query("classifier == 'adaboost' and fold < '2'")
+        .copy()
+    )
+    table["fold"] = table["fold"].map({"0": "validation", "1": "test"})
+    table.loc[table["fold"] == "validation", "f1"] = [0.1, 0.9, 0.2]
+    assert "SVD at 20 with AdaBoost: test F1 0.400" in findings(table)[0]
+
+
+def test_text_survives_a_round_trip_and_starts_no_formula(tmp_path):
+    texts = ["=1+1", "@x", "-2+3", "+a", "'quoted", "NA", "007", "-1", 'a,"b"', "null"]
+    (tmp_path / "t.csv").write_text(to_csv(pd.DataFrame({"cell": "c", "label": texts})))
+    assert read_csv(tmp_path / "t.csv", set())["label"].tolist() == texts
+    assert [
+        cell for cell in pd.read_csv(tmp_path / "t.csv", keep_default_na=False)["label"] if cell[0] in "=+-@"
+    ] == ["-1"]
+
+
+@pytest.mark.parametrize(
+    "report", sorted(path.parent for path in ROOT.glob("reports/*/results.csv")), ids=lambda p: p.name
+)
+def test_committed_pages_are_what_their_results_give(report):
+    from replication.report.pages import markdown_page
+
+    page = markdown_page("", sections(View.of(Tables.read(report))))
+    assert page.partition("\n")[2] == (report / "README.md").read_text().partition("\n")[2]

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import replication as ours
+from replication.classifiers.forest import SklearnForest
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(
+    [
+        ours.FuzzySphericalKMeans(),
+        ours.FuzzySphericalKMeans(fuzzifier="auto", output="least_squares"),
+        ours.SphericalKMeans(),
+        ours.FuzzyCMeans(),
+        ours.ExactSVD(1),
+        ours.ExactPCA(1),
+        ours.ExactPCA(1, scale=True, scores="u"),
+        ours.LaplacianScoreSelector(),
+        ours.TermWeighting(),
+        ours.TermWeighting("log", "entropy"),
+        ours.ExactForestClassifier(10),
+        SklearnForest(5),
+        ours.AdaBoostM1Classifier(),
+        ours.FunctionalTreeClassifier(),
+    ]
+)
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+def loaded_by(code):
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
+    )
+    return set(printed.split())
+
+
+def test_estimators_need_no_hydra_mlflow_or_matplotlib():
+    names = [name for name in ours.__all__ if not name.startswith("load_")]
+    assert not loaded_by(f"from replication import {', '.join(names)}") & {"hydra", "mlflow", "matplotlib"}
+
+
+def test_a_config_error_is_found_before_numpy_is_loaded():
+    assert "numpy" not in loaded_by("from replication.cli import main; assert main(['run', 'dimm=3']) == 1")
+
+
+def test_kernels_run_when_no_cache_is_writable(monkeypatch):
+    from numba.core import caching
+
+    from replication.jit import kernel
+
+    monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
+    assert kernel()(lambda x: x + 1)(2) == 3
