@@ -2,13 +2,12 @@
 
 import argparse
 import difflib
-import errno
 import os
 import re
 import sys
 from importlib import import_module
 
-from replication.errors import InputError
+from replication.errors import DISK_FULL, QUOTING, RESUME, InputError
 
 _COMMANDS = {
     "run": "run a cell or a sweep (a Hydra application)",
@@ -20,7 +19,6 @@ _COMMANDS = {
     "ui": "open a study in MLflow's web interface",
 }
 _MAIN_KEYS = "experiment dataset tokens weighting reducer dim classifier protocol reading folds seed output"
-_QUOTING = """A value with spaces, commas, brackets or accents needs two pairs of quotes: "dataset.path='my data, é.csv'\""""
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -40,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         import_module(f"replication.commands.{command}").main(arguments[1:])
     except KeyboardInterrupt:
-        print("\nInterrupted. Finished cells are saved: run the same command to resume.", file=sys.stderr)
+        print(f"\nInterrupted. {RESUME}", file=sys.stderr)
         return 130
     except Exception as error:
         if wants_traceback or (message := _explain(error)) is None:
@@ -59,24 +57,20 @@ def _explain(error: Exception) -> str | None:
     from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
     from yaml import YAMLError
 
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if isinstance(error, OSError) and error.errno in DISK_FULL:
         return (
             f"No space is left to write {error.filename or 'the results'} ({error.strerror}). Finished cells are "
             "saved: free some space (a study's cache folder can go) and run the same command."
         )
     if isinstance(error, OverrideParseException):
-        return f"Hydra cannot read {error.override!r}. Write key=value. {_QUOTING}"
+        return f"Hydra cannot read {error.override!r}. Write key=value. {QUOTING}"
     if isinstance(error, MissingMandatoryValue):
         return f"{error.full_key} is required: add {error.full_key}=..."
     if isinstance(error, HydraException | OmegaConfBaseException):
         message = (str(error) or str(error.__cause__)).partition("Config search path")[0].strip()
         if unknown := re.match(r"Could not override '(.+?)'", message):
             close = difflib.get_close_matches(unknown[1], _MAIN_KEYS.split(), n=1) * ("." not in unknown[1])
-            hint = (
-                f"Did you mean {close[0]}?"
-                if close
-                else f"To add a method's parameter, write +{unknown[1]}=..."
-            )
+            hint = f"Did you mean {close[0]}?" if close else f"To add a method's parameter, write +{unknown[1]}=..."
             return f"{unknown[1]} is not a key of every chosen config. {hint}"
         return re.sub(r"\n+\t", " ", message).replace("\n\n", "\n")
     return str(error) if isinstance(error, InputError | OSError | YAMLError) else None

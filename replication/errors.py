@@ -1,5 +1,17 @@
-"""The one error that the command line shows without a traceback."""
+"""The error that the command line shows without a traceback, and the advice that such errors share."""
+
+import errno
 
 
 class InputError(ValueError):
     """Something the user can mend. The message names the cause and the remedy."""
+
+
+QUOTING = """A value with spaces, commas or accents needs two pairs of quotes: "dataset.path='my data, é.csv'\""""
+RESUME = "Finished cells are saved: run the same command to resume."
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def cause_of(error: BaseException) -> str:
+    """Its type and the first line of its message."""
+    return f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]

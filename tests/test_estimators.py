@@ -32,9 +32,7 @@ def test_scikit_learn_contract(estimator, check):
 
 
 def loaded_by(code):
-    printed = subprocess.check_output(
-        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
-    )
+    printed = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     return set(printed.split())
 
 

@@ -44,6 +44,4 @@ def predict(classifier: str, X: np.ndarray, y: np.ndarray, held_out: np.ndarray,
 def _write(path: Path, X: np.ndarray, y: np.ndarray, n_classes: int) -> None:
     header = ["@relation data", *(f"@attribute x{a} numeric" for a in range(X.shape[1]))]
     header += [f"@attribute class {{{','.join(map(str, range(n_classes)))}}}", "@data"]
-    np.savetxt(
-        path, np.column_stack([X, y]), fmt="%.17g", delimiter=",", header="\n".join(header), comments=""
-    )
+    np.savetxt(path, np.column_stack([X, y]), fmt="%.17g", delimiter=",", header="\n".join(header), comments="")

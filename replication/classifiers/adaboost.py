@@ -87,9 +87,7 @@ def _best_stump(
             left[label[at - 1]] += weights[rows[at - 1]]
             if value[at - 1] == value[at]:
                 continue
-            beside_tie = (at > 1 and value[at - 2] == value[at - 1]) or (
-                at + 1 < n and value[at] == value[at + 1]
-            )
+            beside_tie = (at > 1 and value[at - 2] == value[at - 1]) or (at + 1 < n and value[at] == value[at + 1])
             if label[at - 1] == label[at] and not beside_tie:  # the best cut is never inside a run
                 continue
             mass, impurity = 0.0, 0.0

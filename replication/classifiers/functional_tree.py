@@ -30,9 +30,7 @@ class FunctionalTreeClassifier(DenseClassifier):
     models_ : (nodes, n_features + 1, n_classes) what each node adds to the scores, intercepts last.
     """
 
-    def __init__(
-        self, n_boosting_rounds: int = 15, min_samples_leaf: int = 15, confidence: float = 0.1
-    ) -> None:
+    def __init__(self, n_boosting_rounds: int = 15, min_samples_leaf: int = 15, confidence: float = 0.1) -> None:
         self.n_boosting_rounds = n_boosting_rounds
         self.min_samples_leaf = min_samples_leaf
         self.confidence = confidence
@@ -75,7 +73,7 @@ class FunctionalTreeClassifier(DenseClassifier):
         whole = ("kind", "size", "majority", "majority_errors", "logistic_errors", "column", "left")
         nodes = np.zeros(2 * len(X), [*((name, np.int64) for name in whole), ("threshold", np.float64)])
         models = [np.zeros((X.shape[1] + 1, n_classes))]
-        pending = [(0, X, y, np.zeros((len(X), n_classes)), *sort_columns(X))]
+        pending: list[tuple[Any, ...]] = [(0, X, y, np.zeros((len(X), n_classes)), *sort_columns(X))]
         while pending:
             index, X, y, scores, order, values = pending.pop()
             node, n, total = nodes[index], len(y), np.bincount(y, minlength=n_classes)
@@ -96,9 +94,7 @@ class FunctionalTreeClassifier(DenseClassifier):
             node["left"] = len(models)
             left = _goes_left(p, X, node)
             for side in (left, ~left):
-                pending.append(
-                    (len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side))
-                )
+                pending.append((len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side)))
                 models.append(np.zeros_like(models[0]))
         self.nodes_, self.models_ = nodes[: len(models)].copy(), np.array(models)
 

@@ -13,11 +13,11 @@ _FORMATS = ("csv", "npz", "arff")
 
 
 def main(arguments: list[str]) -> None:
-    description = "Fit one setting on the whole corpus. Write the reduced matrix, and an MLflow model that labels raw text."
-    parser = argparse.ArgumentParser(prog="fuzzylash export", description=description)
-    parser.add_argument(
-        "overrides", nargs="*", metavar="key=value", help="as for fuzzylash run, one value each"
+    description = (
+        "Fit one setting on the whole corpus. Write the reduced matrix, and an MLflow model that labels raw text."
     )
+    parser = argparse.ArgumentParser(prog="fuzzylash export", description=description)
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="as for fuzzylash run, one value each")
     parser.add_argument(
         "--to",
         type=Path,

@@ -7,25 +7,15 @@ from replication.errors import InputError
 
 
 def main(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(
-        prog="fuzzylash report", description="Write a study's report, figures and tables."
-    )
-    parser.add_argument(
-        "study", type=Path, help="the output folder of a sweep, or a folder with a results.csv"
-    )
+    parser = argparse.ArgumentParser(prog="fuzzylash report", description="Write a study's report, figures and tables.")
+    parser.add_argument("study", type=Path, help="the output folder of a sweep, or a folder with a results.csv")
     parser.add_argument("--to", type=Path, metavar="DIR", help="default: STUDY/report")
-    parser.add_argument(
-        "--metric", help="accuracy, f1, precision, recall, balanced_accuracy, mcc or log_loss"
-    )
-    parser.add_argument(
-        "--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells"
-    )
+    parser.add_argument("--metric", help="accuracy, f1, precision, recall, balanced_accuracy, mcc or log_loss")
+    parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
     )
-    parser.add_argument(
-        "--width", type=float, default=7.0, metavar="INCHES", help="of the figures (default: 7)"
-    )
+    parser.add_argument("--width", type=float, default=7.0, metavar="INCHES", help="of the figures (default: 7)")
     parser.add_argument(
         "--margin", type=float, default=0.01, help="how far below the best is near enough (default: 0.01)"
     )
@@ -46,7 +36,5 @@ def main(arguments: list[str]) -> None:
             raise InputError("A subset would overwrite the study's own results.csv. Choose another --to.")
         pairs = (condition.partition("=") for condition in given.where)
         tables = tables.where({key: values.split(",") for key, _, values in pairs})
-    manifest = write_report(
-        tables, folder, Options(given.metric, given.margin, tuple(given.format), given.width)
-    )
+    manifest = write_report(tables, folder, Options(given.metric, given.margin, tuple(given.format), given.width))
     print("\n".join([*manifest["findings"], f"Report: {folder / 'index.html'}"]))

@@ -25,9 +25,7 @@ def print_summary(outcome: Outcome, ours: set[str], tracker: Tracker) -> None:
     table = Table(*headings, box=box.SIMPLE_HEAD, title="Means over this sweep's dims, classifiers and seeds")
     for context, method, own in by(cells[cells["cell"].isin(ours)], "context", "method"):
         accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
-        table.add_row(
-            *map(Text, (context, method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority)))
-        )
+        table.add_row(*map(Text, (context, method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
     Console().print(table)
     folder = tracker.study.folder
     print("\n".join([*outcome.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))

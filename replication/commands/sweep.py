@@ -11,7 +11,7 @@ from omegaconf import DictConfig
 
 from replication.commands.publish import publish
 from replication.commands.summary import print_summary
-from replication.errors import InputError
+from replication.errors import RESUME, InputError, cause_of
 from replication.experiment.batches import divide, run_batch
 from replication.experiment.cell import Cell
 from replication.experiment.monitor import watching
@@ -20,7 +20,6 @@ from replication.experiment.study import Study
 from replication.experiment.tracking import Tracker
 
 Job = Callable[[], None]
-RESUME = "Finished cells are saved: run the same command to resume."
 
 
 def _run_here(jobs: list[Job]) -> None:
@@ -47,8 +46,7 @@ def run_sweep(
     if missing:
         folder, command = study.folder.resolve(), _command()
         jobs: list[Job] = [
-            partial(run_batch, folder, batch, command, os.getpid())
-            for batch in divide(missing, cells_per_job)
+            partial(run_batch, folder, batch, command, os.getpid()) for batch in divide(missing, cells_per_job)
         ]
         with watching(study, missing, tracker):
             try:
@@ -56,9 +54,9 @@ def run_sweep(
             except (OSError, InputError):
                 raise
             except Exception as error:  # cells catch their own errors, so this is the launcher's
-                cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
                 raise InputError(
-                    f"A worker died or could not start ({cause})\n{RESUME} If memory ran out, use fewer workers "
+                    f"A worker died or could not start ({cause_of(error)})\n{RESUME} "
+                    "If memory ran out, use fewer workers "
                     "(hydra.launcher.n_jobs=1) or, on a cluster, ask for more."
                 ) from error
     outcome, ours = publish(tracker), {cell.id for cell in cells}
@@ -73,6 +71,4 @@ def run_sweep(
 
 def _command() -> str:
     # A tracking address may hold a password, and the command goes into reports.
-    return shlex.join(
-        ["fuzzylash", "run", *(word for word in sys.argv[1:] if not word.startswith("tracking_uri="))]
-    )
+    return shlex.join(["fuzzylash", "run", *(word for word in sys.argv[1:] if not word.startswith("tracking_uri="))])

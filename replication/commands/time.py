@@ -8,7 +8,9 @@ from replication.errors import InputError
 
 
 def main(arguments: list[str]) -> None:
-    description = "Time each reducer alone, at each dim and on subsets of the corpus, into costs.csv. Use a quiet machine."
+    description = (
+        "Time each reducer alone, at each dim and on subsets of the corpus, into costs.csv. Use a quiet machine."
+    )
     parser = argparse.ArgumentParser(prog="fuzzylash time", description=description)
     add_stored_study(parser)
     given = parser.parse_args(arguments)

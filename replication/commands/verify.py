@@ -29,13 +29,10 @@ def main(arguments: list[str]) -> None:
     different = 0
     for cell, problems in verification.check(cells, tables.results):
         print(
-            f"{'DIFFERS' if problems else 'matches'}  {cell.title}"
-            + "".join(f"\n  {text}" for text in problems),
+            f"{'DIFFERS' if problems else 'matches'}  {cell.title}" + "".join(f"\n  {text}" for text in problems),
             flush=True,
         )
         different += bool(problems)
     if different:
         raise InputError(f"{different} of {len(cells)} recomputed cells differ from results.csv.")
-    print(
-        f"All {len(cells)} recomputed cells match results.csv, which has {tables.results['cell'].nunique()}."
-    )
+    print(f"All {len(cells)} recomputed cells match results.csv, which has {tables.results['cell'].nunique()}.")

@@ -60,16 +60,13 @@ def members(path: Path) -> Iterator[tuple[str, bytes]]:
                     yield member.name, file.read()
             stream.read(2**20)  # gzip checks its CRC at the end
     except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(
-            f"{path} is truncated or damaged ({error}). Delete it to download it again."
-        ) from error
+        raise InputError(f"{path} is truncated or damaged ({error}). Delete it to download it again.") from error
 
 
 def expect(path: Path, what: str, found: int, expected: int) -> None:
     if found != expected:
         raise InputError(
-            f"{path} holds {found:,} {what}, but the published corpus has {expected:,}. "
-            "Delete it to download it again."
+            f"{path} holds {found:,} {what}, but the published corpus has {expected:,}. Delete it to download it again."
         )
 
 

@@ -21,9 +21,7 @@ LABEL_NAMES = {"label", "labels", "class", "class att", "category", "target", "s
 
 def named_column(table: Table, role: str, name: object) -> int:
     exact = [j for j, heading in enumerate(table.header) if heading == str(name)]
-    matches = exact or [
-        j for j, heading in enumerate(table.header) if plain_name(heading) == plain_name(name)
-    ]
+    matches = exact or [j for j, heading in enumerate(table.header) if plain_name(heading) == plain_name(name)]
     if len(matches) != 1:
         problem = "names several columns" if matches else "is not a column"
         raise InputError(f"dataset.{role}={name} {problem}. The columns are {listing(table.header, 40)}.")
@@ -33,9 +31,7 @@ def named_column(table: Table, role: str, name: object) -> int:
 def text_column(table: Table, taken: set[int]) -> int:
     free = _free_columns(table, taken)
     named = [
-        j
-        for j in free
-        if plain_name(table.header[j]) in TEXT_NAMES and any(map(str.isalpha, "".join(free[j][:50])))
+        j for j in free if plain_name(table.header[j]) in TEXT_NAMES and any(map(str.isalpha, "".join(free[j][:50])))
     ]
     return _only(table, "text", named or [j for j, values in free.items() if _is_prose(values)])
 

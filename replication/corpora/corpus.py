@@ -37,9 +37,7 @@ class Corpus:
             matrix = self.documents
             for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
                 sha.update(np.asarray(part, dtype="<f8").tobytes())
-        marks = [
-            None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)
-        ]
+        marks = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
         sha.update(json.dumps([self.classes, marks]).encode())
         return sha.hexdigest()
 

@@ -9,7 +9,7 @@ from replication.corpora import columns, files, matrices, tabular
 from replication.corpora.corpus import Corpus
 from replication.corpora.grids import Table, plain_name
 from replication.corpora.labels import encode_users_labels, tidy
-from replication.errors import InputError
+from replication.errors import QUOTING, InputError
 
 
 def load_custom(
@@ -26,39 +26,28 @@ def load_custom(
     suffix = Path(location.name.lower().removesuffix(".gz")).suffix
     if suffix in matrices.READERS and not location.is_dir():
         if (text, label, group) != (None, None, None):
-            raise InputError(
-                f"{location} is a matrix, which has no named columns. Give labels with dataset.labels=."
-            )
+            raise InputError(f"{location} is a matrix, which has no named columns. Give labels with dataset.labels=.")
         return _from_matrix(location, suffix, labels, positive, encoding)
     reader = tabular.read_class_folders if location.is_dir() else tabular.READERS.get(suffix)
     if reader is None:
         known = ", ".join([*tabular.READERS, *matrices.READERS])
-        raise InputError(
-            f"The format of {location} is unknown. Use a folder of class folders, or one of {known}."
-        )
+        raise InputError(f"The format of {location} is unknown. Use a folder of class folders, or one of {known}.")
     asked = {"text": text, "label": label, "group": group}
-    names = (
-        columns.TEXT_NAMES | columns.LABEL_NAMES | {plain_name(n) for n in asked.values() if n is not None}
-    )
+    names = columns.TEXT_NAMES | columns.LABEL_NAMES | {plain_name(n) for n in asked.values() if n is not None}
     return _from_table(reader(tabular.Source(location, names, encoding, sheet)), location, asked, positive)
 
 
 def _existing(path: object, key: str) -> Path:
     location = Path(str(path)).expanduser()
     if not location.exists():
-        raise InputError(
-            f"{location} does not exist. Check dataset.{key}=. A path with spaces, commas or accents needs two "
-            f"""pairs of quotes: "dataset.{key}='my data, é.csv'\""""
-        )
+        raise InputError(f"{location} does not exist. Check dataset.{key}=. {QUOTING}")
     return location
 
 
 def _from_table(table: Table, path: Path, asked: dict[str, str | None], positive: Any) -> Corpus:
     if not table.rows:
         raise InputError(f"{path} has no rows of data.")
-    chosen = {
-        role: columns.named_column(table, role, name) for role, name in asked.items() if name is not None
-    }
+    chosen = {role: columns.named_column(table, role, name) for role, name in asked.items() if name is not None}
     for role, find in (("text", columns.text_column), ("label", columns.label_column)):
         if role not in chosen:
             chosen[role] = find(table, set(chosen.values()))
@@ -82,9 +71,7 @@ def _from_table(table: Table, path: Path, asked: dict[str, str | None], positive
     return Corpus([values["text"][i] for i in kept], y, classes, groups, notes=notes)
 
 
-def _from_matrix(
-    path: Path, suffix: str, labels_path: str | None, positive: Any, encoding: str | None
-) -> Corpus:
+def _from_matrix(path: Path, suffix: str, labels_path: str | None, positive: Any, encoding: str | None) -> Corpus:
     matrix, stored = matrices.READERS[suffix](path)
     matrix = matrices.checked(matrix, path)
     notes = [f"{path.name}: a matrix of {matrix.shape[0]:,} rows and {matrix.shape[1]:,} columns."]

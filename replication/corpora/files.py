@@ -40,9 +40,7 @@ def read_zip(path: Path, kind: str) -> io.BytesIO:
     """A file in a format that is a zip archive inside."""
     stream = io.BytesIO(read_bytes(path))
     with readable_as(path, kind), zipfile.ZipFile(stream) as archive:
-        check_limit(
-            path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked"
-        )
+        check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked")
     stream.seek(0)
     return stream
 
@@ -58,19 +56,11 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
     else:
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
         text = decoded.unicode_markup or ""
-        note = (
-            f"Text that is not UTF-8 was read as {decoded.original_encoding}; dataset.encoding= changes that."
-        )
-        if (
-            notes is not None
-            and note not in notes
-            and decoded.original_encoding in ("windows-1252", "latin-1")
-        ):
+        note = f"Text that is not UTF-8 was read as {decoded.original_encoding}; dataset.encoding= changes that."
+        if notes is not None and note not in notes and decoded.original_encoding in ("windows-1252", "latin-1"):
             notes.append(note)
     if text.count("\0") > len(text) / 100:
-        raise InputError(
-            f"{path} is not text. If it is UTF-16 without a mark, set dataset.encoding=utf-16-le."
-        )
+        raise InputError(f"{path} is not text. If it is UTF-16 without a mark, set dataset.encoding=utf-16-le.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -93,6 +83,4 @@ def readable_as(path: Path, kind: str) -> Iterator[None]:
         zipfile.BadZipFile,
     ) as error:
         reason = str(error).partition("\n")[0][:200]
-        raise InputError(
-            f"{path} is truncated, damaged or not {kind} ({reason}). Save or copy it again."
-        ) from error
+        raise InputError(f"{path} is truncated, damaged or not {kind} ({reason}). Save or copy it again.") from error

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from replication.corpora.files import MAX_BYTES, MAX_ROWS, check_limit
 from replication.errors import InputError
@@ -73,10 +74,8 @@ def find_table(rows: NumberedRows, path: Path, names: Collection[str]) -> Table:
     return Table(header, body, notes)
 
 
-def _split(text: str, path: Path, delimiter: str, quoting: int) -> NumberedRows:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
-    )  # type: ignore[arg-type]
+def _split(text: str, path: Path, delimiter: str, quoting: Any) -> NumberedRows:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     rows, line = [], 1
     try:
         for cells in reader:
@@ -97,23 +96,19 @@ def _fit(text: str, delimiter: str, names: Collection[str]) -> tuple[bool, float
         return False, 0.0
     named = any(plain_name(cell) in names for cells in rows[:_TITLE_ROWS] if len(cells) > 1 for cell in cells)
     even = widths.most_common(1)[0][1] / len(rows)
-    return named and (even > 0.5 or len(rows[0]) > 1 and plain_name(rows[0][0]) in names), even
+    return named and (even > 0.5 or (len(rows[0]) > 1 and plain_name(rows[0][0]) in names)), even
 
 
 def _header_index(rows: NumberedRows, names: Collection[str]) -> int:
     filled = [sum(map(bool, cells)) for _, cells in rows[:_LOOK_AT]]
     usual = Counter(filled).most_common(1)[0][0]
     # A header may leave one cell empty, as pandas does above its index.
-    wide = [
-        at for at, count in enumerate(filled[:_TITLE_ROWS]) if count >= max(min(usual, 2), usual - 1)
-    ] or [0]
+    wide = [at for at, count in enumerate(filled[:_TITLE_ROWS]) if count >= max(min(usual, 2), usual - 1)] or [0]
     for at in wide:
         below = [row for row in rows[at + 1 :] if row[1] != rows[at][1]]
         cells = rows[at][1]
         short = all(len(cell) <= 80 for cell in cells)
-        if short and any(
-            plain_name(cell) in names and not _recurs(cell, j, below) for j, cell in enumerate(cells)
-        ):
+        if short and any(plain_name(cell) in names and not _recurs(cell, j, below) for j, cell in enumerate(cells)):
             return at
     return wide[0]
 

@@ -20,9 +20,7 @@ def tidy(label: object) -> str:
     return whole[1] if whole else text
 
 
-def encode_users_labels(
-    labels: Sequence[str], positive: object, notes: list[str]
-) -> tuple[np.ndarray, list[str]]:
+def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     spellings = defaultdict(list)
     for label in sorted(set(labels)):
         spellings[_loosely(label)].append(label)
@@ -33,9 +31,7 @@ def encode_users_labels(
                 "Spell them alike if they are one class, or rename one if they are not."
             )
     if positive is None and len(spellings) > MAX_CLASSES:
-        raise InputError(
-            f"There are {len(spellings):,} classes; the limit is {MAX_CLASSES:,}. Check dataset.label=."
-        )
+        raise InputError(f"There are {len(spellings):,} classes; the limit is {MAX_CLASSES:,}. Check dataset.label=.")
     chosen = None if positive is None else spellings.get(_loosely(tidy(positive)), [tidy(positive)])[0]
     y, classes = encode_labels(labels, chosen)
     if len(classes) == 2 and positive is None:

@@ -69,9 +69,7 @@ def checked(matrix: Any, path: Path) -> sparse.csr_array:
         raise InputError(f"{path}, row {row}: a value is missing or infinite. Fill it in or remove the row.")
     if not matrix.nnz:
         raise InputError(f"{path} holds no value other than zero.")
-    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(
-        matrix
-    )  # scikit-learn's trees need 32 bits
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # scikit-learn's trees need 32 bits
     return matrix
 
 

@@ -48,9 +48,7 @@ def load_ohsumed(
         rest = sorted(set(abstracts) - set(chosen))
     if others is not None:
         if not 1 <= others <= len(rest):
-            raise InputError(
-                f"dataset.others must be from 1 to {len(rest):,}, or null for all; got {others}."
-            )
+            raise InputError(f"dataset.others must be from 1 to {len(rest):,}, or null for all; got {others}.")
         # RandomState's stream is frozen, so the draw survives NumPy upgrades.
         rest = [rest[i] for i in sorted(np.random.RandomState(draw_seed).permutation(len(rest))[:others])]
     name = "Virus Diseases" if positive == VIRUS_DISEASES else positive

@@ -31,9 +31,7 @@ def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
     """One topic against the rest, over "all" stories, those "with_body", or those "with_topic"."""
     path = locate(ARCHIVE)
     parts = sorted((name, data) for name, data in members(path) if re.search(r"(^|/)reut2-\d+\.sgm$", name))
-    parsed = [
-        parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]
-    ]
+    parsed = [parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]]
     subsets = {
         "all": parsed,
         "with_body": [story for story in parsed if story[2]],
@@ -50,9 +48,7 @@ def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
         common = [topic for topic, _ in topics.most_common()]
         raise InputError(f"dataset.positive={positive} is no Reuters topic. They are {listing(common)}.")
     texts, topic_sets, _ = zip(*subsets[stories], strict=True)
-    return Corpus(
-        list(texts), *against_the_rest([positive in s for s in topic_sets], positive), credit=CREDIT
-    )
+    return Corpus(list(texts), *against_the_rest([positive in s for s in topic_sets], positive), credit=CREDIT)
 
 
 def parse_story(sgml: str) -> tuple[str, set[str], bool]:

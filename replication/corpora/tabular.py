@@ -36,19 +36,15 @@ def read_json_lines(source: Source) -> Table:
     notes: list[str] = []
     text = files.read_text(source.path, source.encoding, notes)
     pieces = [text] if text.lstrip().startswith("[") else text.split("\n")
-    records = []
+    records: list[tuple[int, dict[str, Any]]] = []
     for line, piece in enumerate(pieces, 1):
         try:
             value = json.loads(piece) if piece.strip() else []
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{source.path}, line {line}: not JSON ({error}). Write one object per line."
-            ) from error
+            raise InputError(f"{source.path}, line {line}: not JSON ({error}). Write one object per line.") from error
         for record in value if isinstance(value, list) else [value]:
             if not isinstance(record, dict):
-                raise InputError(
-                    f'{source.path}, line {line}: expected an object such as {{"text": …, "label": …}}.'
-                )
+                raise InputError(f'{source.path}, line {line}: expected an object such as {{"text": …, "label": …}}.')
             records.append((line if len(pieces) > 1 else len(records) + 1, record))
         files.check_limit(source.path, len(records), files.MAX_ROWS, "rows")
     header = list(dict.fromkeys(key for _, record in records for key in record))
@@ -79,17 +75,13 @@ def read_workbook(source: Source) -> Table:
             sheet.reset_dimensions()  # some programs store a wrong size
             if source.sheet is None or plain_name(source.sheet) == plain_name(sheet.title):
                 sheets[sheet.title] = list(enumerate(map(as_text, sheet.iter_rows(values_only=True)), 1))
-    tables = [
-        title for title, rows in sheets.items() if sum(sum(map(bool, cells)) > 1 for _, cells in rows) > 1
-    ]
+    tables = [title for title, rows in sheets.items() if sum(sum(map(bool, cells)) > 1 for _, cells in rows) > 1]
     if len(tables) != 1:
         found = f"the sheets {listing(tables)} each hold a table" if tables else "no such sheet holds a table"
         raise InputError(f"{source.path}: {found}. Choose one with dataset.sheet=.")
     rows = sheets[tables[0]]
     width = max(len(cells) for _, cells in rows)
-    return find_table(
-        [(line, cells + [""] * (width - len(cells))) for line, cells in rows], source.path, source.names
-    )
+    return find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source.path, source.names)
 
 
 def read_arff(source: Source) -> Table:
@@ -104,34 +96,20 @@ def read_arff(source: Source) -> Table:
         raise InputError(f"{source.path} is not valid ARFF: {str(error)[:200]}") from error
     if not any(kind == "STRING" for _, kind in content["attributes"]):
         raise InputError(f"{source.path} has no string attribute. Save a numeric matrix as SVMlight or npz.")
-    return Table(
-        [name for name, _ in content["attributes"]], list(enumerate(map(as_text, content["data"]), 1)), notes
-    )
+    return Table([name for name, _ in content["attributes"]], list(enumerate(map(as_text, content["data"]), 1)), notes)
 
 
 def read_class_folders(source: Source) -> Table:
     """A subfolder per class, with a file per document at any depth."""
-    found = sorted(
-        path.relative_to(source.path) for top in source.path.iterdir() for path in (top, *top.glob("**/*"))
-    )
-    hidden = [
-        p for p in found if any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in p.parts)
-    ]
+    found = sorted(path.relative_to(source.path) for top in source.path.iterdir() for path in (top, *top.glob("**/*")))
+    hidden = [p for p in found if any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in p.parts)]
     visible = [path for path in sorted(set(found) - set(hidden)) if (source.path / path).is_file()]
     documents = [path for path in visible if len(path.parts) > 1]
     if not documents:
-        raise InputError(
-            f"{source.path} has no subfolders with files. Make one per class, or name a file in it."
-        )
+        raise InputError(f"{source.path} has no subfolders with files. Make one per class, or name a file in it.")
     files.check_limit(source.path, len(documents), files.MAX_ROWS, "files")
-    files.check_limit(
-        source.path, sum((source.path / p).stat().st_size for p in documents), files.MAX_BYTES, "bytes"
-    )
-    notes = (
-        [f"Skipped {loose} file(s) outside the class folders."]
-        if (loose := len(visible) - len(documents))
-        else []
-    )
+    files.check_limit(source.path, sum((source.path / p).stat().st_size for p in documents), files.MAX_BYTES, "bytes")
+    notes = [f"Skipped {loose} file(s) outside the class folders."] if (loose := len(visible) - len(documents)) else []
     rows, size = [], 0
     for path in documents:
         rows.append([files.read_text(source.path / path, source.encoding, notes).strip(), path.parts[0]])

@@ -1,6 +1,5 @@
 """Dividing cells into jobs, and running one job, on any launcher's worker."""
 
-import errno
 import os
 import signal
 import threading
@@ -10,6 +9,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from replication.errors import DISK_FULL, cause_of
 from replication.experiment import storage
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.counts import Counts, load_counts
@@ -17,15 +17,11 @@ from replication.experiment.evaluate import evaluate
 from replication.experiment.reduction import widened
 from replication.experiment.study import Study
 
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
 
 def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
     families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-    for cell in sorted(
-        cells, key=lambda cell: -cell.dim
-    ):  # the long ones first, so that workers end together
+    for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
         shared = widened(cell).key("tokens", "weighting", "reducer", "protocol")
         families[fingerprint(shared, cell.seed)][cell.dim].append(cell)
     if cells_per_job == 1:
@@ -59,8 +55,7 @@ def run_batch(folder: Path, cells: list[Cell], command: str, sweep_pid: int | No
             except Exception as error:
                 if isinstance(error, OSError) and error.errno in DISK_FULL:
                     raise
-                cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-                study.write_failure(cell, cause, traceback.format_exc())
+                study.write_failure(cell, cause_of(error), traceback.format_exc())
 
 
 @cache

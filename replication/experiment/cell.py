@@ -33,9 +33,7 @@ class Cell:
     names: dict[str, str]  # the file chosen in each config group
     settings: Settings  # each group resolved, and dim, seed and decimals
     overridden: list[str] = field(default_factory=list)  # keys such as reducer.tol that the sweep set
-    only: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # per group, the choices that its reading can change
+    only: dict[str, list[str]] = field(default_factory=dict)  # per group, the choices that its reading can change
     corpus: str = ""  # digest of the documents and labels
     sources: dict[str, str] = field(default_factory=dict)  # per group, a digest of the user's own code
     methods_version: int = METHODS_VERSION
@@ -94,6 +92,4 @@ def _flatten(node: Any, prefix: str = "") -> dict[str, Any]:
         node = dict(enumerate(node))
     if not isinstance(node, dict):
         return {prefix[:-1]: json.dumps(node) if isinstance(node, list) else node}
-    return {
-        key: leaf for name, child in node.items() for key, leaf in _flatten(child, f"{prefix}{name}.").items()
-    }
+    return {key: leaf for name, child in node.items() for key, leaf in _flatten(child, f"{prefix}{name}.").items()}

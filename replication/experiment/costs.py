@@ -22,9 +22,7 @@ def measure(cells: dict[str, Cell]) -> Iterator[dict[str, Any]]:
     for cell_id, cell in sorted(cells.items(), key=lambda item: (item[1].seed, item[1].dim, item[1].title)):
         if cell.dim:
             names = {**cell.names, "classifier": None}
-            given = [
-                cell.parameters().get(key) for key in cell.overridden if not key.startswith("classifier.")
-            ]
+            given = [cell.parameters().get(key) for key in cell.overridden if not key.startswith("classifier.")]
             families[fingerprint(cell.corpus, names, given)].setdefault(cell.dim, cell_id)
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         planner = Planner(Path(folder))

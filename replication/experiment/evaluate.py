@@ -36,9 +36,7 @@ def _predict_held_out(cell: Cell, data: Counts, cache: Path) -> tuple[dict[str, 
             train = None if protocol.reduce_whole_corpus else split.train
             features, about = reduced_features(cell, data, train, cache)
             if cell.dim:
-                about["fit"]["effective_rank"] = effective_rank(
-                    features if train is None else features[train]
-                )
+                about["fit"]["effective_rank"] = effective_rank(features if train is None else features[train])
             meta["fits"].append(about["fit"])
             meta["warnings"] |= about["warnings"]
             meta.setdefault("top_terms", about["top_terms"][: cell.dim])

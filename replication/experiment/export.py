@@ -26,9 +26,7 @@ from replication.experiment.study import FORMAT_VERSION
 from replication.features.pipeline import DocumentClassifier, is_mostly_filled
 from replication.features.scaling import MAX_DENSE_ENTRIES
 
-_REQUIREMENTS = (
-    "mlflow numpy scipy scikit-learn numba regex snowballstemmer skops scikit-fuzzy xgboost xgboost-cpu"
-)
+_REQUIREMENTS = "mlflow numpy scipy scikit-learn numba regex snowballstemmer skops scikit-fuzzy xgboost xgboost-cpu"
 
 
 def export(cell: Cell, folder: Path, formats: Iterable[str]) -> Cell:
@@ -66,9 +64,7 @@ def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Any, np.ndar
         },
     )
     features, names = model.transform(documents), np.array(data.classes)
-    model.classifier, classes = methods.fit_classifier(
-        cell.settings["classifier"], cell.seed, features, data.y
-    )
+    model.classifier, classes = methods.fit_classifier(cell.settings["classifier"], cell.seed, features, data.y)
     model.labels = names[classes]
     return model, features, names[data.y]
 
@@ -134,14 +130,12 @@ def _write_csv(path: Path, features: Any, labels: np.ndarray) -> None:
 
 def _write_arff(path: Path, features: Any, labels: np.ndarray) -> None:
     quoted = {
-        label: "'" + label.replace("\\", "\\\\").replace("'", "\\'") + "'"
-        for label in np.unique(labels).tolist()
+        label: "'" + label.replace("\\", "\\\\").replace("'", "\\'") + "'" for label in np.unique(labels).tolist()
     }
     header = ["@relation features", *(f"@attribute x{j + 1} numeric" for j in range(features.shape[1]))]
     header += [f"@attribute label {{{','.join(quoted.values())}}}", "@data"]
     rows = (
-        ",".join([*map(repr, row), quoted[label]])
-        for row, label in zip(_dense_rows(features), labels, strict=True)
+        ",".join([*map(repr, row), quoted[label]]) for row, label in zip(_dense_rows(features), labels, strict=True)
     )
     path.write_text("\n".join([*header, *rows, ""]), encoding="utf-8")
 

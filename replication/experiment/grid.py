@@ -59,9 +59,7 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
     if "${dim}" not in str(OmegaConf.to_container(config.reducer)):
         settings["reducer"]["_ignores_dim_"] = True  # settled in the plan, which may import the reducer
     keys = [text.partition("=")[0].lstrip("+~") for text in overrides]
-    overridden = [
-        key for key in keys if key == "decimals" or ("." in key and key.partition(".")[0] in GROUPS)
-    ]
+    overridden = [key for key in keys if key == "decimals" or ("." in key and key.partition(".")[0] in GROUPS)]
     only = {group: list(names) for group, names in config.get("only", {}).items()}
     return Cell({group: choices.get(group) for group in (*GROUPS, "reading")}, settings, overridden, only)
 

@@ -28,9 +28,7 @@ def build(settings: Settings, seed: int | None = None) -> Any:
             raise error.__cause__ from None
         reason = str(error.__cause__ or error).splitlines()[0]
         if isinstance(error.__cause__, ImportError):
-            reason = (
-                f"{error.__cause__.__cause__ or reason}. Install it, or put its module in the --config-dir"
-            )
+            reason = f"{error.__cause__.__cause__ or reason}. Install it, or put its module in the --config-dir"
         raise InputError(f"Cannot build {settings['_target_']}: {reason}") from error
     if seed is not None and (names := _open_seeds(built)):
         built.set_params(**dict.fromkeys(names, seed))

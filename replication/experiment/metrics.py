@@ -30,9 +30,7 @@ def fold_metrics(record: Record) -> dict[str, dict[str, float]]:
 
 def from_confusion(matrix: np.ndarray) -> dict[str, float]:
     """Precision, recall and F1 are the positive class's of two, else macro averages. 0/0 counts as 0."""
-    hits, true, said = (
-        x.astype(np.float64) for x in (np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0))
-    )
+    hits, true, said = (x.astype(np.float64) for x in (np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)))
     n, recall = true.sum(), hits / np.maximum(true, 1)
     scored = [1] if len(matrix) == 2 else true + said > 0
     spread = np.sqrt((n**2 - said @ said) * (n**2 - true @ true))
@@ -44,9 +42,7 @@ def from_confusion(matrix: np.ndarray) -> dict[str, float]:
         "balanced_accuracy": recall[true > 0].mean(),
         "mcc": (hits.sum() * n - true @ said) / spread if spread else 0.0,
     }
-    counts = (
-        dict(zip(("tn", "fp", "fn", "tp"), matrix.ravel().tolist(), strict=True)) if len(matrix) == 2 else {}
-    )
+    counts = dict(zip(("tn", "fp", "fn", "tp"), matrix.ravel().tolist(), strict=True)) if len(matrix) == 2 else {}
     return {name: float(value) for name, value in metrics.items()} | counts
 
 

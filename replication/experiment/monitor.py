@@ -46,9 +46,7 @@ def watching(study: Study, cells: list[Cell], tracker: Tracker) -> Iterator[None
     def watch() -> None:
         pending, last_line, tracking = {cell.id: cell for cell in cells}, time.monotonic(), True
         while not stop.wait(_POLL_SECONDS):
-            records = [
-                record for cell_id in study.record_ids() & pending.keys() if (record := study.read(cell_id))
-            ]
+            records = [record for cell_id in study.record_ids() & pending.keys() if (record := study.read(cell_id))]
             for cell_id in [record.cell.id for record in records] + list(study.failure_ids()):
                 pending.pop(cell_id, None)
             progress.update(task, completed=len(cells) - len(pending))

@@ -36,13 +36,9 @@ class Planner:
         """With `adapt`, dims shrink to what the corpus allows, and a ready-made matrix stays unweighted."""
         cells = [self._with_checked_methods(cell) for cell in cells]
         cells = [self._with_corpus(cell, adapt) for cell in cells]
-        limits = [
-            self._once(("limit", c.key("tokens", "protocol"), c.seed), self._largest_dim, c) for c in cells
-        ]
-        tightest = {
-            cell.corpus: limit for limit, cell in sorted(zip(limits, cells, strict=True), key=lambda p: -p[0])
-        }
-        planned = {}
+        limits = [self._once(("limit", c.key("tokens", "protocol"), c.seed), self._largest_dim, c) for c in cells]
+        tightest = {cell.corpus: limit for limit, cell in sorted(zip(limits, cells, strict=True), key=lambda p: -p[0])}
+        planned: dict[str, Cell] = {}
         for cell in cells:
             limit = tightest[cell.corpus]
             if cell.dim > limit and not (adapt and cell.settings["reducer"].get("n_components") == cell.dim):
@@ -66,7 +62,8 @@ class Planner:
         """For a cell that ran before, whose corpus must still be the same."""
         if (found := self.corpus(cell).digest) != cell.corpus:
             raise InputError(
-                f"The corpus {cell.names['dataset']} is not the study's: its digest is {found[:12]}, not {cell.corpus[:12]}."
+                f"The corpus {cell.names['dataset']} is not the study's: "
+                f"its digest is {found[:12]}, not {cell.corpus[:12]}."
             )
         return self.counts(cell)
 
@@ -88,8 +85,7 @@ class Planner:
                     "leak into the held-out folds. Use protocol=strict."
                 )
         digests = {
-            g: self._once(("source", [*methods.targets(settings[g])]), source_digest, settings[g])
-            for g in GROUPS
+            g: self._once(("source", [*methods.targets(settings[g])]), source_digest, settings[g]) for g in GROUPS
         }
         return replace(cell, sources={group: digest for group, digest in digests.items() if digest})
 
@@ -103,7 +99,8 @@ class Planner:
             cell = replace(cell, names=cell.names | names, settings=cell.settings | settings)
         if cell.names["weighting"] != "count" and corpus.documents.data.min() < 0:
             raise InputError(
-                f"weighting={cell.names['weighting']} is for counts, and this matrix has negative values. Use weighting=count."
+                f"weighting={cell.names['weighting']} is for counts, "
+                "and this matrix has negative values. Use weighting=count."
             )
         return cell
 
@@ -113,9 +110,7 @@ class Planner:
         if protocol.reduce_whole_corpus:
             fitted_on = [np.arange(len(data.y))]
         if not (limit := min(largest_dim(data, rows) for rows in fitted_on)):
-            raise InputError(
-                "The vocabulary of the training documents is empty. Lower tokens.min_documents=."
-            )
+            raise InputError("The vocabulary of the training documents is empty. Lower tokens.min_documents=.")
         return limit
 
     def _check_unreduced(self, cell: Cell) -> None:
@@ -123,12 +118,7 @@ class Planner:
         reducer, classifier = (methods.build(cell.settings[group]) for group in ("reducer", "classifier"))
         unreduced = isinstance(reducer, FunctionTransformer) and reducer.func is None
         declared = "classifier" not in cell.sources  # users' own estimators seldom have tags
-        if (
-            unreduced
-            and declared
-            and n * m > MAX_DENSE_ENTRIES
-            and not get_tags(classifier).input_tags.sparse
-        ):
+        if unreduced and declared and n * m > MAX_DENSE_ENTRIES and not get_tags(classifier).input_tags.sparse:
             raise InputError(
                 f"classifier={cell.names['classifier']} needs dense input, and the unreduced {n:,} × {m:,} matrix "
                 "is too large for that. Use logistic, xgboost or decision_tree with reducer=none."

@@ -9,7 +9,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-_PACKAGES = "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer"
+_PACKAGES = (
+    "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer"
+)
 
 
 def collect() -> dict[str, Any]:
@@ -31,9 +33,7 @@ def _commit() -> str | None:
         return None
     try:
         commit, changes = (
-            subprocess.check_output(
-                ["git", "-C", root, *arguments], text=True, stderr=subprocess.DEVNULL
-            ).strip()
+            subprocess.check_output(["git", "-C", root, *arguments], text=True, stderr=subprocess.DEVNULL).strip()
             for arguments in (["rev-parse", "HEAD"], ["status", "--porcelain", "replication", "conf"])
         )
     except (OSError, subprocess.CalledProcessError):

@@ -68,9 +68,7 @@ def sliced_width(cell: Cell) -> int | None:
     return reducer["n_components"] if reducer.get("_nested_") and cell.dim else None
 
 
-def reduced_features(
-    cell: Cell, data: Counts, train: np.ndarray | None, cache: Path
-) -> tuple[Any, dict[str, Any]]:
+def reduced_features(cell: Cell, data: Counts, train: np.ndarray | None, cache: Path) -> tuple[Any, dict[str, Any]]:
     """The features of all documents and a description of the fit, made on `train` or, without labels, on all."""
     rows = np.arange(len(data.y)) if train is None else train
     wide = widened(cell, largest_dim(data, rows) if sliced_width(cell) else math.inf)
@@ -100,8 +98,6 @@ def reduced_features(
     if "dense" in arrays:
         features = arrays["dense"]
     else:
-        features = sparse.csr_array(
-            (arrays["data"], arrays["indices"], arrays["indptr"]), shape=meta["shape"]
-        )
+        features = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=meta["shape"])
         features.check_format()
     return finish(features, sliced_width(cell), cell.settings["decimals"]), meta

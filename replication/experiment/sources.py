@@ -23,9 +23,7 @@ def source_files(settings: Settings) -> dict[str, Path]:
     files: dict[str, Path] = {}
     while pending:
         for module, path in _modules_along(pending.pop()):
-            foreign = module.partition(".")[0] not in own_packages and any(
-                map(path.is_relative_to, installed)
-            )
+            foreign = module.partition(".")[0] not in own_packages and any(map(path.is_relative_to, installed))
             if module not in files and not foreign:
                 files[module] = path
                 pending += _imports(module, path)
@@ -33,9 +31,7 @@ def source_files(settings: Settings) -> dict[str, Path]:
 
 
 def source_digest(settings: Settings) -> str | None:
-    contents = [
-        path.read_bytes().replace(b"\r\n", b"\n") for _, path in sorted(source_files(settings).items())
-    ]
+    contents = [path.read_bytes().replace(b"\r\n", b"\n") for _, path in sorted(source_files(settings).items())]
     return hashlib.sha256(b"\0".join(contents)).hexdigest()[:8] if contents else None
 
 
@@ -44,9 +40,7 @@ def _modules_along(dotted: str) -> Iterator[tuple[str, Path]]:
     parts, locations = dotted.split("."), None
     for depth in range(1, 0 if parts[0] in _STACK else len(parts) + 1):
         name = ".".join(parts[:depth])
-        spec = getattr(sys.modules.get(name), "__spec__", None) or PathFinder.find_spec(
-            parts[depth - 1], locations
-        )
+        spec = getattr(sys.modules.get(name), "__spec__", None) or PathFinder.find_spec(parts[depth - 1], locations)
         if spec is not None and spec.has_location and spec.origin:
             yield name, Path(spec.origin)
         if spec is None or spec.submodule_search_locations is None:

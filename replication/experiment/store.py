@@ -37,9 +37,7 @@ def connect(folder: Path, uri: str | None) -> tuple[Any, str]:
         _prepare_local(folder.resolve())
     client = import_mlflow().MlflowClient(uri or local_uri(folder))
     experiment = client.get_experiment_by_name(EXPERIMENT)
-    return client, experiment.experiment_id if experiment else client.create_experiment(
-        EXPERIMENT, tags=_TAGS
-    )
+    return client, experiment.experiment_id if experiment else client.create_experiment(EXPERIMENT, tags=_TAGS)
 
 
 def _sqlite_uri(path: Path) -> str:
@@ -67,9 +65,7 @@ def _follow_move(database: Path, artifacts: str) -> None:
         for experiment, old in connection.execute(query, [EXPERIMENT]).fetchall():
             if old != artifacts:
                 values = {"id": experiment, "new": artifacts}
-                connection.execute(
-                    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id", values
-                )
+                connection.execute("UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id", values)
                 connection.execute(
                     "UPDATE runs SET artifact_uri = :new || '/' || run_uuid || '/artifacts' WHERE experiment_id = :id",
                     values,

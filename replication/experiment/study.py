@@ -19,9 +19,7 @@ _ABANDONED_AFTER_SECONDS = 3600
 
 def check_format(found: Any, path: Path) -> None:
     if not isinstance(found, int) or found > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash."
-        )
+        raise InputError(f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash.")
 
 
 @dataclass
@@ -115,9 +113,7 @@ class Study:
         found = {cell_id: record for cell_id in sorted(present) if (record := self.read(cell_id))}
         records = [r for cell_id, r in found.items() if cell_id in wanted or r.meta["slot"] not in slots]
         holes = [
-            Hole(
-                cell, self.failure(cell) or ("its record is damaged" if cell_id in present else "not run yet")
-            )
+            Hole(cell, self.failure(cell) or ("its record is damaged" if cell_id in present else "not run yet"))
             for cell_id, cell in wanted.items()
             if cell_id not in found
         ]

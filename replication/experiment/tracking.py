@@ -44,9 +44,7 @@ class Tracker:
                 if cell_id in self._runs and self.study.read(cell_id):
                     self._client.delete_run(self._runs.pop(cell_id).run_id)
             parent = self._client.get_run(self._runs[None].run_id)
-            if report.is_dir() and (
-                parent.data.tags.get(REPORT_TAG) != version or self._lost_artifacts(None)
-            ):
+            if report.is_dir() and (parent.data.tags.get(REPORT_TAG) != version or self._lost_artifacts(None)):
                 self._client.log_artifacts(parent.info.run_id, str(report))
                 self._client.set_tag(parent.info.run_id, REPORT_TAG, version)
         return sent
@@ -78,11 +76,7 @@ class Tracker:
         return self.uri is None and not (self.study.folder / "mlartifacts" / self._runs[key].run_id).is_dir()
 
     def _is_whole(self, cell_id: str) -> bool:
-        return (
-            cell_id in self._runs
-            and self._runs[cell_id].status == "FINISHED"
-            and not self._lost_artifacts(cell_id)
-        )
+        return cell_id in self._runs and self._runs[cell_id].status == "FINISHED" and not self._lost_artifacts(cell_id)
 
     def _send(self, record: Record) -> bool:
         cell, client = record.cell, self._client
@@ -102,9 +96,7 @@ class Tracker:
                 "mlflow.source.name": "fuzzylash",
                 "mlflow.source.git.commit": provenance["commit"],
                 "corpus_digest": cell.corpus,
-                "versions": ", ".join(
-                    f"{name} {version}" for name, version in provenance["versions"].items()
-                ),
+                "versions": ", ".join(f"{name} {version}" for name, version in provenance["versions"].items()),
                 "warnings": " ".join(record.meta["warnings"].values())[:_LONGEST_VALUE],
             }
             started = ended - int(
@@ -113,15 +105,11 @@ class Tracker:
             present = {key: value for key, value in tags.items() if value}
             self._runs[cell.id] = client.create_run(self._experiment, started, present, cell.title[:250]).info
         run_id = self._runs[cell.id].run_id
-        parameters = {
-            _key(key): str(value)[:_LONGEST_VALUE] for key, value in (cell.parameters() | cell.names).items()
-        }
+        parameters = {_key(key): str(value)[:_LONGEST_VALUE] for key, value in (cell.parameters() | cell.names).items()}
         metrics = [entities.Metric(key, value, ended, step) for key, value, step in _metrics(record)]
         params = [entities.Param(key, value) for key, value in parameters.items()]
         client.log_batch(run_id, metrics, params, synchronous=True)
-        client.log_text(
-            run_id, yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True), "config.yaml"
-        )
+        client.log_text(run_id, yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True), "config.yaml")
         client.set_terminated(run_id, end_time=ended)
         self._runs[cell.id]._status = "FINISHED"
         return True

@@ -32,9 +32,7 @@ def finish(features: Any, width: int | None, decimals: int | None) -> Any:
     if decimals is None:
         return features
     if sparse.issparse(features):
-        return sparse.csr_array(
-            (features.data.round(decimals), features.indices, features.indptr), features.shape
-        )
+        return sparse.csr_array((features.data.round(decimals), features.indices, features.indptr), features.shape)
     return features.round(decimals)
 
 

@@ -73,9 +73,7 @@ class TermWeighting(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 raise ValueError(f"{name} must be one of {', '.join(known)}; got {value!r}.")
 
     def _counts(self, X: Any, reset: bool) -> sparse.csr_array:
-        X = sparse.csr_array(
-            validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=reset), copy=True
-        )
+        X = sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=reset), copy=True)
         X.sum_duplicates()
         X.eliminate_zeros()
         if self.__sklearn_tags__().input_tags.positive_only:

@@ -26,9 +26,7 @@ def critical_fuzzifiers(X: Any, k: int) -> np.ndarray:
     mean = total / length
     cosines = X @ mean
     # A document on the mean direction pulls no prototype sideways.
-    weights = np.divide(
-        1, (1 - cosines) * length, out=np.zeros(len(cosines)), where=1 - cosines > _NEGLIGIBLE
-    )
+    weights = np.divide(1, (1 - cosines) * length, out=np.zeros(len(cosines)), where=1 - cosines > _NEGLIGIBLE)
     root = np.sqrt(weights)
     # M = AᵀA for A = diag(root) X (I - mean meanᵀ)
     values, _ = top_singular(

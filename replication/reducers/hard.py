@@ -16,9 +16,7 @@ class SphericalKMeans(SparseReducer):
     Parameters and attributes mean what they do in `FuzzySphericalKMeans`.
     """
 
-    def __init__(
-        self, n_components: int = 2, max_iter: int = 100, tol: float = 1e-5, random_state: Any = None
-    ) -> None:
+    def __init__(self, n_components: int = 2, max_iter: int = 100, tol: float = 1e-5, random_state: Any = None) -> None:
         self.n_components = n_components
         self.max_iter = max_iter
         self.tol = tol

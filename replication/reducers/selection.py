@@ -44,17 +44,13 @@ class LaplacianScoreSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
-        X = sparse.csr_array(
-            validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
-        )
+        X = sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2))
         graph = _neighbour_graph(unit_rows(X), min(self.n_neighbors, X.shape[0] - 1))
         degrees = graph.sum(axis=1)
         squares = degrees @ X.multiply(X)
         roughness = squares - X.multiply(graph @ X).sum(axis=0)
         variance = squares - (degrees @ X) ** 2 / (degrees.sum() or 1)
-        self.scores_ = np.divide(
-            roughness, variance, out=np.full(X.shape[1], np.inf), where=variance > 1e-12 * squares
-        )
+        self.scores_ = np.divide(roughness, variance, out=np.full(X.shape[1], np.inf), where=variance > 1e-12 * squares)
         return self
 
     def _get_support_mask(self) -> np.ndarray:

@@ -28,9 +28,7 @@ def fuzzy_silhouette(X: Any, memberships: np.ndarray) -> float:
     totals[rows, own] = np.inf
     between = (totals / sizes).min(axis=1)
     larger = np.maximum(within, between)
-    widths = np.divide(
-        between - within, larger, out=np.zeros(len(own)), where=(sizes[own] > 1) & (larger > 0)
-    )
+    widths = np.divide(between - within, larger, out=np.zeros(len(own)), where=(sizes[own] > 1) & (larger > 0))
     second, first = np.partition(memberships, -2, axis=1)[:, -2:].T
     return float(np.average(widths, weights=first - second)) if (first > second).any() else float("nan")
 
@@ -64,8 +62,6 @@ def effective_rank(features: np.ndarray) -> float:
 def _non_empty(X: Any, memberships: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     X, memberships = unit_rows(X), np.asarray(memberships)
     if memberships.ndim != 2 or len(memberships) != X.shape[0]:
-        raise ValueError(
-            f"memberships needs a row for each of {X.shape[0]} documents; got {memberships.shape}."
-        )
+        raise ValueError(f"memberships needs a row for each of {X.shape[0]} documents; got {memberships.shape}.")
     kept = has_terms(X)
     return X[kept], memberships[kept]

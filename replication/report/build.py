@@ -62,21 +62,15 @@ def sections(view: View) -> list[Section]:
 def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> dict:
     """Returns the manifest: version, files and findings. With `reuse`, a report that is up to date is kept."""
     files: dict[str, bytes] = {name: text.encode() for name, text in tables.files().items()}
-    version = fingerprint(
-        vars(options), _code_digest(), [hashlib.sha256(data).hexdigest() for data in files.values()]
-    )
+    version = fingerprint(vars(options), _code_digest(), [hashlib.sha256(data).hexdigest() for data in files.values()])
     old = storage.read_json(folder / _MANIFEST) or {"version": None, "files": []}
     if reuse and old["version"] == version and all((folder / name).exists() for name in old["files"]):
         return old
     view = View.of(tables, options.metric, options.margin)
     parts = sections(view)
     files |= _render(view, parts, options)
-    if old["version"] is None and (
-        theirs := [n for n in ("README.md", "index.html") if (folder / n).exists()]
-    ):
-        raise InputError(
-            f"{folder / theirs[0]} is not a report's and would be overwritten. Choose another folder."
-        )
+    if old["version"] is None and (theirs := [n for n in ("README.md", "index.html") if (folder / n).exists()]):
+        raise InputError(f"{folder / theirs[0]} is not a report's and would be overwritten. Choose another folder.")
     # Listed before they are written, so that the next report knows them even if this one is cut off.
     storage.write_text(folder / _MANIFEST, json.dumps({"version": "", "files": [*old["files"], *files]}))
     for name, data in files.items():

@@ -24,9 +24,7 @@ class Evidence:
 
     accuracy: pd.DataFrame  # rows: seed and fold; columns: method, dim and model, with no gaps
     majority_rate: float
-    cells: pd.DataFrame = field(
-        default_factory=pd.DataFrame
-    )  # of any reducer and classifier, with diagnostics
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)  # of any reducer and classifier, with diagnostics
     costs: pd.DataFrame = field(default_factory=pd.DataFrame)  # method, documents, dim, seconds
 
     @classmethod
@@ -39,9 +37,7 @@ class Evidence:
             return None
         dims = whole.columns[whole.loc[whole.sum(axis=1).idxmax()]]
         rows = rows[rows["dim"].isin(dims) & rows["seed"].isin(whole.index[whole[dims].all(axis=1)])]
-        table = rows.pivot(
-            index=["seed", "fold"], columns=["method", "dim", "model"], values="accuracy"
-        ).dropna()
+        table = rows.pivot(index=["seed", "fold"], columns=["method", "dim", "model"], values="accuracy").dropna()
         return cls(table.sort_index(axis=1), rows["majority_rate"].mean()) if len(table) else None
 
     @property
@@ -133,9 +129,7 @@ def not_significant(evidence: Evidence) -> Verdict:
         return Verdict(UNTESTED, "It needs cross-validation.")
     significant = table["mean"][table["holm"] < ALPHA]
     above, below = int((significant > 0).sum()), int((significant < 0).sum())
-    return Verdict(
-        _verdict(not above), f"Of 4 comparisons, FC is significantly above in {above} and below in {below}."
-    )
+    return Verdict(_verdict(not above), f"Of 4 comparisons, FC is significantly above in {above} and below in {below}.")
 
 
 def costs_less(evidence: Evidence) -> Verdict:
@@ -147,10 +141,12 @@ def costs_less(evidence: Evidence) -> Verdict:
     wins = seconds[list(FUZZY)].lt(seconds[list(LINEAR)].min(axis=1), axis=0).sum()
     in_n = costs[costs["dim"].isin(costs["dim"][costs["documents"] < costs["documents"].max()])]
     exponents = "; ".join(
-        f"{method} {_exponent(in_n, method, 'documents')} and {_exponent(full, method, 'dim')}"
-        for method in METHODS
+        f"{method} {_exponent(in_n, method, 'documents')} and {_exponent(full, method, 'dim')}" for method in METHODS
     )
-    text = f"Dims at which it is faster than both, of {len(seconds)}: {_each(wins, str)}. Exponents in n and k: {exponents}."
+    text = (
+        f"Dims at which it is faster than both, of {len(seconds)}: "
+        f"{_each(wins, str)}. Exponents in n and k: {exponents}."
+    )
     return Verdict(_verdict((wins > len(seconds) / 2).all()), text)
 
 
@@ -169,9 +165,7 @@ def loses_nothing(evidence: Evidence) -> Verdict:
     if "reducer" in cells and len(unreduced := cells[cells["reducer"] == "none"]):
         model = unreduced["model"].iloc[0]
         alike = cells[(cells["model"] == model) & cells["dim"].isin([0, dim])]
-        parts.append(
-            f"F1 with {model}: {_each(alike.groupby('method', sort=False)['f1'].mean(), '{:.2f}'.format)}."
-        )
+        parts.append(f"F1 with {model}: {_each(alike.groupby('method', sort=False)['f1'].mean(), '{:.2f}'.format)}.")
     return Verdict("not testable", " ".join(parts))
 
 
@@ -233,9 +227,7 @@ CLAIMS = (
         dimensions_harm,
     ),
     Claim("IV-C", "PCA is more accurate than SVD", "its A is higher at over half of the dims", pca_above_svd),
-    Claim(
-        "V", "FC's advantage isn't significant", "no FC is significantly above SVD or PCA", not_significant
-    ),
+    Claim("V", "FC's advantage isn't significant", "no FC is significantly above SVD or PCA", not_significant),
     Claim(
         "IV-C",
         "FC costs less, O(n + k)",

@@ -18,6 +18,7 @@ class Table:
     caption: str
     data: pd.DataFrame
     formats: dict[str, str] = field(default_factory=dict)  # by column; other decimals get three places
+    rows_in_page: int = 40
 
 
 @dataclass
@@ -50,9 +51,7 @@ def formatted(table: Table) -> pd.DataFrame:
         return format(value, pattern if isinstance(value, float) else ",").replace("-", "−")
 
     columns = table.data.items()
-    return pd.DataFrame(
-        {name: [spell(v, table.formats.get(str(name), ".3f")) for v in c] for name, c in columns}
-    )
+    return pd.DataFrame({name: [spell(v, table.formats.get(str(name), ".3f")) for v in c] for name, c in columns})
 
 
 def percent(value: float) -> str:

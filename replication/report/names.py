@@ -1,5 +1,7 @@
 """How choices are shown. One that isn't listed appears under its file's name."""
 
+from collections.abc import Iterable
+
 PAPER_REDUCERS = ("svd", "pca", "fc15", "fc2")
 PAPER_CLASSIFIERS = ("random_forest", "adaboost", "functional_tree")
 FUZZY_REDUCERS = ("fc15", "fc2", "fc_auto", "fc_lsq", "cmeans")
@@ -31,3 +33,8 @@ def enumerated(items: list[str], most: int = 12) -> str:
     """a, b and c"""
     items = items[:most] + [f"{len(items) - most} more"] * (len(items) > most)
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def seeds(values: Iterable[int]) -> str:
+    distinct = sorted(set(values))
+    return f"seed{'s' * (len(distinct) > 1)} {enumerated(list(map(str, distinct)))}"

@@ -18,20 +18,13 @@ def load_results(study: str | PathLike[str], **where: Any) -> pd.DataFrame:
     return _open(study, where).results.reset_index(drop=True)
 
 
-def load_tables(
-    study: str | PathLike[str], metric: str | None = None, **where: Any
-) -> dict[str, pd.DataFrame]:
+def load_tables(study: str | PathLike[str], metric: str | None = None, **where: Any) -> dict[str, pd.DataFrame]:
     """The numbers of every table and figure of the report, by the name of its file."""
     blocks = [block for section in sections(View.of(_open(study, where), metric)) for block in section.blocks]
-    return {
-        block.name: block.data.reset_index(drop=True) for block in blocks if isinstance(block, Table | Figure)
-    }
+    return {block.name: block.data.reset_index(drop=True) for block in blocks if isinstance(block, Table | Figure)}
 
 
 def _open(study: str | PathLike[str], where: dict[str, Any]) -> Tables:
     tables = open_tables(Path(study))
-    wanted = {
-        key: list(value) if isinstance(value, list | tuple | range) else [value]
-        for key, value in where.items()
-    }
+    wanted = {key: list(value) if isinstance(value, list | tuple | range) else [value] for key, value in where.items()}
     return tables.where(wanted) if wanted else tables

@@ -3,24 +3,13 @@
 import base64
 import re
 from html import escape
+from pathlib import Path
 
 from pandas.api.types import is_numeric_dtype
 
 from replication.report.document import Block, Code, Figure, Section, Table, formatted
 
-_ROWS_IN_A_PAGE = 40
-_STYLE = """
-body { font: 16px/1.55 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
-.findings { background: #f2f6fa; border-left: 4px solid #0072b2; padding: .6rem 1rem .6rem 2rem }
-.findings li { margin: .4rem 0 } nav a { margin-right: 1rem; white-space: nowrap; color: #005a8c }
-figure { margin: 1.5rem 0; overflow-x: auto } img { width: 100%; max-width: 54rem }
-figcaption { font-size: .9rem; color: #444; margin: .4rem 0 }
-table { border-collapse: collapse; font-size: .87rem; border-top: 2px solid; border-bottom: 2px solid }
-th { border-bottom: 1px solid } tbody tr:nth-child(even) { background: #f6f6f6 }
-th, td { padding: .2rem .6rem; text-align: left; vertical-align: top }
-.number { text-align: right; font-variant-numeric: tabular-nums } pre { background: #f6f6f6; padding: .7rem; overflow-x: auto }
-"""
+_STYLE = Path(__file__).with_name("page.css").read_text()
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
@@ -34,8 +23,7 @@ def html_page(title: str, sections: list[Section], images: dict[str, bytes]) -> 
     filled = list(enumerate(section for section in sections if section.blocks))
     links = " ".join(f'<a href="#s{number}">{escape(section.title)}</a>' for number, section in filled)
     body = "".join(
-        f'<h2 id="s{number}">{escape(section.title)}</h2>\n'
-        + "".join(_html(block, images) for block in section.blocks)
+        f'<h2 id="s{number}">{escape(section.title)}</h2>\n' + "".join(_html(block, images) for block in section.blocks)
         for number, section in filled
     )
     return (
@@ -78,10 +66,10 @@ def latex_table(table: Table) -> str:
 
 def _excerpt(table: Table) -> tuple[list[str], list[list[str]], list[bool], str]:
     cells, caption = formatted(table), table.caption
-    if len(cells) > _ROWS_IN_A_PAGE:
-        caption += f" The first {_ROWS_IN_A_PAGE} of {len(cells):,} rows; tables/{table.name}.csv has all."
+    if len(cells) > table.rows_in_page:
+        caption += f" The first {table.rows_in_page} of {len(cells):,} rows; tables/{table.name}.csv has all."
     numeric = [is_numeric_dtype(table.data[name]) for name in cells]
-    return list(map(str, cells.columns)), cells.to_numpy()[:_ROWS_IN_A_PAGE].tolist(), numeric, caption
+    return list(map(str, cells.columns)), cells.to_numpy()[: table.rows_in_page].tolist(), numeric, caption
 
 
 def _html(block: Block, images: dict[str, bytes]) -> str:
@@ -100,9 +88,7 @@ def _html(block: Block, images: dict[str, bytes]) -> str:
     def row(tag: str, cells: list[str]) -> str:
         classes = (' class="number"' * is_number for is_number in numeric)
         return (
-            "<tr>"
-            + "".join(f"<{tag}{c}>{escape(x)}</{tag}>" for x, c in zip(cells, classes, strict=True))
-            + "</tr>\n"
+            "<tr>" + "".join(f"<{tag}{c}>{escape(x)}</{tag}>" for x, c in zip(cells, classes, strict=True)) + "</tr>\n"
         )
 
     table = f"<table><thead>{row('th', header)}</thead><tbody>{''.join(row('td', r) for r in rows)}</tbody></table>"
@@ -126,6 +112,4 @@ def _markdown(block: Block) -> str:
 
 def _plain(text: str) -> str:
     """Escape what Markdown would read as markup. An underscore inside a word is none."""
-    return re.sub(
-        r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", lambda m: "\\" + m[0], " ".join(text.split())
-    )
+    return re.sub(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", lambda m: "\\" + m[0], " ".join(text.split()))

@@ -57,10 +57,7 @@ def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
     free = (slot for slot in range(len(labels) + len(_FIXED)) if slot not in taken)
     slots = {label: _FIXED.index(label) if label in _FIXED else next(free) for label in labels}
     looks = {"color": _COLOURS, "marker": _MARKERS, "linestyle": _LINES}
-    return {
-        label: {key: values[slot % len(values)] for key, values in looks.items()}
-        for label, slot in slots.items()
-    }
+    return {label: {key: values[slot % len(values)] for key, values in looks.items()} for label, slot in slots.items()}
 
 
 def panels(
@@ -83,9 +80,7 @@ def panels(
     columns = max(1, min(len(entries), int(canvas.get_figwidth() / (0.55 + 0.062 * longest))))
     canvas.set_figheight(height * down + 0.15 + 0.17 * math.ceil(len(entries) / columns))
     if entries:
-        canvas.legend(
-            entries.values(), entries.keys(), loc="outside lower center", ncols=columns, columnspacing=1.2
-        )
+        canvas.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, columnspacing=1.2)
 
 
 def draw_curves(
@@ -94,7 +89,9 @@ def draw_curves(
     """`y` against dim, a curve per method. Optional columns: low and high, and majority_rate."""
     look, scale = styles(data["method"]), 100 if label.endswith("(%)") else 1
     across, height = (3, 2.1) if len(keys) > 1 and data[keys[1]].nunique() == 3 else (2, 2.5)
-    for axes, panel in panels(canvas, data, keys, across, height):
+    # A corpus's classifiers share a scale, so that they can be compared.
+    one_row_each = len(keys) > 1 and (data.groupby(keys[0])[keys[1]].nunique() == across).all()
+    for axes, panel in panels(canvas, data, keys, across, height, sharey="row" if one_row_each else False):
         for method, curve in panel.groupby("method", sort=False):
             curve, style = curve.sort_values("dim"), look[str(method)]
             if (curve["dim"] == 0).all():
@@ -102,9 +99,7 @@ def draw_curves(
                 continue
             axes.plot(curve["dim"], scale * curve[y], **style, gid=method)
             if "low" in curve and len(curve) == 1:
-                axes.vlines(
-                    curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8
-                )
+                axes.vlines(curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8)
             elif "low" in curve and panel["method"].nunique() <= 6:
                 axes.fill_between(
                     curve["dim"],

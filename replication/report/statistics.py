@@ -30,9 +30,7 @@ def corrected_t(values: pd.Series) -> Estimate:
         return Estimate(0.0, 0.0, 0.0, 1.0)
     error = float(_standard_error(values.to_numpy(), folds))
     half = stdtrit(n - 1, 1 - ALPHA / 2) * error
-    return Estimate(
-        mean, mean - half, mean + half, float(2 * stdtr(n - 1, -abs(mean) / error)) if error else 0.0
-    )
+    return Estimate(mean, mean - half, mean + half, float(2 * stdtr(n - 1, -abs(mean) / error)) if error else 0.0)
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -52,9 +50,7 @@ def against_the_best(scores: pd.DataFrame) -> pd.DataFrame:
     values, (n, m) = scores.to_numpy(), scores.shape
     differences = values[:, :, None] - values[:, None, :]
     gaps = differences.mean(axis=0)
-    half = stdtrit(n - 1, 1 - ALPHA / (2 * max(m - 1, 1))) * _standard_error(
-        differences, _n_folds(scores.index)
-    )
+    half = stdtrit(n - 1, 1 - ALPHA / (2 * max(m - 1, 1))) * _standard_error(differences, _n_folds(scores.index))
     contender = (gaps + half >= -TIE).all(axis=1)
     bounds = {
         "gap": gaps.min(axis=1),

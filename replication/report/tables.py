@@ -68,9 +68,7 @@ class Tables:
         texts = {"results.csv": to_csv(self.results)}
         texts |= {f"{name}.csv": to_csv(frame, 6) for name in _OPTIONAL if len(frame := getattr(self, name))}
         if self.cells:
-            lines = (
-                json.dumps({"id": key, **cell}, separators=(",", ":")) for key, cell in self.cells.items()
-            )
+            lines = (json.dumps({"id": key, **cell}, separators=(",", ":")) for key, cell in self.cells.items())
             texts["cells.jsonl"] = "\n".join(lines) + "\n"
         about = json.dumps({"format": FORMAT_VERSION, **self.about}, indent=1, ensure_ascii=False)
         return texts | {"study.json": about + "\n"}
@@ -84,9 +82,7 @@ class Tables:
                 raise InputError(f"There is no setting {key} to choose by. There are: {known}.")
             present, spelt = results[key].astype(str), [str(value) for value in values]
             if absent := sorted(set(spelt) - set(present)):
-                raise InputError(
-                    f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}."
-                )
+                raise InputError(f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}.")
             results = results[present.isin(spelt)]
         ids = set(results["cell"])
         frames = {name: (frame := getattr(self, name))[frame["cell"].isin(ids)] for name in _OPTIONAL}
@@ -120,7 +116,5 @@ def read_results(path: Path) -> pd.DataFrame:
     settings = [name for name in results if name not in OUTCOMES and name != "cell"]
     for key in (["cell"], settings):
         if (repeated := results.duplicated([*key, "fold"])).any():
-            raise InputError(
-                f"{path}: data row {repeated.argmax() + 1} repeats the cell and fold of an earlier one."
-            )
+            raise InputError(f"{path}: data row {repeated.argmax() + 1} repeats the cell and fold of an earlier one.")
     return results

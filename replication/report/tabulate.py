@@ -37,9 +37,7 @@ def tabulate(study: Study, records: list[Record], holes: list[Hole]) -> Tables:
         for fold, values in fold_metrics(record).items()
     ]
     results = pd.DataFrame(rows)
-    results = results[
-        [name for name in results if name not in OUTCOMES] + [n for n in OUTCOMES if n in results]
-    ]
+    results = results[[name for name in results if name not in OUTCOMES] + [n for n in OUTCOMES if n in results]]
     diagnostics = pd.DataFrame([{"cell": r.cell.id, **cell_diagnostics(r)} for r in records])
     costs = read_frame(study.folder / "costs.csv")
     return Tables(
@@ -85,9 +83,7 @@ def _owner(cell: Cell, key: str) -> str:
 def _tells_apart(key: str, pairs: list[tuple[Cell, Any]]) -> bool:
     if any(key in cell.overridden for cell, _ in pairs):
         return True
-    follows = all(value == cell.dim for cell, value in pairs) or all(
-        value == cell.seed for cell, value in pairs
-    )
+    follows = all(value == cell.dim for cell, value in pairs) or all(value == cell.seed for cell, value in pairs)
     return not follows and len({json.dumps(value) for _, value in pairs}) > 1
 
 
@@ -101,9 +97,7 @@ def _confusions(records: list[Record]) -> pd.DataFrame:
     for record in records:
         classes, folds = record.meta["corpus"]["classes"], record.meta["folds"]
         if len(classes) > 2:
-            matrix = confusion(
-                record, record.arrays["fold"] == folds.index("test") if "test" in folds else slice(None)
-            )
+            matrix = confusion(record, record.arrays["fold"] == folds.index("test") if "test" in folds else slice(None))
             rows += [(record.cell.id, classes[i], classes[j], matrix[i, j]) for i, j in np.argwhere(matrix)]
     return pd.DataFrame(rows, columns=["cell", "true", "predicted", "count"])
 
@@ -113,24 +107,18 @@ def _top_terms(records: list[Record], settings: dict[str, dict[str, Any]]) -> pd
     first: dict[tuple[Any, ...], Record] = {}
     for record in records:
         own = settings[record.cell.id].items()
-        first.setdefault(
-            tuple(v for k, v in own if k.partition(".")[0] not in ("dim", "seed", "classifier")), record
-        )
+        first.setdefault(tuple(v for k, v in own if k.partition(".")[0] not in ("dim", "seed", "classifier")), record)
     rows = [
         (record.cell.id, number, ", ".join(terms))
         for record in first.values()
         for number, terms in enumerate(record.meta["top_terms"], 1)
     ]
-    return pd.DataFrame(rows, columns=["cell", "component", "terms"])
+    return pd.DataFrame(rows, columns=["cell", "component", "words"])
 
 
 def _about(records: list[Record], holes: list[Hole]) -> dict[str, Any]:
-    made = sorted(
-        (record.meta["provenance"] for record in records), key=lambda provenance: provenance["created"]
-    )
-    environments = Counter(
-        json.dumps({key: p[key] for key in ("commit", "machine", "versions")}) for p in made
-    )
+    made = sorted((record.meta["provenance"] for record in records), key=lambda provenance: provenance["created"])
+    environments = Counter(json.dumps({key: p[key] for key in ("commit", "machine", "versions")}) for p in made)
     warned = Counter(kind for record in records for kind in record.meta["warnings"])
     examples = {kind: text for record in reversed(records) for kind, text in record.meta["warnings"].items()}
     return {

@@ -30,7 +30,8 @@ def stored_tables(folder: Path) -> Tables:
         tables = replace(tables, results=read_results(folder / "results.csv"))
     if unknown := set(tables.results["cell"]) - set(tables.cells):
         raise InputError(
-            f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: they lie in cells.jsonl or in the records."
+            f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: "
+            "they lie in cells.jsonl or in the records."
         )
     return tables
 
@@ -65,16 +66,10 @@ def check(cells: dict[str, Cell], results: pd.DataFrame) -> Iterator[tuple[Cell,
         for cell in cells.values():
             planner.stored_counts(cell)
         jobs = (delayed(_recompute)(cell, Path(folder)) for cell in cells.values())
-        for (cell_id, cell), folds in zip(
-            cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True
-        ):
+        for (cell_id, cell), folds in zip(cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True):
             stored = results[results["cell"] == cell_id]
             problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
-            edited = [
-                group
-                for group, digest in cell.sources.items()
-                if source_digest(cell.settings[group]) != digest
-            ]
+            edited = [group for group, digest in cell.sources.items() if source_digest(cell.settings[group]) != digest]
             yield (
                 cell,
                 problems + [f"The source of its {group} has changed since." for group in edited if problems],
@@ -87,11 +82,7 @@ def _recompute(cell: Cell, cache: Path) -> dict[str, dict[str, float]]:
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
     true = {name: cell.names.get(name, cell.settings.get(name)) for name in SETTINGS}
-    return [
-        f"results.csv does not say {name}={value}"
-        for name, value in true.items()
-        if (stored[name] != value).any()
-    ]
+    return [f"results.csv does not say {name}={value}" for name, value in true.items() if (stored[name] != value).any()]
 
 
 def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> list[str]:
@@ -101,11 +92,7 @@ def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> li
     for fold, values in folds.items():
         for name, value in values.items():
             tolerance = _LOG_LOSS_TOLERANCE if name == "log_loss" else _TOLERANCE
-            if name in stored and not np.isclose(
-                stored.loc[fold, name], value, rtol=tolerance, atol=tolerance
-            ):
-                problems.append(
-                    f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now"
-                )
+            if name in stored and not np.isclose(stored.loc[fold, name], value, rtol=tolerance, atol=tolerance):
+                problems.append(f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now")
                 break
     return problems

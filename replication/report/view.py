@@ -30,26 +30,20 @@ class View:
     @classmethod
     def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01) -> "View":
         results = tables.results.copy()
-        if metric is not None and (
-            metric not in METRICS or metric not in results or results[metric].isna().all()
-        ):
+        if metric is not None and (metric not in METRICS or metric not in results or results[metric].isna().all()):
             raise InputError(
                 f"There is no metric {metric}. There are: {', '.join(m for m in METRICS if m in results)}."
             )
         if "reading" not in results:
             results["reading"] = "default"
         if "majority_rate" not in results:
-            positives = (
-                (results["tp"] + results["fn"]) / results["n_test"] if {"tp", "fn"} <= set(results) else None
-            )
+            positives = (results["tp"] + results["fn"]) / results["n_test"] if {"tp", "fn"} <= set(results) else None
             results["majority_rate"] = (
                 float("nan") if positives is None else positives.where(positives > 0.5, 1 - positives)
             )
         settings = results.drop_duplicates("cell").drop(columns=list(OUTCOMES), errors="ignore")
         labelled = _in_order(settings.assign(**_labels(settings)))
-        results = labelled.merge(
-            results[["cell", *(name for name in OUTCOMES if name in results)]], on="cell"
-        )
+        results = labelled.merge(results[["cell", *(name for name in OUTCOMES if name in results)]], on="cell")
         rows = results[results["fold"] != "validation"]
         grouped = rows.groupby("cell", sort=False)
         means = grouped[[name for name in (*METRICS, "majority_rate") if name in rows]].mean()
@@ -79,11 +73,7 @@ def over_dims(frame: pd.DataFrame) -> pd.DataFrame:
 def averaged_models(rows: pd.DataFrame) -> list[str]:
     """The paper's three classifiers if the rows have them, or else all but the floor."""
     present, paper = list(rows["model"].unique()), [names.shown(name) for name in names.PAPER_CLASSIFIERS]
-    return (
-        paper
-        if set(paper) <= set(present)
-        else [model for model in present if model != "majority"] or present
-    )
+    return paper if set(paper) <= set(present) else [model for model in present if model != "majority"] or present
 
 
 def mean_over_models(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -99,9 +89,7 @@ def _labels(settings: pd.DataFrame) -> dict[str, pd.Series]:
         extras = [key for key in extras if _varies(settings, key, "reading")]
     if "dataset.digest" in extras:  # needed only where no setting explains it
         others = [key for key in extras if key.startswith("dataset.") and key != "dataset.digest"]
-        extras = [
-            key for key in extras if key != "dataset.digest" or _varies(settings, key, "reading", *others)
-        ]
+        extras = [key for key in extras if key != "dataset.digest" or _varies(settings, key, "reading", *others)]
 
     def details(*groups: str) -> list[pd.Series]:
         return [_detail(settings[key], key) for key in extras if key.partition(".")[0] in groups]
@@ -115,9 +103,7 @@ def _labels(settings: pd.DataFrame) -> dict[str, pd.Series]:
     reading = settings["reading"].str.replace("_", " ").where(settings["reading"] != "default", "")
     ground = _joined([corpus, reading, *choice("protocol", " protocol"), *details("protocol")])
     rest = {key.partition(".")[0] for key in extras} - {"dataset", "protocol", "reducer", "classifier"}
-    preparation = _joined(
-        [*choice("tokens", " tokens"), *choice("weighting"), *details(*rest), corpus.str[:0]]
-    )
+    preparation = _joined([*choice("tokens", " tokens"), *choice("weighting"), *details(*rest), corpus.str[:0]])
     return {
         "corpus": corpus,
         "ground": ground,

@@ -40,9 +40,7 @@ def test_every_split_is_the_best_that_brute_force_finds(seed):
             )
             continue
         left = X[rows, column[node]] < threshold[node]
-        assert impurity(left, y[rows], draws[rows]) == pytest.approx(
-            least_impurity(X[rows], y[rows], draws[rows])
-        )
+        assert impurity(left, y[rows], draws[rows]) == pytest.approx(least_impurity(X[rows], y[rows], draws[rows]))
         pending += [(link[node], rows[left]), (link[node] + 1, rows[~left])]
     stump = AdaBoostM1Classifier(1).fit(X, y)
     left = X[:, stump.columns_[0]] <= stump.thresholds_[0]
@@ -51,18 +49,13 @@ def test_every_split_is_the_best_that_brute_force_finds(seed):
 
 @pytest.mark.parametrize(("n_classes", "weights"), [(2, [0.93]), (2, None), (5, None)])
 def test_accuracy_and_tree_size_are_scikit_learns_within_noise(n_classes, weights):
-    X, y = make_classification(
-        1000, 12, n_informative=6, n_classes=n_classes, weights=weights, random_state=0
-    )
+    X, y = make_classification(1000, 12, n_informative=6, n_classes=n_classes, weights=weights, random_state=0)
     ours, theirs = (
         [forest(25, random_state=s).fit(X[:600], y[:600]) for s in range(8)]
         for forest in (ExactForestClassifier, SklearnForest)
     )
     assert (
-        ttest_ind(
-            *([forest.score(X[600:], y[600:]) for forest in forests] for forests in (ours, theirs))
-        ).pvalue
-        > 0.01
+        ttest_ind(*([forest.score(X[600:], y[600:]) for forest in forests] for forests in (ours, theirs))).pvalue > 0.01
     )
     their_sizes = [tree.tree_.node_count for forest in theirs for tree in forest.forest_]
     assert ttest_ind(np.concatenate([forest.node_counts_ for forest in ours]), their_sizes).pvalue > 0.01
@@ -70,9 +63,7 @@ def test_accuracy_and_tree_size_are_scikit_learns_within_noise(n_classes, weight
 
 def test_threads_change_nothing():
     X, y = make_classification(300, random_state=0)
-    one, three = (
-        ExactForestClassifier(20, random_state=0, n_jobs=j).fit(X, y).predict_proba(X) for j in (1, 3)
-    )
+    one, three = (ExactForestClassifier(20, random_state=0, n_jobs=j).fit(X, y).predict_proba(X) for j in (1, 3))
     np.testing.assert_array_equal(one, three)
 
 
@@ -80,9 +71,7 @@ def test_many_rows_and_many_classes():
     X = np.random.default_rng(0).permutation(70_000)[:, None].astype(float)
     y = X[:, 0] // 200
     centres = np.arange(350)[:, None] * 200.0 + 100
-    np.testing.assert_array_equal(
-        ExactForestClassifier(2, random_state=0).fit(X, y).predict(centres), np.arange(350)
-    )
+    np.testing.assert_array_equal(ExactForestClassifier(2, random_state=0).fit(X, y).predict(centres), np.arange(350))
 
 
 @pytest.mark.parametrize("model", [ExactForestClassifier(5, random_state=0), AdaBoostM1Classifier()], ids=str)

@@ -23,9 +23,7 @@ def held_out_labels(model, name):
 @pytest.mark.parametrize("name", SETS)
 def test_functional_tree_gives_wekas_labels(name):
     assert len(set(SETS[name]["functional_tree"])) > 1, "a constant answer would prove nothing"
-    np.testing.assert_array_equal(
-        held_out_labels(FunctionalTreeClassifier(), name), SETS[name]["functional_tree"]
-    )
+    np.testing.assert_array_equal(held_out_labels(FunctionalTreeClassifier(), name), SETS[name]["functional_tree"])
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -46,9 +44,7 @@ def test_adaboost_is_scikit_learns_for_two_classes(name):
 @pytest.mark.parametrize("forest", [ExactForestClassifier, SklearnForest])
 def test_forests_differ_from_weka_as_much_as_weka_from_itself(name, forest):
     theirs = SETS[name]["random_forest"]
-    ours = np.array(
-        [held_out_labels(make_pipeline(StandardScaler(), forest(random_state=s)), name) for s in range(3)]
-    )
+    ours = np.array([held_out_labels(make_pipeline(StandardScaler(), forest(random_state=s)), name) for s in range(3)])
     among_weka = [(a != b).mean() for i, a in enumerate(theirs) for b in theirs[:i]]
     assert (ours[:, None] != theirs).mean() <= np.mean(among_weka) + 2 * np.std(among_weka)
 

@@ -28,9 +28,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert first.text.count("CollapseWarning") == 1
     results = pd.read_csv("study/report/results.csv")
     assert len(results) == 4 * 5
-    assert (results["tp"] + results["tn"]).tolist() == (
-        results["accuracy"] * results["n_test"]
-    ).round().tolist()
+    assert (results["tp"] + results["tn"]).tolist() == (results["accuracy"] * results["n_test"]).round().tolist()
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
 
     client, experiment = store.connect(Path("study"), None)
@@ -47,9 +45,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert {"diagnostics/partition_coefficient", "diagnostics/iterations", "time/reduce_seconds"} <= set(
         run.data.metrics
     )
-    assert {"results.csv", "figures"} <= {
-        a.path for a in client.list_artifacts(run.data.tags["mlflow.parentRunId"])
-    }
+    assert {"results.csv", "figures"} <= {a.path for a in client.list_artifacts(run.data.tags["mlflow.parentRunId"])}
 
     before = written_at()
     assert "4 already done, 0 to run" in sweep("reducer=svd,fc2", "dim=2,3").text
@@ -58,18 +54,17 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert sorted(path.name for path in Path().iterdir()) == ["corpus.csv", "study"]
 
 
-GRID_SIZES = {"paper": 240, "demo": 120, "unreduced": 10, "lsa": 55, "compare": 60, "beyond": 84 + 64 + 180}
+GRID_SIZES = {"paper": 240, "demo": 120, "unreduced": 10, "lsa": 55, "compare": 60, "beyond": 42 + 32 + 90}
 
 
 @pytest.mark.parametrize("experiment", sorted(path.stem for path in CONF.glob("experiment/*.yaml")))
 def test_every_experiment_expands_to_its_grid(experiment, command, monkeypatch):
     cells = []
     monkeypatch.setattr(sweep_module, "run_sweep", lambda config, found, *_: cells.extend(found))
-    assert command("run", f"experiment={experiment}").status == 0
+    fewer = ["classifier=majority"] if experiment in ("readings", "beyond") else []  # composing them all is slow
+    assert command("run", f"experiment={experiment}", *fewer).status == 0
     if experiment == "readings":
-        assert {cell.names["reading"] for cell in cells} == {
-            path.stem for path in CONF.glob("reading/*.yaml")
-        }
+        assert {cell.names["reading"] for cell in cells} == {path.stem for path in CONF.glob("reading/*.yaml")}
         assert {cell.names["reducer"] for cell in cells if cell.names["reading"] == "scaled_pca"} == {"pca"}
         assert len({str(cell.settings) for cell in cells}) == len(cells), "a reading changed nothing"
     else:
@@ -106,10 +101,7 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     assert sorted(load_results("studies/compare")["dim"].unique()) == [0, 5, 10, 14]
     report = Path("studies/compare/report")
     page = (report / "index.html").read_text()
-    assert all(
-        words in page.partition("</ul>")[0]
-        for words in ("the best of 4", "cannot be told", "majority rate is")
-    )
+    assert all(words in page.partition("</ul>")[0] for words in ("the best of 4", "cannot be told", "majority rate is"))
     assert ("&lt;b&gt;$x_$" in page, "<b>" in page) == (True, False)
     assert r"\<b\>\$x\_\$" in (report / "README.md").read_text()
     assert r"\textless{}b\textgreater{}\$x\_\$" in (report / "tables/confusion_1.tex").read_text()
@@ -137,12 +129,10 @@ def test_compare_takes_a_dense_signed_matrix(command):
 
 def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sweep, command):
     shutil.copytree(ROOT / "examples/conf", "mine")
-    Path("mine/reducer/ica.yaml").write_text(
-        "_target_: sklearn.decomposition.FastICA"
-    )  # dense only, and no dim
+    Path("mine/reducer/ica.yaml").write_text("_target_: sklearn.decomposition.FastICA")  # dense only, and no dim
     arguments = ("--config-dir", "mine", "reducer=frequent_terms,ica")
     assert sweep(*arguments).status == 0
-    assert "frequent_terms at 3" in Path("study/report/README.md").read_text()
+    assert "| frequent_terms | 3 |" in Path("study/report/README.md").read_text()
     before = load_results("study").groupby("reducer")["cell"].first()
     with Path("mine/frequent_terms.py").open("a") as source:
         source.write("import my_helper\n")
@@ -195,9 +185,7 @@ def test_damaged_files_are_recomputed_and_a_changed_corpus_is_never_reused(sweep
 
     write_csv("corpus.csv", documents(seed=1))
     assert "0 already done" in sweep("dim=2").text
-    assert (
-        load_results("study")["dataset.digest"].nunique() == 2
-    )  # dim 3 is still the old corpus's, and says so
+    assert load_results("study")["dataset.digest"].nunique() == 2  # dim 3 is still the old corpus's, and says so
     write_csv("corpus.csv", documents())
     assert "2 already done" in sweep("dim=2,3").text
     assert Path("study/results.csv").read_text() == expected

@@ -15,7 +15,7 @@ import pytest
 
 from replication import load_results
 from replication.experiment import storage, store
-from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_runs, write_csv
+from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, finish, mlflow_runs, start, write_csv
 
 RELEASED = sorted(FIXTURES.glob("format-*"))
 
@@ -27,10 +27,11 @@ def stored(request, folder):
 
 def predictions(model, texts):
     """From a fresh process, which uses the code that the model carries."""
-    code = "import json, sys, mlflow; print(json.dumps(mlflow.pyfunc.load_model(sys.argv[1]).predict(sys.argv[2:]).tolist()))"
-    return json.loads(
-        subprocess.check_output([sys.executable, "-c", code, model, *texts], text=True).splitlines()[-1]
+    code = (
+        "import json, sys, mlflow; "
+        "print(json.dumps(mlflow.pyfunc.load_model(sys.argv[1]).predict(sys.argv[2:]).tolist()))"
     )
+    return json.loads(subprocess.check_output([sys.executable, "-c", code, model, *texts], text=True).splitlines()[-1])
 
 
 def test_released_studies_and_reports_open_whole_and_verify(stored, command):
@@ -79,7 +80,7 @@ def test_a_newer_format_is_refused(stored, command):
 
 
 def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
-    assert "Sent 4 cell" in command("sync", "study").text
+    assert "Sent 4 cell" in finish(start("sync", "study"))[1]  # MLflow's client would remember the old place
     Path("study").rename("moved é")
     shutil.rmtree("moved é/mlartifacts")
     with closing(sqlite3.connect("moved é/mlflow.db")) as connection, connection:
@@ -88,18 +89,14 @@ def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
     assert mlflow_runs("moved é/mlflow.db") == each_cell_once("moved é")
     client, experiment = store.connect(Path("moved é"), None)
     for run in client.search_runs([experiment]):
-        assert {"config.yaml", "results.csv"} & {
-            artifact.path for artifact in client.list_artifacts(run.info.run_id)
-        }
+        assert {"config.yaml", "results.csv"} & {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
         assert len(client.get_metric_history(run.info.run_id, "accuracy")) <= 1
     assert not Path("study").exists()
 
 
 def test_time_fits_each_dim_and_subsets_and_the_report_shows_them(stored, command):
     assert command("time", "study").status == 0
-    costs = pd.read_csv("study/costs.csv").merge(
-        load_results("study", reducer="svd")[["cell"]].drop_duplicates()
-    )
+    costs = pd.read_csv("study/costs.csv").merge(load_results("study", reducer="svd")[["cell"]].drop_duplicates())
     assert costs[["documents", "dim"]].to_numpy().tolist() == [[60, 2], [60, 4], [8, 2], [15, 2], [30, 2]]
     assert command("report", "study").status == 0
     assert "uncached fits" in Path("study/report/README.md").read_text()
@@ -131,9 +128,7 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
     assert "is not empty" in command(*arguments).text
 
 
-@pytest.mark.parametrize(
-    "setting", ["reducer=fc_lsq classifier=functional_tree", "reducer=none classifier=xgboost"]
-)
+@pytest.mark.parametrize("setting", ["reducer=fc_lsq classifier=functional_tree", "reducer=none classifier=xgboost"])
 def test_exported_models_load(setting, command):
     assert command("export", "dataset=custom", "dataset.path=corpus.csv", *setting.split()).status == 0
     texts, labels = zip(*documents(), strict=True)

@@ -62,11 +62,7 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     assert (status, "same command to resume" in output, "Traceback" in output) == (130, True, False), output
 
     process = start_and_wait_for_a_record()
-    next(
-        child
-        for child in psutil.Process(process.pid).children()
-        if "LokyProcess" in " ".join(child.cmdline())
-    ).kill()
+    next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(child.cmdline())).kill()
     status, output = finish(process)
     assert (status, "worker died" in output, "resume" in output, "Traceback" in output) == (
         1,
@@ -80,9 +76,7 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     assert finish(process)[0] == -signal.SIGKILL
 
     process = start("run", *GRID, "output=study")
-    wait_for(
-        lambda: len(list(Path("study/mlartifacts").glob("*"))) > 5, process
-    )  # in the middle of MLflow's writes
+    wait_for(lambda: len(list(Path("study/mlartifacts").glob("*"))) > 5, process)  # in the middle of MLflow's writes
     os.killpg(process.pid, signal.SIGKILL)
     finish(process)
 
@@ -110,9 +104,7 @@ def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undist
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
         uri = f"http://127.0.0.1:{port}"
-        status, output = finish(
-            start("run", *GRID, "output=study", "hydra/launcher=basic", MLFLOW_TRACKING_URI=uri)
-        )
+        status, output = finish(start("run", *GRID, "output=study", "hydra/launcher=basic", MLFLOW_TRACKING_URI=uri))
         assert (status, "fuzzylash sync study" in output) == (0, True), output
         assert command("sync", "study", "--tracking-uri", uri).status == 1
 

@@ -78,13 +78,9 @@ SAVED_AS = {
     "unknown names and an index": lambda: write_csv(
         "c.csv", [(i, *r) for i, r in enumerate(ROWS)], ["", "avis", "genre"]
     ),
-    "stray spaces": lambda: write_csv(
-        "c.csv", [(t, f" {y}\xa0" * (i % 2) or y) for i, (t, y) in enumerate(ROWS)]
-    ),
+    "stray spaces": lambda: write_csv("c.csv", [(t, f" {y}\xa0" * (i % 2) or y) for i, (t, y) in enumerate(ROWS)]),
     "gzip": lambda: written("c d, é.csv.gz", gzip.compress(clean().encode())),
-    "JSON Lines": lambda: written(
-        "c.jsonl", "\n\n".join(json.dumps({"label": y, "text": t}) for t, y in ROWS)
-    ),
+    "JSON Lines": lambda: written("c.jsonl", "\n\n".join(json.dumps({"label": y, "text": t}) for t, y in ROWS)),
     "Parquet": parquet,
     "xlsx": lambda: workbook([["A title"], [], ["text", "label"], *ROWS]),
     "ARFF": arff,
@@ -95,16 +91,11 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_every_form_gives_the_same_corpus(form):
     corpus = load_custom(SAVED_AS[form]())
-    assert [
-        (text, corpus.classes[code]) for text, code in zip(corpus.documents, corpus.y, strict=True)
-    ] == ROWS
+    assert [(text, corpus.classes[code]) for text, code in zip(corpus.documents, corpus.y, strict=True)] == ROWS
 
 
 def test_a_cell_of_several_megabytes():
-    assert (
-        len(load_custom(write_csv("c.csv", [("word " * 10**6 + ".", "NA"), *ROWS])).documents[0])
-        == 5 * 10**6 + 1
-    )
+    assert len(load_custom(write_csv("c.csv", [("word " * 10**6 + ".", "NA"), *ROWS])).documents[0]) == 5 * 10**6 + 1
 
 
 def test_tsv_without_quoting():
@@ -124,9 +115,7 @@ def test_numeric_labels_positive_class_and_groups():
 
 
 def test_the_choice_of_columns_and_every_dropped_row_are_reported():
-    corpus = load_custom(
-        write_csv("c.csv", [("", "NA"), ("text only", ""), (" ", "null"), *ROWS], ["Review", "Class"])
-    )
+    corpus = load_custom(write_csv("c.csv", [("", "NA"), ("text only", ""), (" ", "null"), *ROWS], ["Review", "Class"]))
     assert corpus.notes[:3] == [
         "c.csv: text from 'Review', label from 'Class'.",
         "Left out 2 row(s) without a text: 2, 4.",
@@ -160,9 +149,7 @@ REFUSED = {
     "no rows of data": lambda: written("c.csv", ""),
     "only one class": lambda: write_csv("c.csv", ROWS[:3]),
     "'NA', 'na' differ only in case": lambda: write_csv("c.csv", [*ROWS, ("x", "na")]),
-    "holds the label.*'text', 'a', 'b'": lambda: write_csv(
-        "c.csv", [(*r, r[1]) for r in ROWS], ["text", "a", "b"]
-    ),
+    "holds the label.*'text', 'a', 'b'": lambda: write_csv("c.csv", [(*r, r[1]) for r in ROWS], ["text", "a", "b"]),
     "holds the text": lambda: write_csv("c.csv", [(t, t, y) for t, y in ROWS], ["body", "abstract", "label"]),
     "line 3: 3 cells": lambda: written("c.csv", "text,label\none,a\ntwo, three,b\nfour,b\n"),
     "line 2: a quote is left open": lambda: written("c.csv", 'text,label\n"one,a\ntwo,b\n'),
@@ -171,9 +158,7 @@ REFUSED = {
     "truncated.*Parquet": lambda: written("c.parquet", Path(parquet()).read_bytes()[:-20]),
     "dataset.sheet": lambda: workbook(ROWS, ROWS),
     "line 2: not JSON": lambda: written("c.jsonl", '{"text": "a", "label": 1}\n{"text'),
-    "lists or objects": lambda: written(
-        "c.jsonl", '{"text": "a", "label": [1]}\n{"text": "b", "label": [2]}'
-    ),
+    "lists or objects": lambda: written("c.jsonl", '{"text": "a", "label": [1]}\n{"text": "b", "label": [2]}'),
     "utf-16-le": lambda: written("c.csv", clean().encode("utf-16-le")),
     "row 2: a value is missing": lambda: npz(X=[[1], [np.nan]], y=[0, 1]),
     "2 rows for 3 labels": lambda: npz(X=np.eye(2), y=[0, 1, 1]),

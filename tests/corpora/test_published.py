@@ -44,9 +44,7 @@ def server():
             self.send_header("Content-Length", str(len(GOOD)))
             self.end_headers()
             self.wfile.write(
-                {"good": GOOD, "cut": GOOD[:900], "corrupt": GOOD[:900] + bytes(len(GOOD) - 900)}[
-                    script.pop(0)
-                ]
+                {"good": GOOD, "cut": GOOD[:900], "corrupt": GOOD[:900] + bytes(len(GOOD) - 900)}[script.pop(0)]
             )
 
     with HTTPServer(("127.0.0.1", 0), Handler) as http:

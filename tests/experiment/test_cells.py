@@ -20,9 +20,7 @@ from replication.experiment.reduction import reduced_features
 from tests.helpers import documents, write_csv
 
 CHOICES = [
-    f"{g}={path.stem}"
-    for g in ("reducer", "classifier", "protocol")
-    for path in sorted(CONF.glob(f"{g}/*.yaml"))
+    f"{g}={path.stem}" for g in ("reducer", "classifier", "protocol") for path in sorted(CONF.glob(f"{g}/*.yaml"))
 ]
 
 
@@ -37,14 +35,9 @@ def test_every_choice_predicts_each_held_out_document_once_and_reproducibly(choi
 
 
 def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
-    rows = [
-        (f"{text} rare{'abcdefghij'[i % 10]}{'abcdef'[i // 10]}", y)
-        for i, (text, y) in enumerate(documents())
-    ]
+    rows = [(f"{text} rare{'abcdefghij'[i % 10]}{'abcdef'[i // 10]}", y) for i, (text, y) in enumerate(documents())]
     write_csv("corpus.csv", rows)
-    cell, data, cache = plan(
-        "reducer=pca", "dim=4", "weighting=tfidf_sublinear", "classifier=logistic", "seed=3"
-    )
+    cell, data, cache = plan("reducer=pca", "dim=4", "weighting=tfidf_sublinear", "classifier=logistic", "seed=3")
     steps = (
         TfidfVectorizer(sublinear_tf=True, stop_words="english"),
         FunctionTransformer(lambda X: X.toarray()),
@@ -52,9 +45,7 @@ def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
     )
     pipeline = make_pipeline(*steps, StandardScaler(), LogisticRegression())
     folds = StratifiedKFold(5, shuffle=True, random_state=3)
-    expected = cross_val_predict(
-        pipeline, [text for text, _ in rows], data.y, cv=folds, method="predict_proba"
-    )
+    expected = cross_val_predict(pipeline, [text for text, _ in rows], data.y, cv=folds, method="predict_proba")
     arrays = evaluate(cell, data, cache).arrays
     np.testing.assert_allclose(arrays["scores"], expected[arrays["row"]], atol=1e-5)
 
@@ -76,9 +67,7 @@ def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan
     np.testing.assert_array_equal(before[train], after[train])
     assert (fit["top_terms"], fit["fit"]["terms"]) == (other_fit["top_terms"], other_fit["fit"]["terms"])
     if reducer != "chi2":  # the same change does show when the whole corpus is reduced
-        whole = [
-            reduced_features(c, d, None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))
-        ]
+        whole = [reduced_features(c, d, None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))]
         assert not np.allclose(*whole)
 
 
@@ -116,9 +105,7 @@ def test_groups_stay_in_one_fold_and_straddling_duplicates_are_counted(plan):
 
 def test_holdout_keeps_the_official_test_set(plan):
     cell, data, _ = plan("protocol=holdout")
-    [split] = methods.build(cell.settings["protocol"]).splits(
-        replace(data, official_test=np.arange(60) >= 40), 0
-    )
+    [split] = methods.build(cell.settings["protocol"]).splits(replace(data, official_test=np.arange(60) >= 40), 0)
     assert split.held_out["test"].tolist() == list(range(40, 60))
     assert (len(split.train), sorted([*split.train, *split.held_out["validation"]])) == (36, list(range(40)))
 
@@ -128,12 +115,9 @@ def test_metrics_are_scikit_learns(n_classes):
     truth, said = np.random.default_rng(0).integers(0, [[n_classes], [max(2, n_classes - 1)]], (2, 80))
     options = {"average": "binary" if n_classes == 2 else "macro", "zero_division": 0}
     expected = {
-        name: getattr(metrics, f"{name}_score")(truth, said, **options)
-        for name in ("f1", "precision", "recall")
+        name: getattr(metrics, f"{name}_score")(truth, said, **options) for name in ("f1", "precision", "recall")
     }
-    expected |= {
-        name: getattr(metrics, f"{name}_score")(truth, said) for name in ("accuracy", "balanced_accuracy")
-    }
+    expected |= {name: getattr(metrics, f"{name}_score")(truth, said) for name in ("accuracy", "balanced_accuracy")}
     expected["mcc"] = metrics.matthews_corrcoef(truth, said)
     if n_classes == 2:
         expected |= {

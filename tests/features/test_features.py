@@ -57,7 +57,5 @@ def test_sklearn_tokens_are_scikit_learns(plan):
 
 def test_standardising_saves_nearly_uniform_columns_and_keeps_sparse_ratios():
     squeezed = 0.1 + 1e-10 * np.array([[-1.0], [1.0]])
-    np.testing.assert_allclose(
-        Standardizer().fit_transform(squeezed).astype(np.float32), [[-1], [1]], rtol=1e-5
-    )
+    np.testing.assert_allclose(Standardizer().fit_transform(squeezed).astype(np.float32), [[-1], [1]], rtol=1e-5)
     np.testing.assert_allclose(Standardizer().fit_transform(sparse.csr_array([[3.0, 4]])).toarray(), [[6, 8]])

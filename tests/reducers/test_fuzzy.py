@@ -52,31 +52,21 @@ def test_memberships_ignore_threads_row_scale_and_empty_documents(seed):
     m = [1.0001, 1.05, 1.5, 2.0, 3.0, "auto"][seed]
     alone = FuzzySphericalKMeans(5, m, random_state=seed).fit_transform(COUNTS)
     np.testing.assert_allclose(alone.sum(axis=1), 1)
-    np.testing.assert_array_equal(
-        FuzzySphericalKMeans(5, m, random_state=seed, n_jobs=3).fit_transform(COUNTS), alone
-    )
-    padded = sparse.vstack(
-        [sparse.csr_array((1, 300)), sparse.diags_array(2.0 ** rng.integers(-5, 5, 200)) @ COUNTS]
-    )
+    np.testing.assert_array_equal(FuzzySphericalKMeans(5, m, random_state=seed, n_jobs=3).fit_transform(COUNTS), alone)
+    padded = sparse.vstack([sparse.csr_array((1, 300)), sparse.diags_array(2.0 ** rng.integers(-5, 5, 200)) @ COUNTS])
     found = FuzzySphericalKMeans(5, m, random_state=seed).fit_transform(padded)
     np.testing.assert_allclose(found, np.vstack([np.full(5, 0.2), alone]), atol=1e-9)
 
 
 def test_the_objective_never_rises_and_more_starts_never_hurt():
-    objectives = [
-        FuzzySphericalKMeans(6, 1.1, n, 0, random_state=0).fit(COUNTS).objective_ for n in range(1, 12)
-    ]
+    objectives = [FuzzySphericalKMeans(6, 1.1, n, 0, random_state=0).fit(COUNTS).objective_ for n in range(1, 12)]
     assert (np.diff(objectives) < 0).all()
-    one, many = (
-        FuzzySphericalKMeans(6, 1.02, random_state=0, n_init=n).fit(COUNTS).objective_ for n in (1, 8)
-    )
+    one, many = (FuzzySphericalKMeans(6, 1.02, random_state=0, n_init=n).fit(COUNTS).objective_ for n in (1, 8))
     assert many < one
 
 
 def test_an_absolute_tolerance_is_stricter_here():
-    relative, absolute = (
-        FuzzySphericalKMeans(6, random_state=0, stop=s).fit(COUNTS) for s in ("relative", "absolute")
-    )
+    relative, absolute = (FuzzySphericalKMeans(6, random_state=0, stop=s).fit(COUNTS) for s in ("relative", "absolute"))
     assert absolute.n_iter_ > relative.n_iter_
 
 
@@ -87,9 +77,7 @@ def test_a_document_on_two_prototypes_shares_itself_equally():
 
 def test_least_squares_output_solves_least_squares():
     model = FuzzySphericalKMeans(5, "auto", random_state=0, output="least_squares").fit(COUNTS)
-    np.testing.assert_allclose(
-        model.transform(COUNTS), np.linalg.lstsq(model.components_.T, UNIT.T)[0].T, atol=1e-10
-    )
+    np.testing.assert_allclose(model.transform(COUNTS), np.linalg.lstsq(model.components_.T, UNIT.T)[0].T, atol=1e-10)
 
 
 def test_hard_prototypes_are_the_mean_directions_of_their_documents():

@@ -12,9 +12,7 @@ def assert_same_up_to_sign(found, expected):
 
 
 @pytest.mark.parametrize("shape", [(40, 90), (90, 40), (300, 500), (500, 300)])
-@pytest.mark.parametrize(
-    "model", [ExactSVD(7), ExactSVD(7, scores="u"), ExactPCA(7), ExactPCA(7, scale=True)], ids=str
-)
+@pytest.mark.parametrize("model", [ExactSVD(7), ExactSVD(7, scores="u"), ExactPCA(7), ExactPCA(7, scale=True)], ids=str)
 def test_scores_match_a_dense_decomposition(shape, model):
     X = sparse.random_array(shape, density=0.2, rng=0, format="csr")
     dense = X.toarray()
@@ -29,9 +27,7 @@ def test_scores_match_a_dense_decomposition(shape, model):
 def test_a_matrix_of_low_rank_gets_zeros_past_it(copies):
     X = sparse.vstack([sparse.random_array((4, 400), density=0.2, rng=1)] * copies).tocsr()
     model = ExactSVD(9).fit(X)
-    np.testing.assert_allclose(
-        model.singular_values_, np.linalg.svd(X.toarray(), compute_uv=False)[:9], atol=1e-7
-    )
+    np.testing.assert_allclose(model.singular_values_, np.linalg.svd(X.toarray(), compute_uv=False)[:9], atol=1e-7)
     assert not model.transform(X)[:, 4:].any()
 
 

@@ -70,9 +70,7 @@ def test_cost_compares_fits_and_recovers_exponents(factor, expected):
         (ALL_EQUAL, [3, 2, 1], [1, 2, 3], "holds", True),
     ],
 )
-def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(
-    curves, silhouette, xie_beni, expected, flat
-):
+def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhouette, xie_beni, expected, flat):
     cells = pd.concat(
         pd.DataFrame({"method": m, "dim": [10, 20, 30], "fuzzy_silhouette": silhouette, "xie_beni": xie_beni})
         for m in claims.FUZZY

@@ -112,25 +112,19 @@ def test_a_reading_in_which_the_paper_is_right_comes_first():
         True,
         True,
     )
-    assert (
-        "no reading" in findings(pd.concat([default, changed]))[0]
-    )  # without `only`, nothing stands in for SVD
+    assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 
 def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     best, alike, smallest = findings(
         results({"nmf": [0.5, 0.79, 0.8], "svd": [0.1, 0.2, 0.3]}).query("classifier == 'adaboost'")
     )
-    assert ("NMF at 30" in best, "80.00%" in best, "0 other" in alike, "is 20: NMF" in smallest) == (
-        True,
-    ) * 4
+    assert ("NMF at 30" in best, "80.00%" in best, "0 other" in alike, "is 20: NMF" in smallest) == (True,) * 4
 
 
 def test_holdout_chooses_on_validation_and_reports_test():
     table = (
-        results({"svd": [0.7, 0.8, 0.9]}, protocol="holdout")
-        .query("classifier == 'adaboost' and fold < '2'")
-        .copy()
+        results({"svd": [0.7, 0.8, 0.9]}, protocol="holdout").query("classifier == 'adaboost' and fold < '2'").copy()
     )
     table["fold"] = table["fold"].map({"0": "validation", "1": "test"})
     table.loc[table["fold"] == "validation", "f1"] = [0.1, 0.9, 0.2]
@@ -141,9 +135,9 @@ def test_text_survives_a_round_trip_and_starts_no_formula(tmp_path):
     texts = ["=1+1", "@x", "-2+3", "+a", "'quoted", "NA", "007", "-1", 'a,"b"', "null"]
     (tmp_path / "t.csv").write_text(to_csv(pd.DataFrame({"cell": "c", "label": texts})))
     assert read_csv(tmp_path / "t.csv", set())["label"].tolist() == texts
-    assert [
-        cell for cell in pd.read_csv(tmp_path / "t.csv", keep_default_na=False)["label"] if cell[0] in "=+-@"
-    ] == ["-1"]
+    assert [cell for cell in pd.read_csv(tmp_path / "t.csv", keep_default_na=False)["label"] if cell[0] in "=+-@"] == [
+        "-1"
+    ]
 
 
 @pytest.mark.parametrize(

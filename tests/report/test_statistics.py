@@ -16,9 +16,7 @@ def test_the_corrected_test_is_students_with_inflated_deviations(seeds, k):
     values = np.random.default_rng(seeds).normal(0.3, 1, seeds * k)
     inflated = values.mean() + (values - values.mean()) * np.sqrt(1 + seeds * k / (k - 1))
     expected, found = stats.ttest_1samp(inflated, 0), corrected_t(pd.Series(values, folds(seeds, k)))
-    assert (found.p, found.low, found.high) == pytest.approx(
-        (expected.pvalue, *expected.confidence_interval())
-    )
+    assert (found.p, found.low, found.high) == pytest.approx((expected.pvalue, *expected.confidence_interval()))
 
 
 def test_degenerate_differences():
@@ -44,8 +42,6 @@ def test_intervals_cover_all_gaps_at_once_although_the_winner_is_picked():
     rng, truth, covered = np.random.default_rng(0), -np.linspace(0, 0.5, 15), 0
     for _ in range(400):
         # Folds as correlated as Nadeau and Bengio assume: the shared part has a quarter of the variance.
-        table = against_the_best(
-            pd.DataFrame(truth + rng.normal(0, 1, (10, 15)) + rng.normal(0, 0.5, 15), folds(2))
-        )
+        table = against_the_best(pd.DataFrame(truth + rng.normal(0, 1, (10, 15)) + rng.normal(0, 0.5, 15), folds(2)))
         covered += table["contender"][0] and ((table["low"] <= truth) & (truth <= table["high"])).all()
     assert covered >= 0.95 * 400

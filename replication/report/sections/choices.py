@@ -18,9 +18,7 @@ def weightings(view: View) -> Section | None:
     if (data := _by_weighting(view)).empty:
         return None
     caption = "F1 under each term weighting, averaged over folds and classifiers."
-    return Section(
-        "Term weights", [Figure("weightings", caption, data, partial(_draw_weightings, data=data))]
-    )
+    return Section("Term weights", [Figure("weightings", caption, data, partial(_draw_weightings, data=data))])
 
 
 def advice(view: View) -> Section | None:
@@ -28,17 +26,19 @@ def advice(view: View) -> Section | None:
     scores = scores[scores.groupby("context")["method"].transform("nunique") >= _MANY_METHODS]
     if scores.empty or "seconds" not in scores:
         return None
-    caption = "F1 against the CPU time of one fit of the reducer. A reducer's points are its dims; the largest marker is the largest dim."
-    blocks: list[Block] = [Figure("f1_against_time", caption, scores, partial(_draw_trade_off, data=scores))]
-    blocks.append(
-        "This advice is read off mean F1. The ranking above says which differences are beyond noise."
+    caption = (
+        "F1 against the CPU time of one fit of the reducer. "
+        "A reducer's points are its dims; the largest marker is the largest dim."
     )
+    blocks: list[Block] = [Figure("f1_against_time", caption, scores, partial(_draw_trade_off, data=scores))]
+    blocks.append("This advice is read off mean F1. The ranking above says which differences are beyond noise.")
     for context, own in by(scores, "context"):
         models = names.enumerated(averaged_models(view.rows[view.rows["context"] == context]))
         blocks.append(f"{context} (F1 averaged over {models}). {' '.join(_advise(own))}")
     for ground, own in by(_by_weighting(view), "ground"):
         best = [
-            f"{rows.loc[rows['f1'].idxmax(), 'weighting']} for {method} ({rows['f1'].max():.2f}; the worst gives {rows['f1'].min():.2f})"
+            f"{rows.loc[rows['f1'].idxmax(), 'weighting']} for {method} ({rows['f1'].max():.2f}; "
+            f"the worst gives {rows['f1'].min():.2f})"
             for method, _, rows in by(own, "method", "dim")
         ]
         blocks.append(f"{ground}: the best weighting is {names.enumerated(best)}.")
@@ -57,9 +57,7 @@ def _advise(scores: pd.DataFrame) -> list[str]:
     advice = [f"The best reduction is {described(top)}."]
     if len(unreduced := scores[scores["reducer"] == "none"]):
         whole = unreduced["f1"].max()
-        choice = (
-            "reduce only if you need few features" if whole > top["f1"] else "reducing costs nothing here"
-        )
+        choice = "reduce only if you need few features" if whole > top["f1"] else "reducing costs nothing here"
         advice.append(f"The unreduced matrix has F1 {whole:.2f}, so {choice}.")
     unsupervised = reduced[~reduced["reducer"].isin(names.SUPERVISED_REDUCERS)]
     if top["reducer"] in names.SUPERVISED_REDUCERS and len(unsupervised):
@@ -81,9 +79,7 @@ def _advise(scores: pd.DataFrame) -> list[str]:
 def _scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     """Mean F1 and fitting time, per context, method and dim."""
     keys = ["context", "method", "dim"]
-    means = pd.concat(
-        [mean_over_models(own, "f1").assign(context=context) for context, own in by(rows, "context")]
-    )
+    means = pd.concat([mean_over_models(own, "f1").assign(context=context) for context, own in by(rows, "context")])
     scores = means.groupby(keys, sort=False)["f1"].mean().to_frame()
     cells = view.cells.groupby(keys)
     if "reduce_seconds" in view.cells:
@@ -101,9 +97,7 @@ def _by_weighting(view: View) -> pd.DataFrame:
 def _draw_weightings(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["method"])
     height = 0.8 + 0.24 * data["weighting"].nunique()
-    for axes, rows in panels(
-        canvas, data.assign(k="k = " + data["dim"].astype(str)), ("ground", "k"), 2, height
-    ):
+    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("ground", "k"), 2, height):
         draw_dots(axes, rows, "weighting", "f1", look)
         axes.set_xlabel("F1")
 

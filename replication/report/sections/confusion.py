@@ -19,9 +19,7 @@ def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
         return []
     cells = cells[cells["dim"] == cells.groupby(["context", "method"])["dim"].transform("max")]
     table = (
-        cells.groupby(["context", "model", "method", "dim"], sort=False)[["tp", "fn", "fp", "tn"]]
-        .mean()
-        .reset_index()
+        cells.groupby(["context", "model", "method", "dim"], sort=False)[["tp", "fn", "fp", "tn"]].mean().reset_index()
     )
     table = pd.concat([own for *_, own in by(table, "context", "model")])
     table = pd.concat([own for _, own in by(table, "context")])
@@ -35,9 +33,7 @@ def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
         "false positive",
         "true negative",
     ]
-    caption = (
-        "A matrix per row, at each reducer's largest dim: counts summed over folds and averaged over seeds."
-    )
+    caption = "A matrix per row, at each reducer's largest dim: counts summed over folds and averaged over seeds."
     return [Table("confusion", caption, table.set_axis(headings, axis=1), dict.fromkeys(headings, ",.0f"))]
 
 
@@ -46,7 +42,10 @@ def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
     for number, (_, own) in enumerate(by(cells[cells["cell"].isin(counts["cell"])], "ground"), 1):
         best = own.loc[own["f1"].idxmax()]
         table = counts[counts["cell"] == best["cell"]]
-        caption = f"{best['context']}: the cell with the best F1 ({best['method']}, dim {best['dim']}, {best['model']}, seed {best['seed']})."
+        caption = (
+            f"{best['context']}: the cell with the best F1 ({best['method']}, "
+            f"dim {best['dim']}, {best['model']}, seed {best['seed']})."
+        )
         classes = sorted({*table["true"], *table["predicted"]})
         if len(classes) <= _MOST_CLASSES_SHOWN:
             matrix = table.pivot(index="true", columns="predicted", values="count").reindex(
@@ -56,9 +55,7 @@ def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
             caption += " Rows are true classes, columns predicted ones."
         else:
             table = (
-                table[table["true"] != table["predicted"]]
-                .drop(columns="cell")
-                .sort_values("count", ascending=False)
+                table[table["true"] != table["predicted"]].drop(columns="cell").sort_values("count", ascending=False)
             )
             caption += " Its errors, the commonest first."
         blocks.append(Table(f"confusion_{number}", caption, table))

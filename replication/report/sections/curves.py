@@ -25,9 +25,7 @@ def section(view: View) -> Section:
         if data.empty:
             continue
         name = "figure3" if is_paper and metric == "accuracy" else metric
-        caption = (
-            "Figure 3, regenerated. " * (name == "figure3") + f"{label} against dimensions.{_bands(data)}"
-        )
+        caption = "Figure 3, regenerated. " * (name == "figure3") + f"{label} against dimensions.{_bands(data)}"
         blocks.append(Figure(name, caption, data, partial(draw_curves, data=data, y=metric, label=label)))
         if name == "figure3" and len(evidence) == 2:  # the two halves, as the paper prints them
             for letter, (_, half) in zip("ab", by(data, "context"), strict=False):
@@ -54,9 +52,7 @@ def _curves(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
                 metric: estimate.mean,
             }
             point |= {"low": estimate.low, "high": estimate.high}
-            points.append(
-                point | ({"majority_rate": own["majority_rate"].mean()} if metric == "accuracy" else {})
-            )
+            points.append(point | ({"majority_rate": own["majority_rate"].mean()} if metric == "accuracy" else {}))
     return pd.DataFrame(points)
 
 
@@ -74,19 +70,13 @@ def _what_is_averaged(rows: pd.DataFrame) -> str:
     for context, own in by(rows, "context"):
         models = averaged_models(own)
         own = own[own["model"].isin(models)]
-        seeds = names.enumerated([str(seed) for seed in sorted(own["seed"].unique())])
-        recipes.setdefault(f"{names.enumerated(models)}, over the folds of seed {seeds}", []).append(context)
+        seeds = names.seeds(own["seed"])
+        recipes.setdefault(f"{names.enumerated(models)}, over the folds of {seeds}", []).append(context)
         whole = mean_over_models(own, "accuracy")
-        left_out += (
-            own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
-        )
-    text = " ".join(
-        f"For {'; '.join(contexts)}, a point is the mean for {recipe}."
-        for recipe, contexts in recipes.items()
-    )
-    lacking = (
-        f" {left_out} combination(s) of reducer, dim and seed lack one of these classifiers and are left out."
-    )
+        left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
+    scopes = {recipe: f" ({'; '.join(contexts)})" * (len(recipes) > 1) for recipe, contexts in recipes.items()}
+    text = " ".join(f"A point is the mean for {recipe}{scope}." for recipe, scope in scopes.items())
+    lacking = f" {left_out} combination(s) of reducer, dim and seed lack one of these classifiers and are left out."
     return text + lacking * bool(left_out)
 
 

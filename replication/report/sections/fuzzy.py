@@ -19,9 +19,7 @@ _KEY = "reducer.fuzzifier"
 def against_svd(view: View) -> Section | None:
     found = []
     for context, rows in by(view.main(view.rows), "context"):
-        scores = mean_over_models(rows, "f1").pivot(
-            index=["dim", "seed", "fold"], columns="method", values="f1"
-        )
+        scores = mean_over_models(rows, "f1").pivot(index=["dim", "seed", "fold"], columns="method", values="f1")
         for method in rows["method"][rows["reducer"].isin(_OURS)].unique():
             pairs = scores.reindex(columns=[method, "SVD"]).dropna()
             for dim, own in pairs.groupby("dim"):
@@ -39,7 +37,10 @@ def against_svd(view: View) -> Section | None:
             own.assign(ground=own["corpus"].map(view.cells.groupby("context")["ground"].first())), "ground"
         ):
             lead = cases["difference"]
-            text = f"on {corpus} in {(lead >= 0).sum()} of {len(cases)} (from {signed(lead.min(), 3)} to {signed(lead.max(), 3)}"
+            text = (
+                f"on {corpus} in {(lead >= 0).sum()} of {len(cases)} (from "
+                f"{signed(lead.min(), 3)} to {signed(lead.max(), 3)}"
+            )
             if cases["p"].notna().all():
                 clear = lead[holm(cases["p"].tolist()) < ALPHA]
                 text += f"; after Holm's correction {(clear > 0).sum()} clear wins and {(clear < 0).sum()} clear losses"
@@ -47,7 +48,10 @@ def against_svd(view: View) -> Section | None:
         findings.append(
             f"At equal weighting and dimension, {method} matches or passes SVD's F1 {', and '.join(parts)}."
         )
-    caption = "F1 averaged over the classifiers, with pointwise 95% intervals for the paired difference where there are folds."
+    caption = (
+        "F1 averaged over the classifiers, with pointwise 95% intervals "
+        "for the paired difference where there are folds."
+    )
     return Section(
         "Fuzzy against SVD",
         [Table("fuzzy_against_svd", caption, table.drop(columns="p").dropna(axis=1, how="all"))],
@@ -59,9 +63,7 @@ def fuzzifiers(view: View) -> Section | None:
     cells = view.main(view.cells)
     if _KEY not in cells or "distinct_prototypes" not in cells:
         return None
-    swept = cells.assign(m=pd.to_numeric(cells[_KEY], errors="coerce")).dropna(
-        subset=["m", "distinct_prototypes"]
-    )
+    swept = cells.assign(m=pd.to_numeric(cells[_KEY], errors="coerce")).dropna(subset=["m", "distinct_prototypes"])
     swept = swept[swept.groupby(["context", "dim"])["m"].transform("nunique") > 2]
     points = []
     for context, dim, own in by(swept, "context", "dim"):
@@ -70,14 +72,13 @@ def fuzzifiers(view: View) -> Section | None:
         own = own[own["model"].isin(averaged_models(own))]
         for _, m, model, seeds in by(own.sort_values("m"), "method", "m", "model"):
             means = seeds[["f1", "distinct_prototypes"]].mean()
-            points.append(
-                {"context": context, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds}
-            )
+            points.append({"context": context, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds})
     if not points:
         return None
     data = pd.DataFrame(points)
     caption = (
-        "F1 and the share of distinct prototypes against the fuzzifier, on a logarithmic scale of m − 1. The rule predicts "
+        "F1 and the share of distinct prototypes against the fuzzifier, "
+        "on a logarithmic scale of m − 1. The rule predicts "
         "that all k stay apart left of m_k, and that they can all merge right of m_1."
     )
     return Section("The fuzzifier", [Figure("fuzzifiers", caption, data, partial(_draw, data=data))])
@@ -85,9 +86,7 @@ def fuzzifiers(view: View) -> Section | None:
 
 def _draw(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["classifier"])
-    for axes, rows in panels(
-        canvas, data.assign(k="k = " + data["dim"].astype(str)), ("context", "k"), 2, 2.2
-    ):
+    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("context", "k"), 2, 2.2):
         for model, curve in by(rows, "classifier"):
             axes.plot(curve["fuzzifier"] - 1, curve["f1"], **look[model], gid=f"F1, {names.shown(model)}")
         distinct = rows.groupby("fuzzifier")["distinct_prototypes"].mean() / rows["dim"].iloc[0]

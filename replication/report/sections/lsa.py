@@ -27,7 +27,8 @@ def section(view: View) -> Section | None:
         )
     ]
     findings = [
-        f"Vocabulary, non-zeros, density and dense size are within {sizes['difference (%)'].abs().max():.2f}% of the LSA notes'."
+        "Vocabulary, non-zeros, density and dense size are within "
+        f"{sizes['difference (%)'].abs().max():.2f}% of the LSA notes'."
     ]
     validation = view.validation.set_index("cell")
     for number, (method, model, own) in enumerate(by(cells[cells["reducer"] == "svd"], "method", "model"), 1):
@@ -41,7 +42,8 @@ def section(view: View) -> Section | None:
         shown = own[own["dim"].isin([own["dim"].min(), 100, own["dim"].max()])]
         scores_text = ", ".join(f"{percent(row.accuracy)} at d = {row.dim}" for row in shown.itertuples())
         findings.append(
-            f"tf-idf, {method} and {model}, fitted on the training split alone, score {scores_text} on the official test set."
+            f"tf-idf, {method} and {model}, fitted on the training split alone, "
+            f"score {scores_text} on the official test set."
         )
     return Section("The LSA notes", blocks, findings)
 

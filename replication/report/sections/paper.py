@@ -19,7 +19,7 @@ from replication.report.claims import (
     Evidence,
     Verdict,
 )
-from replication.report.document import Block, Section, Table, percent, signed
+from replication.report.document import Block, Section, Table, percent
 from replication.report.view import View, by
 
 _EXAMPLE = np.array(
@@ -47,9 +47,7 @@ def section(view: View) -> Section | None:
     if not judged:
         return None
     verdicts = {context: [claim.judge(evidence) for claim in CLAIMS] for context, evidence in judged.items()}
-    overview = pd.DataFrame(
-        [(c.text, c.section, c.rule) for c in CLAIMS], columns=["claim", "section", "holds when"]
-    )
+    overview = pd.DataFrame([(c.text, c.section, c.rule) for c in CLAIMS], columns=["claim", "section", "holds when"])
     details = [
         (c.text, context, _spelt(own[i]), own[i].evidence)
         for i, c in enumerate(CLAIMS)
@@ -59,7 +57,8 @@ def section(view: View) -> Section | None:
         "Karami (arXiv:1712.05997) scores a reducer by A: its accuracy at k dimensions, averaged over three "
         "classifiers and the folds. The paper's plotted values were not available to us, so its claims are judged "
         "as worded. A descriptive verdict says whether a claim is so in the means. Where the claim is a difference, "
-        "a test is for it if every comparison is significantly positive, and against it if one is significantly negative.",
+        "a test is for it if every comparison is significantly positive, "
+        "and against it if one is significantly negative.",
         " ".join(_basis(context, evidence) for context, evidence in judged.items()),
         Table(
             "claims",
@@ -75,10 +74,11 @@ def section(view: View) -> Section | None:
     ]
     findings = [_headline(context, judged[context], own[0]) for context, own in verdicts.items()]
     tally = [
-        f"{sum(v.descriptive == HOLDS for v in own)} of {sum(v.descriptive in (HOLDS, 'fails') for v in own)} on {context}"
+        f"{sum(v.descriptive == HOLDS for v in own)} of "
+        f"{sum(v.descriptive in (HOLDS, 'fails') for v in own)} on {context}"
         for context, own in verdicts.items()
     ]
-    findings.append(f"Of the claims that could be tested, these many hold in the means: {'; '.join(tally)}.")
+    findings.append(f"Of the testable claims, {names.enumerated(tally)} hold in the means.")
     return Section("The paper's claims", blocks, findings)
 
 
@@ -112,17 +112,16 @@ def _basis(context: str, evidence: Evidence) -> str:
 def _headline(context: str, evidence: Evidence, verdict: Verdict) -> str:
     means = evidence.score.mean()
     lead = means[list(FUZZY)].max() - means[list(LINEAR)].max()
-    cells = evidence.cells[
-        evidence.cells["model"].isin(MODELS) & evidence.cells["dim"].isin(evidence.score.index)
-    ]
+    cells = evidence.cells[evidence.cells["model"].isin(MODELS) & evidence.cells["dim"].isin(evidence.score.index)]
     f1 = cells.groupby("method")["f1"].mean()
     scores = ", ".join(f"{method} {percent(means[method])} (F1 {f1[method]:.2f})" for method in METHODS)
     floor = f" Always giving the commonest answer scores {percent(evidence.majority_rate)}."
+    test = {"for": "supports it", "against": "is against it", "inconclusive": "is inconclusive"}[verdict.inferential]
     return (
-        f"{context}: the paper's main claim, that fuzzy memberships beat SVD and PCA, {verdict.descriptive}; the test is "
-        f"{verdict.inferential}{' it' * (verdict.inferential != 'inconclusive')}. The better FC is {signed(100 * lead)} "
-        f"points from the better of SVD and PCA. Mean accuracy: {scores}.{floor * bool(np.isfinite(evidence.majority_rate))}"
-    )
+        f"{context}: the paper's main claim, that fuzzy memberships beat SVD and PCA, {verdict.descriptive} in the "
+        f"means, and the test {test}. The better FC is {100 * abs(lead):.2f} points "
+        f"{'ahead of' if lead > 0 else 'behind'} the better of SVD and PCA. Mean accuracy: {scores}."
+    ) + floor * bool(np.isfinite(evidence.majority_rate))
 
 
 def _comparisons(judged: dict[str, Evidence]) -> Table:

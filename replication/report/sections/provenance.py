@@ -14,16 +14,12 @@ def gaps(view: View) -> Section:
         section.findings.append(f"This report covers only the cells with {about['subset']}.")
     if missing := about.get("missing"):
         section.findings.append(f"The study is incomplete: {len(missing)} requested cell(s) have no result.")
-        section.blocks.append(
-            Table("missing", "Cells that were requested and have no result.", pd.DataFrame(missing))
-        )
+        section.blocks.append(Table("missing", "Cells that were requested and have no result.", pd.DataFrame(missing)))
     if holes := _holes_in_grid(view):
         table = pd.DataFrame(holes, columns=["corpus", "reducer", "dim", "classifier", "seed"])
         section.findings += [f"The grid has {len(holes)} hole(s)."] * (not missing)
         section.blocks.append(
-            Table(
-                "holes", "Cells that would complete a reducer's grid of dims, classifiers and seeds.", table
-            )
+            Table("holes", "Cells that would complete a reducer's grid of dims, classifiers and seeds.", table)
         )
     return section
 
@@ -32,11 +28,7 @@ def _holes_in_grid(view: View) -> list[tuple]:
     """A cell is expected where its reducer ran at that dim and seed, and its classifier at several of its dims."""
     holes = []
     for context, method, own in by(view.cells, "context", "method"):
-        models = [
-            model
-            for model, cells in by(own, "model")
-            if cells["dim"].nunique() > 1 or own["dim"].nunique() == 1
-        ]
+        models = [model for model, cells in by(own, "model") if cells["dim"].nunique() > 1 or own["dim"].nunique() == 1]
         grid = pd.MultiIndex.from_product([own["dim"].unique(), models, own["seed"].unique()])
         holes += [
             (context, method, *hole)
@@ -51,12 +43,10 @@ def origin(view: View) -> Section:
         return Section("Provenance", ["These results came without a study.json, so their origin is unknown."])
     blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about["commands"])]
     digests = view.cells["cell"].map(lambda cell: view.tables.cells.get(cell, {}).get("corpus"))
-    table, remarks = [], {}
+    table, remarks = [], dict[str, None]()
     for digest, own in by(view.cells.assign(digest=digests).dropna(subset="digest"), "digest"):
         corpus = about["corpora"][digest]
-        sizes = [
-            f"{name}: {size:,}" for name, size in zip(corpus["classes"], corpus["class_sizes"], strict=True)
-        ]
+        sizes = [f"{name}: {size:,}" for name, size in zip(corpus["classes"], corpus["class_sizes"], strict=True)]
         main = view.main(own) if (own["reading"] == "default").any() else own
         first = main.iloc[0]
         twins = (
@@ -78,7 +68,8 @@ def origin(view: View) -> Section:
         remarks |= dict.fromkeys([corpus["credit"], *corpus["notes"]])
         if corpus["empty_documents"]:
             remarks[
-                f"{first['corpus']} has {corpus['empty_documents']:,} document(s) without a token; they stay in the folds."
+                f"{first['corpus']} has {corpus['empty_documents']:,} "
+                "document(s) without a token; they stay in the folds."
             ] = None
     caption = (
         "The corpora. Of two classes the second is the positive one; with more, F1 is the macro average. A duplicate "
@@ -88,9 +79,7 @@ def origin(view: View) -> Section:
         Table(
             "corpora",
             caption,
-            pd.DataFrame(
-                table, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"]
-            ),
+            pd.DataFrame(table, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"]),
         )
     )
     blocks += filter(None, [" ".join(filter(None, remarks))])
@@ -99,7 +88,6 @@ def origin(view: View) -> Section:
         commit = f" at commit {made['commit']}" if made["commit"] else ""
         blocks.append(f"{made['cells']:,} cell(s) ran{commit} on {made['machine']}, with {versions}.")
     blocks += [
-        f"{kind} in {own['cells']:,} cell(s), for example: {own['example']}"
-        for kind, own in about["warnings"].items()
+        f"{kind} in {own['cells']:,} cell(s), for example: {own['example']}" for kind, own in about["warnings"].items()
     ]
     return Section("Provenance", blocks)

@@ -19,12 +19,9 @@ def section(view: View) -> Section:
         validation = view.validation[view.validation["cell"].isin(rows["cell"])]
         table, basis = _rank(rows, validation, metric)
         findings += [
-            f"{ground}: {text}"
-            for text in _findings(table, metric, view.margin, rows["majority_rate"].mean())
+            f"{ground}: {text}" for text in _findings(table, metric, view.margin, rows["majority_rate"].mean())
         ]
-        shown = table.drop(columns=["setting", "merit"]).rename(
-            columns={"method": "reducer", "model": "classifier"}
-        )
+        shown = table.drop(columns=["setting", "merit"]).rename(columns={"method": "reducer", "model": "classifier"})
         shown = shown.drop(columns=[] if shown["preparation"].any() else ["preparation"])
         if "contender" in shown:
             shown["contender"] = shown["contender"].map({True: "yes", False: "no"})
@@ -33,6 +30,7 @@ def section(view: View) -> Section:
                 f"ranking_{number}",
                 f"{ground}, by {names.shown(metric)}. {basis}",
                 shown.rename(columns=names.shown),
+                rows_in_page=15,
             )
         )
     return Section("All settings, ranked", blocks, findings)
@@ -47,14 +45,14 @@ def _rank(rows: pd.DataFrame, validation: pd.DataFrame, metric: str) -> tuple[pd
         rows = rows[rows["seed"].isin(paired.index.unique("seed"))]
     table = rows.groupby(_SETTING, sort=False)[list(dict.fromkeys([metric, "accuracy", "f1"]))].mean()
     table["merit"] = (paired if len(paired) else scores).mean()
-    seeds = names.enumerated([str(seed) for seed in sorted(rows["seed"].unique())])
+    seeds = names.seeds(rows["seed"])
     if len(validation):
         table["validation"] = sign * table["merit"]
-        basis = f"Ranked on the validation split of seed {seeds}; the other scores are the test set's."
+        basis = f"Ranked on the validation split of {seeds}; the other scores are the test set's."
     elif paired.index.unique("fold").size > 1:
         table = table.join(against_the_best(paired))
         basis = (
-            f"Means over the folds of seed {seeds}, which all settings share. Low and high bound the gap to the truly best "
+            f"Means over the folds of {seeds}, which all settings share. Low and high bound the gap to the truly best "
             "setting, simultaneously at 95%. A contender cannot be ruled out as the best."
         )
     else:
@@ -76,17 +74,13 @@ def _findings(table: pd.DataFrame, metric: str, margin: float, majority_rate: fl
     if len(table) == 1:
         return [f"the only setting is {setting}: {scores}.{floor}"]
     how = " on the validation split" * ("validation" in table)
-    findings = [
-        f"the best of {len(table)} settings by {name}{how} is {setting}: {'test ' * bool(how)}{scores}.{floor}"
-    ]
+    findings = [f"the best of {len(table)} settings by {name}{how} is {setting}: {'test ' * bool(how)}{scores}.{floor}"]
     if "contender" in table:
         alike = table["setting"].iloc[1:][table["contender"].iloc[1:].eq(True)].tolist()
         listed = f": {'; '.join(alike[:8])}" * bool(alike) + f"; and {len(alike) - 8} more in the ranking" * (
             len(alike) > 8
         )
-        findings.append(
-            f"{len(alike)} other setting(s) cannot be told from it by simultaneous 95% intervals{listed}."
-        )
+        findings.append(f"{len(alike)} other setting(s) cannot be told from it by simultaneous 95% intervals{listed}.")
     near = table[(table["merit"] >= best["merit"] - margin - TIE) & (table["dim"] > 0)]
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
@@ -96,6 +90,7 @@ def _findings(table: pd.DataFrame, metric: str, margin: float, majority_rate: fl
     elif len(reduced := table[table["dim"] > 0]):
         nearest = reduced.iloc[0]
         findings.append(
-            f"no reduction comes within {margin:g} {name} of it. The nearest is {nearest['setting']}: {score(nearest[metric], metric)}."
+            f"no reduction comes within {margin:g} {name} of it. The nearest is "
+            f"{nearest['setting']}: {score(nearest[metric], metric)}."
         )
     return findings

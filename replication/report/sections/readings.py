@@ -33,10 +33,8 @@ def section(view: View) -> Section | None:
                 continue
             means, verdict = evidence.score.mean(), more_accurate(evidence)
             rival = means[list(LINEAR)].idxmax()
-            row = (
-                where
-                | {method: 100 * means[method] for method in METHODS}
-                | {"majority": 100 * evidence.majority_rate}
+            row: dict[str, Any] = (
+                where | {method: 100 * means[method] for method in METHODS} | {"majority": 100 * evidence.majority_rate}
             )
             table.append(row | {"claim": verdict.descriptive, "test": verdict.inferential})
             for method in FUZZY:
@@ -51,10 +49,7 @@ def section(view: View) -> Section | None:
                         "high": lead.high,
                     }
                 )
-            dots += [
-                where | {"panel": _ABOVE_FLOOR, "method": m, "points": row[m] - row["majority"]}
-                for m in METHODS
-            ]
+            dots += [where | {"panel": _ABOVE_FLOOR, "method": m, "points": row[m] - row["majority"]} for m in METHODS]
     if not table:
         return None
     verdicts, data = pd.DataFrame(table), pd.DataFrame(dots)
@@ -63,7 +58,10 @@ def section(view: View) -> Section | None:
         "cannot change a reducer, the default's cells stand in. A star marks a combination chosen after the fact, "
         "from the single readings that favoured FC most: its lead is an optimistic one."
     ) + f" Too few cells to judge: {names.enumerated(skipped)}." * bool(skipped)
-    caption = "The main claim across readings. Accuracy is averaged over classifiers, dims and folds; bars are pointwise 95% intervals."
+    caption = (
+        "The main claim across readings. Accuracy is averaged over classifiers, "
+        "dims and folds; bars are pointwise 95% intervals."
+    )
     blocks: list[Any] = [text, Figure("readings", caption, data, partial(_draw, data=data))]
     blocks.append(
         Table(
@@ -79,11 +77,7 @@ def section(view: View) -> Section | None:
 def _label(reading: str, rows: pd.DataFrame) -> str:
     label = reading.removeprefix(AFTER_THE_FACT).replace("_", " ") + " *" * reading.startswith(AFTER_THE_FACT)
     first = rows.iloc[0]
-    rest = (
-        first["context"]
-        .removeprefix(names.shown(first["dataset"]))
-        .replace(f", {reading.replace('_', ' ')}", "", 1)
-    )
+    rest = first["context"].removeprefix(names.shown(first["dataset"])).replace(f", {reading.replace('_', ' ')}", "", 1)
     return label + rest
 
 
@@ -111,7 +105,8 @@ def _findings(verdicts: pd.DataFrame) -> list[str]:
             else "No one reading makes it hold on every corpus."
         )
         findings = [
-            f"There are readings in which the paper is right: both FCs have a higher mean accuracy than SVD and PCA. {scope}"
+            "There are readings in which the paper is right: "
+            f"both FCs have a higher mean accuracy than SVD and PCA. {scope}"
         ]
     for corpus, own in by(verdicts, "corpus"):
         right = own[own["claim"] == HOLDS]
@@ -120,9 +115,13 @@ def _findings(verdicts: pd.DataFrame) -> list[str]:
             f"{signed(row[list(FUZZY)].min() - row['majority'])} from the majority rate)"
             for _, row in right.iterrows()
         ]
-        tests = f"The test is for it in {(own['test'] == 'for').sum()} and against it in {(own['test'] == 'against').sum()}."
+        tests = (
+            f"The test is for it in {(own['test'] == 'for').sum()} and "
+            f"against it in {(own['test'] == 'against').sum()}."
+        )
         findings.append(
-            f"{corpus}: the claim holds in {len(right)} of {len(own)} readings{': ' * bool(cases)}{'; '.join(cases)}. {tests}"
+            f"{corpus}: the claim holds in {len(right)} of {len(own)} "
+            f"readings{': ' * bool(cases)}{'; '.join(cases)}. {tests}"
         )
     if holds["reading"].str.contains("*", regex=False).any():
         findings.append(

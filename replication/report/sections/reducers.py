@@ -15,7 +15,9 @@ _COMPONENTS_SHOWN = 4
 def prototypes(view: View) -> Section | None:
     if (data := _means(view, "distinct_prototypes")).empty:
         return None
-    caption = "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
+    caption = (
+        "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
+    )
     draw = partial(draw_curves, data=data, y="distinct_prototypes", label="Distinct prototypes")
     return Section("Collapse of the prototypes", [Figure("prototypes", caption, data, draw)])
 
@@ -26,13 +28,12 @@ def cost(view: View) -> Section | None:
         largest = costs["documents"] == costs.groupby("context")["documents"].transform("max")
         varied = costs.groupby(["context", "method", "dim"])["documents"].transform("nunique") > 1
         parts = [costs[largest].assign(against="dim"), costs[varied].assign(against="documents")]
-        data = pd.concat(
-            [part[part["context"] == context] for context in costs["context"].unique() for part in parts]
+        data = pd.concat([part[part["context"] == context] for context in costs["context"].unique() for part in parts])
+        caption = (
+            "CPU seconds of uncached fits on one thread, each at its own k: "
+            "on all documents, and on random subsets at one k."
         )
-        caption = "CPU seconds of uncached fits on one thread, each at its own k: on all documents, and on random subsets at one k."
-        return Section(
-            "Cost", [Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, data=data))]
-        )
+        return Section("Cost", [Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, data=data))])
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
@@ -51,7 +52,7 @@ def top_terms(view: View) -> Section | None:
     table = terms[terms["component"] <= _COMPONENTS_SHOWN].drop(columns="cell")
     caption = (
         "The heaviest terms of the first prototypes and components, or some of the selected terms, at the smallest dim "
-        "and seed and the first fold. Merged prototypes repeat each other. top_terms.csv has more."
+        "and seed and the first fold. Merged prototypes repeat each other."
     )
     blocks: list[Block] = [
         Table("top_terms", caption, table.rename(columns={"context": "corpus", "method": "reducer"}))
@@ -68,16 +69,12 @@ def _means(view: View, column: str) -> pd.DataFrame:
 
 def _draw_costs(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["method"])
-    for axes, rows in panels(
-        canvas, data.assign(title="against " + data["against"]), ("context", "title"), 2, 2.1
-    ):
+    for axes, rows in panels(canvas, data.assign(title="against " + data["against"]), ("context", "title"), 2, 2.1):
         variable = rows["against"].iloc[0]
         for method, curve in by(rows.sort_values(variable, kind="stable"), "method"):
             axes.plot(curve[variable], curve["seconds"], **look[method], gid=method)
         axes.set(
-            xlabel="Number of dimensions"
-            if variable == "dim"
-            else f"Documents, at k = {rows['dim'].iloc[0]}",
+            xlabel="Number of dimensions" if variable == "dim" else f"Documents, at k = {rows['dim'].iloc[0]}",
             ylabel="Seconds",
         )
         log_scale(axes, "x")

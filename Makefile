@@ -1,0 +1,66 @@
+PYTHON ?= python3
+STUDY ?= $(firstword $(wildcard studies/paper studies/demo studies/*))
+BIN := .venv/bin
+READY := .venv/.installed
+RUN := $(BIN)/fuzzylash run -m
+# Copies a study's report, with its tables, to where it is committed.
+PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
+REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
+
+.PHONY: help demo paper readings lsa beyond report verify ui test lint wheel bench agreement lock
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+$(READY): pyproject.toml requirements.lock
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+demo: $(READY) ## the paper's grid on the shipped sample; needs no corpus
+	$(RUN) experiment=demo
+
+paper: $(READY) ## the paper's study, three seeds, into reports/paper
+	$(RUN) experiment=paper seed=0,1,2
+	$(RUN) experiment=unreduced seed=0,1,2
+	$(BIN)/fuzzylash time studies/paper
+	$(BIN)/fuzzylash sync studies/paper
+	$(PUBLISH)
+
+readings: $(READY) ## every fair reading of the paper, into reports/readings
+lsa: $(READY) ## LSA on IMDB, into reports/lsa
+beyond: $(READY) ## other weights, fuzzifiers and reducers, into reports/beyond
+readings lsa beyond:
+	$(RUN) experiment=$@
+	$(PUBLISH)
+
+report: $(READY) ## rebuild the committed reports from their results.csv (or REPORTS=reports/paper)
+	for folder in $(REPORTS); do $(BIN)/fuzzylash report $$folder --to $$folder || exit 1; done
+
+verify: $(READY) ## recompute a few cells of each committed report
+	for folder in $(REPORTS); do $(BIN)/fuzzylash verify $$folder || exit 1; done
+
+ui: $(READY) ## open a study in MLflow (STUDY=studies/demo)
+	$(BIN)/fuzzylash ui $(or $(STUDY),studies/demo)
+
+test: $(READY) ## run the tests
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: $(READY) ## ruff on all code, mypy on the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+wheel: $(READY) ## build the wheel, and run it in a clean environment outside the checkout
+	PYTHON=$(PYTHON) sh tests/check_wheel.sh
+
+bench: $(READY) ## measure the tables of docs/performance.md
+	$(BIN)/python -m benchmarks.speed
+
+agreement: $(READY) ## compare with Weka and the paper's toolchain, into reports/agreement
+	$(BIN)/python -m benchmarks.agreement reports/agreement
+
+lock: $(READY) ## pin the dependencies anew
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock

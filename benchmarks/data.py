@@ -1,0 +1,38 @@
+"""The paper's matrices and classifiers, without a sweep around them."""
+
+import warnings
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+import replication as ours
+from replication.corpora.ohsumed import load_ohsumed
+from replication.corpora.reuters import load_reuters
+from replication.features.tokens import Tokenizer, count_terms
+
+CORPORA = {"reuters": load_reuters, "ohsumed": load_ohsumed}
+REDUCERS = {
+    "svd": ours.ExactSVD,
+    "pca": ours.ExactPCA,
+    "fc15": lambda k: ours.FuzzySphericalKMeans(k, 1.5, random_state=0, advise=False),
+    "fc2": lambda k: ours.FuzzySphericalKMeans(k, 2.0, random_state=0, advise=False),
+}
+CLASSIFIERS = {
+    "random_forest": lambda seed: ours.ExactForestClassifier(random_state=seed),
+    "adaboost": lambda seed: ours.AdaBoostM1Classifier(),
+    "functional_tree": lambda seed: ours.FunctionalTreeClassifier(),
+}
+
+
+@cache
+def counts(dataset: str) -> tuple[sparse.csr_array, np.ndarray]:
+    corpus = CORPORA[dataset]()
+    return count_terms(corpus.documents, Tokenizer())[0], corpus.y
+
+
+@cache
+def features(dataset: str, reducer: str, dim: int) -> tuple[np.ndarray, np.ndarray]:
+    X, y = counts(dataset)
+    with warnings.catch_warnings(action="ignore"):
+        return REDUCERS[reducer](dim).fit_transform(X), y

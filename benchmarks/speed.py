@@ -1,0 +1,116 @@
+"""The tables of docs/performance.md. Usage: python -m benchmarks.speed [PART...], on a quiet machine."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from itertools import product
+
+import numpy as np
+from skfuzzy.cluster import cmeans
+from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
+
+from benchmarks import plain, scale, weka
+from benchmarks.data import CLASSIFIERS, CORPORA, counts, features
+from benchmarks.measure import FUZZYLASH, bounded, row, seconds, watched
+from replication.reducers import spherical
+
+MIDDLE_DIM = 50
+
+
+def first_fold(dataset: str, reducer: str, dim: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    X, y = features(dataset, reducer, dim)
+    train, test = next(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
+    return X[train], y[train], X[test]
+
+
+def sweep() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        cold, again = (watched(*FUZZYLASH, "run", "-m", "experiment=paper", f"output={folder}") for _ in range(2))
+    baseline = 10 * seconds(partial(plain.run, MIDDLE_DIM))
+    yield row(
+        "240 cells, cold, with MLflow and the report",
+        cold.seconds,
+        f"plain script, 10 × its time at dim {MIDDLE_DIM}",
+        baseline,
+        6,
+    )
+    yield row("rerun of the finished sweep", again.seconds, "the cold run", cold.seconds, 10)
+    yield bounded("largest process of that sweep", cold.gigabytes, 2, "GB")
+
+
+def classifiers() -> Iterator[str]:
+    ours, theirs = 0.0, 0.0
+    for dataset, reducer, name in product(CORPORA, ("svd", "fc15"), CLASSIFIERS):
+        X, y, held_out = first_fold(dataset, reducer, MIDDLE_DIM)
+        model = CLASSIFIERS[name](0)
+        ours += seconds(partial(model.fit, X, y), 2) + seconds(partial(model.predict, held_out), 2)
+        if weka.available():
+            answer = weka.predict(name, X, y, held_out)
+            theirs += answer.fit_seconds + answer.predict_seconds
+    yield row(
+        f"three classifiers, both corpora, SVD and FC-1.5, dim {MIDDLE_DIM}, one fold",
+        ours,
+        "Weka",
+        theirs or None,
+        15,
+    )
+    X, y, held_out = first_fold("reuters", "svd", 100)
+    for name in ("functional_tree", "adaboost"):
+        peer = weka.predict(name, X, y, held_out).fit_seconds if weka.available() else None
+        yield row(f"{name} fit, 17,262 × 100", seconds(partial(CLASSIFIERS[name](0).fit, X, y), 3), "Weka", peer, 8)
+
+
+def forest() -> Iterator[str]:
+    for dim in (10, 100):
+        X, y, _ = first_fold("reuters", "svd", dim)
+        ours, what = (
+            seconds(partial(CLASSIFIERS["random_forest"](0).fit, X, y), 3),
+            f"forest fit, 17,262 × {dim}",
+        )
+        yield row(what, ours, "scikit-learn", seconds(partial(plain.sklearn_forest(dim).fit, X, y)), 8)
+        binned = None
+        if find_spec("sklearnex"):
+            from sklearnex.ensemble import RandomForestClassifier
+
+            # With the entropy criterion it would hand the work back to scikit-learn.
+            binned = seconds(partial(RandomForestClassifier(max_features=dim.bit_length(), n_jobs=1).fit, X, y), 3)
+        yield row(what, ours, "scikit-learn-intelex (binned, Gini)", binned, 1)
+
+
+def fuzzy() -> Iterator[str]:
+    def prepared(dataset: str, k: int) -> tuple:
+        X = spherical.unit_rows(counts(dataset)[0])
+        X = X[spherical.has_terms(X)]
+        return X, spherical.random_documents(X, k, np.random.RandomState(0))
+
+    def one_round(X, start: np.ndarray, threads: int) -> float:
+        """With a twentieth of the set-up in it."""
+        return seconds(partial(spherical.iterate, X, start, 1.5, 20, 0, threads=threads), 3) / 20
+
+    X, start = prepared("reuters", 100)
+    loop = seconds(partial(plain.scipy_round, X, plain.scipy_round(X, start, 1.5)[1], 1.5), 5)
+    yield row("FC round, Reuters, k = 100, one core", one_round(X, start, 1), "SciPy loop", loop, 2.5)
+    yield row("FC round, Reuters, k = 100, two cores", one_round(X, start, 2), "SciPy loop", loop, 4)
+    X, start = prepared("ohsumed", 10)
+    peer = seconds(partial(cmeans, X.toarray().T, 10, 1.5, 0, 4, seed=0)) / 4
+    yield row("FC round, Ohsumed, k = 10", one_round(X, start, 1), "scikit-fuzzy", peer, 200)
+
+
+def startup() -> Iterator[str]:
+    for arguments in (["--help"], ["run", "dimm=10"]):
+        elapsed = seconds(partial(subprocess.run, [*FUZZYLASH, *arguments], capture_output=True), 5)
+        yield bounded(f"`fuzzylash {' '.join(arguments)}`", elapsed, 1, "s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (classifiers, forest, fuzzy, startup, sweep)}
+    parts["scale"] = lambda: (f"\n{line}" if line.startswith("| size") else line for line in scale.table())
+    print("| what | ours | against | ratio | target | |\n|---|--:|---|--:|--:|---|")
+    with threadpool_limits(1):
+        for name in sys.argv[1:] or parts:
+            for line in parts[name]():
+                print(line, flush=True)
