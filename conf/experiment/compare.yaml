@@ -1,5 +1,5 @@
 # @package _global_
-# Which reduction is best on this corpus? Dims shrink to fit a small one, and a ready-made matrix is not weighted.
+# Which reduction is best on this corpus? Dims shrink to fit a small one, and a matrix is weighted only if it holds counts.
 defaults:
   - override /protocol: strict
   - override /weighting: tfidf_sublinear

@@ -42,6 +42,6 @@ def main(arguments: list[str]) -> None:
 
     from replication.experiment.export import export
 
-    cell = export(cell, given.to, given.format or _FORMATS)
+    cell = export(cell, given.to, given.format or _FORMATS, config.hydra.sweeper.adapt)
     print(f"Exported {cell.title.replace(' · strict', '')} to {given.to}.")
     print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")

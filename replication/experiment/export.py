@@ -29,12 +29,12 @@ from replication.features.scaling import MAX_DENSE_ENTRIES
 _REQUIREMENTS = "mlflow numpy scipy scikit-learn numba regex snowballstemmer skops scikit-fuzzy xgboost xgboost-cpu"
 
 
-def export(cell: Cell, folder: Path, formats: Iterable[str]) -> Cell:
+def export(cell: Cell, folder: Path, formats: Iterable[str], adapt: bool) -> Cell:
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     # Made beside its destination and renamed, so that a failure leaves nothing behind.
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent) as scratch:
         planner, draft = Planner(Path(scratch)), Path(scratch, "export")
-        [cell] = planner.plan([cell])
+        [cell] = planner.plan([cell], adapt)
         with threadpool_limits(1):
             model, features, labels = _fit(cell, planner)
         draft.mkdir()

@@ -33,7 +33,7 @@ class Planner:
         self._known: dict[str, Any] = {}
 
     def plan(self, cells: list[Cell], adapt: bool = False) -> list[Cell]:
-        """With `adapt`, dims shrink to what the corpus allows, and a ready-made matrix stays unweighted."""
+        """With `adapt`, dims shrink to what the corpus allows, and a matrix of other than counts stays unweighted."""
         cells = [self._with_checked_methods(cell) for cell in cells]
         cells = [self._with_corpus(cell, adapt) for cell in cells]
         limits = [self._once(("limit", c.key("tokens", "protocol"), c.seed), self._largest_dim, c) for c in cells]
@@ -94,10 +94,11 @@ class Planner:
         cell = replace(cell, corpus=corpus.digest)
         if isinstance(corpus.documents, list):
             return cell
-        if adapt and cell.names["weighting"] == "tfidf_sublinear":
+        values = corpus.documents.data
+        if adapt and not self._once(("is counts", cell.corpus), _are_counts, values):
             names, settings = {"weighting": "count"}, {"weighting": _UNWEIGHTED}
             cell = replace(cell, names=cell.names | names, settings=cell.settings | settings)
-        if cell.names["weighting"] != "count" and corpus.documents.data.min() < 0:
+        if cell.names["weighting"] != "count" and values.min() < 0:
             raise InputError(
                 f"weighting={cell.names['weighting']} is for counts, "
                 "and this matrix has negative values. Use weighting=count."
@@ -123,6 +124,10 @@ class Planner:
                 f"classifier={cell.names['classifier']} needs dense input, and the unreduced {n:,} × {m:,} matrix "
                 "is too large for that. Use logistic, xgboost or decision_tree with reducer=none."
             )
+
+
+def _are_counts(values: np.ndarray) -> bool:
+    return bool((values == np.abs(values).round()).all())
 
 
 def _read_corpus(cell: Cell) -> Corpus:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -18,6 +19,16 @@ STUDY_TAG, CELL_TAG, REPORT_TAG = "fuzzylash.study", "fuzzylash.cell", "fuzzylas
 _LONGEST_VALUE = 6000
 
 
+@dataclass
+class _Run:
+    run_id: str
+    status: str
+
+    @classmethod
+    def of(cls, run: Any) -> "_Run":
+        return cls(run.info.run_id, run.info.status)
+
+
 class Tracker:
     """Sends what MLflow lacks, once. A run counts as sent when it is finished, so a cut-off one is completed."""
 
@@ -25,7 +36,7 @@ class Tracker:
         self.study, self.uri = study, uri
         self._identity = study.identity()
         self._client: Any = None
-        self._runs: dict[str | None, Any] = {}  # by cell; the parent is under None
+        self._runs: dict[str | None, _Run] = {}  # by cell; the parent is under None
 
     def send(self, records: Iterable[Record]) -> int:
         """Returns how many were missing."""
@@ -57,18 +68,18 @@ class Tracker:
                 self._runs = self._search(client, f"tags.`{STUDY_TAG}` = '{self._identity}'")
                 if None not in self._runs:
                     tags, name = {STUDY_TAG: self._identity}, self.study.folder.resolve().name
-                    self._runs[None] = client.create_run(self._experiment, tags=tags, run_name=name).info
+                    self._runs[None] = _Run.of(client.create_run(self._experiment, tags=tags, run_name=name))
                 if self._runs[None].status != "FINISHED":
                     client.set_terminated(self._runs[None].run_id)
                 self._client = client
             yield
 
-    def _search(self, client: Any, condition: str) -> dict[str | None, Any]:
-        runs: dict[str | None, Any] = {}
+    def _search(self, client: Any, condition: str) -> dict[str | None, _Run]:
+        runs: dict[str | None, _Run] = {}
         token = None
         while True:
             page = client.search_runs([self._experiment], condition, page_token=token)
-            runs |= {run.data.tags.get(CELL_TAG): run.info for run in page}
+            runs |= {run.data.tags.get(CELL_TAG): _Run.of(run) for run in page}
             if not (token := page.token):
                 return runs
 
@@ -86,24 +97,12 @@ class Tracker:
             )
         if self._is_whole(cell.id):
             return False
-        provenance, entities = record.meta["provenance"], store.import_mlflow().entities
-        ended = int(1000 * provenance["created"])
+        entities, ended = store.import_mlflow().entities, int(1000 * record.meta["provenance"]["created"])
         if cell.id not in self._runs:
-            tags = {
-                STUDY_TAG: self._identity,
-                CELL_TAG: cell.id,
-                "mlflow.parentRunId": self._runs[None].run_id,
-                "mlflow.source.name": "fuzzylash",
-                "mlflow.source.git.commit": provenance["commit"],
-                "corpus_digest": cell.corpus,
-                "versions": ", ".join(f"{name} {version}" for name, version in provenance["versions"].items()),
-                "warnings": " ".join(record.meta["warnings"].values())[:_LONGEST_VALUE],
-            }
-            started = ended - int(
-                1000 * (record.meta["totals"]["fit_seconds"] + record.meta["totals"]["predict_seconds"])
-            )
-            present = {key: value for key, value in tags.items() if value}
-            self._runs[cell.id] = client.create_run(self._experiment, started, present, cell.title[:250]).info
+            tags = {STUDY_TAG: self._identity, "mlflow.parentRunId": self._runs[None].run_id, **_tags(record)}
+            totals = record.meta["totals"]
+            started = ended - int(1000 * (totals["fit_seconds"] + totals["predict_seconds"]))
+            self._runs[cell.id] = _Run.of(client.create_run(self._experiment, started, tags, cell.title[:250]))
         run_id = self._runs[cell.id].run_id
         parameters = {_key(key): str(value)[:_LONGEST_VALUE] for key, value in (cell.parameters() | cell.names).items()}
         metrics = [entities.Metric(key, value, ended, step) for key, value, step in _metrics(record)]
@@ -111,8 +110,21 @@ class Tracker:
         client.log_batch(run_id, metrics, params, synchronous=True)
         client.log_text(run_id, yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True), "config.yaml")
         client.set_terminated(run_id, end_time=ended)
-        self._runs[cell.id]._status = "FINISHED"
+        self._runs[cell.id].status = "FINISHED"
         return True
+
+
+def _tags(record: Record) -> dict[str, str]:
+    provenance = record.meta["provenance"]
+    tags = {
+        CELL_TAG: record.cell.id,
+        "mlflow.source.name": "fuzzylash",
+        "mlflow.source.git.commit": provenance["commit"],
+        "corpus_digest": record.cell.corpus,
+        "versions": ", ".join(f"{name} {version}" for name, version in provenance["versions"].items()),
+        "warnings": " ".join(record.meta["warnings"].values())[:_LONGEST_VALUE],
+    }
+    return {key: value for key, value in tags.items() if value}
 
 
 def _metrics(record: Record) -> Iterator[tuple[str, float, int]]:

@@ -44,6 +44,8 @@ def sections(view: View) -> list[Section]:
     ranked = ranking.section(view)
     if any(verdicts):  # the verdict is the finding; a ranking of the paper's cells would only distract
         ranked.findings = []
+    if verdicts[0] and verdicts[1]:  # the readings' findings include the default's
+        verdicts[1].findings = []
     found = [
         *(provenance.gaps(view), verdicts[0], lsa.section(view), curves.section(view), verdicts[1]),
         *(
@@ -61,7 +63,7 @@ def sections(view: View) -> list[Section]:
 
 def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> dict:
     """Returns the manifest: version, files and findings. With `reuse`, a report that is up to date is kept."""
-    files: dict[str, bytes] = {name: text.encode() for name, text in tables.files().items()}
+    files = tables.files()
     version = fingerprint(vars(options), _code_digest(), [hashlib.sha256(data).hexdigest() for data in files.values()])
     old = storage.read_json(folder / _MANIFEST) or {"version": None, "files": []}
     if reuse and old["version"] == version and all((folder / name).exists() for name in old["files"]):

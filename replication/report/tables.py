@@ -1,5 +1,6 @@
 """The small files that hold all that a report needs, and how they are read and written."""
 
+import gzip
 import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from replication.corpora.files import read_bytes
 from replication.corpora.spreadsheet import read_csv, to_csv
 from replication.errors import InputError
 from replication.experiment import storage
@@ -29,6 +31,7 @@ DIAGNOSTICS = (
 )
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
 _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, "count", "component", "seconds"}
+_CELLS = "cells.jsonl.gz"
 _OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs")
 
 
@@ -59,19 +62,20 @@ class Tables:
         return cls(
             read_results(folder / "results.csv"),
             **frames,
-            cells=_read_cells(folder / "cells.jsonl"),
+            cells=_read_cells(folder / _CELLS),
             about=about,
         )
 
-    def files(self) -> dict[str, str]:
-        """Each file's name and text."""
+    def files(self) -> dict[str, bytes]:
+        """Each file's name and content."""
         texts = {"results.csv": to_csv(self.results)}
         texts |= {f"{name}.csv": to_csv(frame, 6) for name in _OPTIONAL if len(frame := getattr(self, name))}
-        if self.cells:
-            lines = (json.dumps({"id": key, **cell}, separators=(",", ":")) for key, cell in self.cells.items())
-            texts["cells.jsonl"] = "\n".join(lines) + "\n"
-        about = json.dumps({"format": FORMAT_VERSION, **self.about}, indent=1, ensure_ascii=False)
-        return texts | {"study.json": about + "\n"}
+        texts["study.json"] = json.dumps({"format": FORMAT_VERSION, **self.about}, indent=1, ensure_ascii=False) + "\n"
+        files = {name: text.encode() for name, text in texts.items()}
+        if self.cells:  # packed, since the cells repeat each other's settings
+            lines = "".join(json.dumps({"id": key, **cell}) + "\n" for key, cell in self.cells.items())
+            files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
+        return files
 
     def where(self, wanted: dict[str, list[Any]]) -> Self:
         """The cells whose settings are among the wanted values."""
@@ -97,7 +101,7 @@ def read_frame(path: Path) -> pd.DataFrame:
 
 def _read_cells(path: Path) -> dict[str, dict[str, Any]]:
     try:
-        cells = [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+        cells = [json.loads(line) for line in read_bytes(path).splitlines()] if path.exists() else []
         return {cell.pop("id"): cell for cell in cells}
     except (ValueError, KeyError) as error:
         raise InputError(f"{path} is damaged ({error}). Copy it again.") from error

@@ -31,7 +31,7 @@ def stored_tables(folder: Path) -> Tables:
     if unknown := set(tables.results["cell"]) - set(tables.cells):
         raise InputError(
             f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: "
-            "they lie in cells.jsonl or in the records."
+            "they lie in cells.jsonl.gz or in the records."
         )
     return tables
 

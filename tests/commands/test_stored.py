@@ -1,5 +1,6 @@
 """What users keep: study folders, reports and exports. fixtures/format-1 must open in every later release."""
 
+import gzip
 import json
 import shutil
 import sqlite3
@@ -67,8 +68,9 @@ def test_verify_notices_an_edited_result_another_corpus_and_other_versions(store
 
 
 def test_verify_runs_no_code_that_only_the_study_names(stored, command):
-    cells = Path("tables/cells.jsonl")
-    cells.write_text(cells.read_text().replace("replication.ExactSVD", "builtins.print"))
+    cells = Path("tables/cells.jsonl.gz")
+    edited = gzip.decompress(cells.read_bytes()).replace(b"replication.ExactSVD", b"builtins.print")
+    cells.write_bytes(gzip.compress(edited))
     assert "runs builtins.print. If you trust it" in command("verify", "tables", "--all").text
 
 

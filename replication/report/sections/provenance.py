@@ -39,8 +39,11 @@ def _holes_in_grid(view: View) -> list[tuple]:
 
 def origin(view: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
+    shared = [key for key in ("tokens", "weighting", "protocol") if view.cells[key].nunique() == 1]
+    if shared:
+        blocks.append(f"All cells have {names.enumerated([f'{key}={view.cells[key].iloc[0]}' for key in shared])}.")
     if not about.get("environments"):
-        return Section("Provenance", ["These results came without a study.json, so their origin is unknown."])
+        return Section("Provenance", [*blocks, "These results came without a study.json, so their origin is unknown."])
     blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about["commands"])]
     digests = view.cells["cell"].map(lambda cell: view.tables.cells.get(cell, {}).get("corpus"))
     table, remarks = [], dict[str, None]()

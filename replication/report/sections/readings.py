@@ -13,7 +13,7 @@ from replication.report.statistics import corrected_t
 from replication.report.view import View, by
 
 AFTER_THE_FACT = "after_the_fact_"
-_LEAD, _ABOVE_FLOOR = "FC minus the better of SVD and PCA", "above the majority rate"
+_LEAD, _ABOVE_FLOOR = "FC − max(SVD, PCA)", "above the majority rate"
 
 
 def section(view: View) -> Section | None:
