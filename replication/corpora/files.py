@@ -47,7 +47,8 @@ def read_zip(path: Path, kind: str) -> io.BytesIO:
 
 def read_text(path: Path, encoding: str | None = None, notes: list[str] | None = None) -> str:
     """The text, with \\n for every line ending."""
-    data = read_bytes(path)
+    if not (data := read_bytes(path)):
+        return ""
     if encoding:
         try:
             text = data.decode(encoding).removeprefix("\ufeff")

@@ -27,7 +27,7 @@ def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str
     for alike in spellings.values():
         if len(alike) > 1:
             raise InputError(
-                f"The labels {listing(alike)} differ only in case or in how the number is written. "
+                f"The labels {listing(alike)} differ only in case, a full stop or how they are typed. "
                 "Spell them alike if they are one class, or rename one if they are not."
             )
     if positive is None and len(spellings) > MAX_CLASSES:
@@ -40,4 +40,5 @@ def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str
 
 
 def _loosely(label: str) -> str | float:
-    return float(label) if re.fullmatch(r"-?\d{1,12}(\.\d+)?", label) else label.casefold()
+    label = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+    return float(label) if re.fullmatch(r"-?\d{1,12}(\.\d+)?", label) else label

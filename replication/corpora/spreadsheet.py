@@ -28,7 +28,7 @@ def read_csv(path: Path, numeric: set[str]) -> pd.DataFrame:
     table = read_delimited(Source(path, {"cell"}))
     columns = {}
     for index, heading in enumerate(table.header):
-        name = heading if "." in heading else heading.lower().replace(" ", "_")
+        name = heading if "." in heading and not heading.isupper() else heading.lower().replace(" ", "_")
         values = pd.Series([cell.removeprefix("'") for cell in table.column(index)], dtype=object)
         if name in numeric:
             numbers = pd.to_numeric(values, errors="coerce")

@@ -42,7 +42,8 @@ def load_counts(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Counts
     parts = tuple(arrays.pop(name) for name in ("data", "indices", "indptr"))
     matrix = sparse.csr_array(parts, shape=(len(arrays["y"]), len(meta["terms"])))
     matrix.check_format()  # the kernels trust the indices, and the cache may be a colleague's
-    return Counts(matrix, **(meta | arrays))
+    meta.update(arrays)
+    return Counts(matrix, **meta)
 
 
 def _count(corpus: Corpus, cell: Cell) -> storage.Bundle:

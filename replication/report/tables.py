@@ -95,6 +95,12 @@ class Tables:
         return replace(self, results=results, **frames, cells=cells, about=self.about | {"subset": subset})
 
 
+def setting_columns(results: pd.DataFrame) -> list[str]:
+    """A column that changes within a cell, such as a metric or a remark of the user's own, is no setting."""
+    others = results.drop(columns=list(OUTCOMES), errors="ignore").groupby("cell").nunique(dropna=False)
+    return others.columns[(others <= 1).all()].tolist()
+
+
 def read_frame(path: Path) -> pd.DataFrame:
     return read_csv(path, _NUMERIC) if path.exists() else _no_rows()
 
@@ -117,7 +123,13 @@ def read_results(path: Path) -> pd.DataFrame:
     for name in ("accuracy", "f1"):
         if not results[name].between(0, 1).all():
             raise InputError(f"{path}: {name} must lie between 0 and 1.")
-    settings = [name for name in results if name not in OUTCOMES and name != "cell"]
+    for name in ("dim", "seed", "n_test"):
+        if (results[name] % 1 != 0).any():
+            raise InputError(f"{path}: {name} must be a whole number.")
+        results[name] = results[name].astype(int)
+    settings = setting_columns(results)
+    if mixed := [name for name in SETTINGS if name not in settings]:
+        raise InputError(f"{path}: the rows of one cell differ in {mixed[0]}.")
     for key in (["cell"], settings):
         if (repeated := results.duplicated([*key, "fold"])).any():
             raise InputError(f"{path}: data row {repeated.argmax() + 1} repeats the cell and fold of an earlier one.")

@@ -15,7 +15,7 @@ import pandas as pd
 from replication.errors import InputError
 from replication.experiment.metrics import COUNTS, METRICS
 from replication.report import names
-from replication.report.tables import OUTCOMES, SETTINGS, Tables
+from replication.report.tables import OUTCOMES, SETTINGS, Tables, setting_columns
 
 
 @dataclass
@@ -41,7 +41,7 @@ class View:
             results["majority_rate"] = (
                 float("nan") if positives is None else positives.where(positives > 0.5, 1 - positives)
             )
-        settings = results.drop_duplicates("cell").drop(columns=list(OUTCOMES), errors="ignore")
+        settings = results.drop_duplicates("cell")[["cell", *setting_columns(results)]]
         labelled = _in_order(settings.assign(**_labels(settings)))
         results = labelled.merge(results[["cell", *(name for name in OUTCOMES if name in results)]], on="cell")
         rows = results[results["fold"] != "validation"]

@@ -150,6 +150,8 @@ REFUSED = {
     "only one class": lambda: write_csv("c.csv", ROWS[:3]),
     "'NA', 'na' differ only in case": lambda: write_csv("c.csv", [*ROWS, ("x", "na")]),
     "holds the label.*'text', 'a', 'b'": lambda: write_csv("c.csv", [(*r, r[1]) for r in ROWS], ["text", "a", "b"]),
+    "'NA', 'NA.' differ": lambda: write_csv("c.csv", [*ROWS, ("x", "NA.")]),
+    "'NA', 'ＮＡ' differ": lambda: write_csv("c.csv", [*ROWS, ("x", "ＮＡ")]),
     "holds the text": lambda: write_csv("c.csv", [(t, t, y) for t, y in ROWS], ["body", "abstract", "label"]),
     "line 3: 3 cells": lambda: written("c.csv", "text,label\none,a\ntwo, three,b\nfour,b\n"),
     "line 2: a quote is left open": lambda: written("c.csv", 'text,label\n"one,a\ntwo,b\n'),

@@ -89,6 +89,15 @@ def test_a_damaged_results_file_names_its_fault(damage, cause, command):
     assert cause in command("report", saved(damage(results(THE_OPPOSITE)))).text
 
 
+def test_a_results_file_from_a_spreadsheet_gives_the_same_tables(folder):
+    table = results(THE_OPPOSITE, 0.01)
+    expected = load_tables(saved(table))["claims"]
+    edited = table.assign(dim=table["dim"].astype(float), remark=["look"] + [""] * (len(table) - 1))
+    edited.rename(columns=str.upper).to_csv("given/results.csv", index=False, sep=";", encoding="utf-16")
+    pd.testing.assert_frame_equal(load_tables("given")["claims"], expected)
+    assert load_results("given", dim=10)["dim"].dtype == int
+
+
 def test_one_cell_with_a_hostile_name(command):
     table = results({"$\\frac{$<i>": [0.9] * 3})[:5]
     assert "the only setting is $\\frac{$<i> at 10" in command("report", saved(table)).text
