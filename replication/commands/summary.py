@@ -4,20 +4,24 @@ import shlex
 import sys
 from collections import Counter
 
+import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from replication.commands.publish import Outcome
+from replication.experiment import methods
+from replication.experiment.cell import Cell
+from replication.experiment.plan import Planner
 from replication.experiment.study import Record
 from replication.experiment.tracking import Tracker
+from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
 from replication.report.view import View, by
 
 
 def print_summary(outcome: Outcome, ours: set[str], tracker: Tracker) -> None:
-    _sum_up_warnings([record for record in outcome.records if record.cell.id in ours])
     if outcome.tables is None:
         return
     cells = View.of(outcome.tables).cells
@@ -37,9 +41,20 @@ def print_summary(outcome: Outcome, ours: set[str], tracker: Tracker) -> None:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
 
 
-def _sum_up_warnings(records: list[Record]) -> None:
+def print_warnings(records: list[Record], planner: Planner) -> None:
+    """Each kind once."""
     counts = Counter(kind for record in records for kind in record.meta["warnings"])
     for kind, count in counts.most_common():
-        example = next(record for record in records if kind in record.meta["warnings"])
-        message = f"{kind} in {count} of {len(records)} cells, such as {example.cell.title}:"
-        print(f"{message}\n  {example.meta['warnings'][kind]}", file=sys.stderr)
+        example = min((r for r in records if kind in r.meta["warnings"]), key=lambda r: (r.cell.dim, r.cell.title))
+        cell, message = example.cell, example.meta["warnings"][kind]
+        # The cells don't pay for the threshold, so it is computed here, for the example alone.
+        if kind == "CollapseWarning" and cell.settings["reducer"].get("advise") is False and "Try" in message:
+            message += f" On the whole corpus, the threshold at this k is {_threshold(cell, planner):.4g}."
+        print(f"{kind} in {count} of {len(records)} cells, such as {cell.title}:\n  {message}", file=sys.stderr)
+
+
+def _threshold(cell: Cell, planner: Planner) -> float:
+    data = planner.counts(cell)
+    counts = data.matrix[:, data.vocabulary(np.arange(len(data.y)))]
+    weighting = methods.fit(methods.build(cell.settings["weighting"], cell.seed), counts, data.y)
+    return automatic_fuzzifier(critical_fuzzifiers(weighting.transform(counts), cell.dim))

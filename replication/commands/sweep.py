@@ -10,7 +10,7 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from replication.commands.publish import publish
-from replication.commands.summary import print_summary
+from replication.commands.summary import print_summary, print_warnings
 from replication.errors import RESUME, InputError, cause_of
 from replication.experiment.batches import divide, run_batch
 from replication.experiment.cell import Cell
@@ -35,11 +35,12 @@ def run_sweep(
     adapt: bool = False,
 ) -> None:
     study = Study(Path(str(config.output)).expanduser())
-    cells = Planner(study.cache).plan(cells, adapt)
+    planner = Planner(study.cache)
+    cells = planner.plan(cells, adapt)
     study.request(cells)
     missing = [cell for cell in cells if study.read(cell.id) is None]
     print(
-        f"{len(cells)} cells: {len(cells) - len(missing)} already done, {len(missing)} to run.",
+        f"{len(cells)} cell(s): {len(cells) - len(missing)} already done, {len(missing)} to run.",
         file=sys.stderr,
     )
     tracker = Tracker(study, config.tracking_uri or None)
@@ -60,6 +61,7 @@ def run_sweep(
                     "(hydra.launcher.n_jobs=1) or, on a cluster, ask for more."
                 ) from error
     outcome, ours = publish(tracker), {cell.id for cell in cells}
+    print_warnings([record for record in outcome.records if record.cell.id in ours], planner)
     print_summary(outcome, ours, tracker)
     if failed := [hole for hole in outcome.holes if hole.cell.id in ours]:
         listed = "".join(f"\n  {hole.cell.title}: {hole.cause}" for hole in failed)

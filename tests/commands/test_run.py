@@ -26,6 +26,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert first.status == 0
     assert "fuzzylash ui study" in first.text
     assert first.text.count("CollapseWarning") == 1
+    assert "the threshold at this k is 1.1" in first.text
     results = pd.read_csv("study/report/results.csv")
     assert len(results) == 4 * 5
     assert (results["tp"] + results["tn"]).tolist() == (results["accuracy"] * results["n_test"]).round().tolist()
