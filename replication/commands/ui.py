@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> None:
 
     from replication.experiment.store import local_uri
 
-    print(f"Open http://127.0.0.1:{given.port}/#/experiments/1/runs", flush=True)
+    print(f"Open http://127.0.0.1:{given.port}/#/experiments/1/runs?workflowType=machine_learning", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--default-artifact-root", (given.study.resolve() / "mlartifacts").as_uri()]
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # several idle processes, for other uses

@@ -65,11 +65,8 @@ class Cell:
     def title(self) -> str:
         names, values = self.names, self.parameters()
         usual = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
-        parts = [
-            names["dataset"],
-            names["reducer"] + (f" k={self.dim}" if self.dim else ""),
-            names["classifier"],
-        ]
+        # MLflow's list shows only the first few words.
+        parts = [names["reducer"] + (f" k={self.dim}" if self.dim else ""), names["classifier"], names["dataset"]]
         parts += [names[group] for group, name in usual.items() if names[group] != name]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]
         return " · ".join(parts + [f"seed {self.seed}"] * (self.seed != 0))

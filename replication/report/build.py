@@ -97,13 +97,13 @@ def _render(view: View, parts: list[Section], options: Options) -> dict[str, byt
     files, images = {}, {}
     for block in (block for section in parts for block in section.blocks):
         if isinstance(block, Table):
-            files[f"tables/{block.name}.csv"] = to_csv(block.data, 6).encode()
+            files[f"tables/{block.name}.csv"] = to_csv(block.data, 8).encode()
             files[f"tables/{block.name}.tex"] = latex_table(block).encode()
         elif isinstance(block, Figure):
             width = options.width if block.in_page else max(options.width / 2, 3.3)
             drawn = render(block, dict.fromkeys(["png", *options.formats]), width)  # the pages need the PNG
             files |= {f"figures/{block.name}.{kind}": data for kind, data in drawn.items()}
-            files[f"figures/{block.name}.csv"] = to_csv(block.data, 6).encode()
+            files[f"figures/{block.name}.csv"] = to_csv(block.data, 8).encode()
             images[block.name] = drawn["png"]
     title = f"Dimension reduction on {names.enumerated(view.cells['corpus'].unique().tolist(), 4)}"
     files["index.html"] = html_page(title, parts, images).encode()

@@ -35,7 +35,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     client, experiment = store.connect(Path("study"), None)
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
-    assert run.info.run_name.startswith("custom · fc2 k=3 · logistic")
+    assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")
     assert (run.data.metrics["f1"], run.data.metrics["tp"]) == (
         pytest.approx(rows["f1"].mean()),
         rows["tp"].sum(),

@@ -8,6 +8,7 @@ import pandas as pd
 from replication.report import names
 from replication.report.document import Block, Figure, Section
 from replication.report.plots import REFERENCE, draw_dots, log_scale, panels, styles
+from replication.report.sections.reducers import shared_fits_remark
 from replication.report.view import View, averaged_models, by, mean_over_models, over_dims
 
 _MANY_METHODS = 5
@@ -22,6 +23,8 @@ def weightings(view: View) -> Section | None:
 
 
 def advice(view: View) -> Section | None:
+    if len(view.validation):  # advice read off a test set would be a choice made on it
+        return None
     scores = _scores(view, over_dims(view.main(view.rows)))
     scores = scores[scores.groupby("context")["method"].transform("nunique") >= _MANY_METHODS]
     if scores.empty or "seconds" not in scores:
@@ -30,7 +33,9 @@ def advice(view: View) -> Section | None:
         "F1 against the CPU time of one fit of the reducer. "
         "A reducer's points are its dims; the largest marker is the largest dim."
     )
-    blocks: list[Block] = [Figure("f1_against_time", caption, scores, partial(_draw_trade_off, data=scores))]
+    blocks: list[Block] = [
+        Figure("f1_against_time", caption + shared_fits_remark(view), scores, partial(_draw_trade_off, data=scores))
+    ]
     blocks.append("This advice is read off mean F1. The ranking above says which differences are beyond noise.")
     for context, own in by(scores, "context"):
         models = names.enumerated(averaged_models(view.rows[view.rows["context"] == context]))

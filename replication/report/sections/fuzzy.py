@@ -17,10 +17,12 @@ _KEY = "reducer.fuzzifier"
 
 
 def against_svd(view: View) -> Section | None:
+    if not view.cells["reducer"].isin(_OURS).any():  # the paper's own have a section of their own
+        return None
     found = []
     for context, rows in by(view.main(view.rows), "context"):
         scores = mean_over_models(rows, "f1").pivot(index=["dim", "seed", "fold"], columns="method", values="f1")
-        for method in rows["method"][rows["reducer"].isin(_OURS)].unique():
+        for method in rows["method"][rows["reducer"].isin([*_OURS, "fc15", "fc2"])].unique():
             pairs = scores.reindex(columns=[method, "SVD"]).dropna()
             for dim, own in pairs.groupby("dim"):
                 lead = corrected_t(own[method] - own["SVD"])
@@ -31,7 +33,7 @@ def against_svd(view: View) -> Section | None:
         found, columns=["corpus", "reducer", "dim", "F1", "SVD's F1", "difference", "low", "high", "p"]
     )
     findings = []
-    for method, own in by(table, "reducer"):
+    for method, own in by(table.sort_values("reducer", kind="stable"), "reducer"):
         parts = []
         for corpus, cases in by(
             own.assign(ground=own["corpus"].map(view.cells.groupby("context")["ground"].first())), "ground"

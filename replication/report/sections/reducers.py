@@ -37,11 +37,14 @@ def cost(view: View) -> Section | None:
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
-    caption = "CPU seconds to fit the reducer during the sweep."
-    if (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any():
-        caption += " A decomposition that served several dims is charged to each; fuzzylash time fits each dim alone."
+    caption = "CPU seconds to fit the reducer during the sweep." + shared_fits_remark(view)
     draw = partial(draw_curves, data=data, y="reduce_seconds", label="Seconds", log=True)
     return Section("Cost", [Figure("cost", caption, data, draw)])
+
+
+def shared_fits_remark(view: View) -> str:
+    shared = (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any()
+    return " A decomposition that served several dims is charged in full to each." if shared else ""
 
 
 def top_terms(view: View) -> Section | None:
