@@ -130,13 +130,13 @@ def _tags(record: Record) -> dict[str, str]:
 def _metrics(record: Record) -> Iterator[tuple[str, float, int]]:
     """Key, value and step. Under cross-validation the plain keys hold means, or sums for counts."""
     folds = fold_metrics(record)
+    scored = [folds["test"]] if "test" in folds else list(folds.values())
+    for name in sorted(scored[0]):  # accuracy first: MLflow plots the first metric
+        values_by_fold = [values[name] for values in scored]
+        yield name, (sum if name in (*COUNTS, "n_test") else fmean)(values_by_fold), 0
     for step, (fold, values) in enumerate(folds.items()):
         for name, value in values.items():
             yield (f"fold/{name}", value, step) if fold.isdigit() else (f"{fold}/{name}", value, 0)
-    scored = [folds["test"]] if "test" in folds else list(folds.values())
-    for name in scored[0]:
-        values_by_fold = [values[name] for values in scored]
-        yield name, (sum if name in (*COUNTS, "n_test") else fmean)(values_by_fold), 0
     for name, value in cell_diagnostics(record).items():
         if math.isfinite(value):
             yield f"{'time' if name.endswith('seconds') else 'diagnostics'}/{name}", value, 0
