@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +36,17 @@ def predict(classifier: str, X: np.ndarray, y: np.ndarray, held_out: np.ndarray,
         train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
         _write(train, X, y, y.max() + 1)
         _write(test, held_out, np.zeros(len(held_out)), y.max() + 1)
-        java = ["java", "-Xmx8g", "-Xss64m", "-cp", JAR, Path(__file__).with_name("Predict.java")]
+        java = ["java", "-Xmx8g", "-Xss64m", "-cp", f"{JAR}{os.pathsep}{_compiled().name}", "Predict"]
         printed = subprocess.check_output([*java, train, test, CLASSES[classifier], *options], text=True)
     fit, seconds, *labels = printed.splitlines()[-1].split()
     return Answer(np.array(labels, dtype=int), float(fit), float(seconds))
+
+
+@cache
+def _compiled() -> tempfile.TemporaryDirectory:
+    folder = tempfile.TemporaryDirectory()
+    subprocess.run(["javac", "-cp", JAR, "-d", folder.name, Path(__file__).with_name("Predict.java")], check=True)
+    return folder
 
 
 def _write(path: Path, X: np.ndarray, y: np.ndarray, n_classes: int) -> None:

@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> None:
     from replication.report import verification
 
     tables = verification.stored_tables(given.study)
-    ids = verification.spread_sample(tables.results, None if given.all else given.cells)
+    ids = verification.spread_sample(tables, None if given.all else given.cells)
     cells = {cell_id: stored_cell(tables.cells[cell_id], given) for cell_id in ids}
     print("\n".join(verification.version_differences(tables) or ["Package versions are the study's."]))
     different = 0

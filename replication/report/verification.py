@@ -36,13 +36,17 @@ def stored_tables(folder: Path) -> Tables:
     return tables
 
 
-def spread_sample(results: pd.DataFrame, size: int | None) -> list[str]:
+def spread_sample(tables: Tables, size: int | None) -> list[str]:
     """Cells that between them cover as many different settings as they can, always the same ones."""
-    cells = results.drop_duplicates("cell").set_index("cell").sort_index()
+    cells = tables.results.drop_duplicates("cell").set_index("cell").sort_index()
     if size is None or size >= len(cells):
-        return results["cell"].unique().tolist()
+        return tables.results["cell"].unique().tolist()
     settings = cells[[name for name in (*SETTINGS, "reading") if name in cells]]
-    seen, chosen = pd.Series(0, cells.index), list[str]()
+    seconds = tables.diagnostics.set_index("cell").reindex(index=cells.index, columns=["reduce_seconds"])[
+        "reduce_seconds"
+    ]
+    # The slowest tenth start out as if they had been seen, so that a spot check stays quick.
+    seen, chosen = (seconds > seconds.quantile(0.9)) * settings.size, list[str]()
     for _ in range(size):
         chosen.append(seen.drop(chosen).idxmin())
         seen += (settings == settings.loc[chosen[-1]]).sum(axis=1)
