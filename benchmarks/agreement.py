@@ -63,12 +63,7 @@ if __name__ == "__main__":
     cells = [
         (*c, k)
         for c, k in product(
-            [
-                ("reuters", "svd", 10),
-                ("reuters", "fc15", 10),
-                ("ohsumed", "svd", 10),
-                ("ohsumed", "fc2", 100),
-            ],
+            [("reuters", "svd", 10), ("reuters", "fc15", 10), ("ohsumed", "svd", 10), ("ohsumed", "fc2", 100)],
             CLASSIFIERS,
         )
     ]

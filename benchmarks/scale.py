@@ -64,11 +64,7 @@ def table() -> Iterator[str]:
             np.savetxt(folder / "labels.txt", y, "%d")
             fits = [pool.submit(fit, model, folder).result() for model in MODELS]
             yield f"| {times}× | {X.shape[0]:,} | {X.nnz:,} | {' | '.join(fits)} |"
-        corpus = [
-            "dataset=custom",
-            f"dataset.path={folder}/corpus.npz",
-            f"dataset.labels={folder}/labels.txt",
-        ]
+        corpus = ["dataset=custom", f"dataset.path={folder}/corpus.npz", f"dataset.labels={folder}/labels.txt"]
         run = watched(*FUZZYLASH, "run", *corpus, "protocol=paper", "dim=100", f"output={folder}/study")
     yield (
         f"\nOne whole cell at 10× (SVD, 100 dims, forest, 5 folds) takes {run.seconds:.0f} s and "

@@ -52,11 +52,7 @@ def classifiers() -> Iterator[str]:
             answer = weka.predict(name, X, y, held_out)
             theirs += answer.fit_seconds + answer.predict_seconds
     yield row(
-        f"three classifiers, both corpora, SVD and FC-1.5, dim {MIDDLE_DIM}, one fold",
-        ours,
-        "Weka",
-        theirs or None,
-        15,
+        f"three classifiers, both corpora, SVD and FC-1.5, dim {MIDDLE_DIM}, one fold", ours, "Weka", theirs or None, 15
     )
     X, y, held_out = first_fold("reuters", "svd", 100)
     for name in ("functional_tree", "adaboost"):
@@ -67,10 +63,7 @@ def classifiers() -> Iterator[str]:
 def forest() -> Iterator[str]:
     for dim in (10, 100):
         X, y, _ = first_fold("reuters", "svd", dim)
-        ours, what = (
-            seconds(partial(CLASSIFIERS["random_forest"](0).fit, X, y), 3),
-            f"forest fit, 17,262 × {dim}",
-        )
+        ours, what = (seconds(partial(CLASSIFIERS["random_forest"](0).fit, X, y), 3), f"forest fit, 17,262 × {dim}")
         yield row(what, ours, "scikit-learn", seconds(partial(plain.sklearn_forest(dim).fit, X, y)), 8)
         binned = None
         if find_spec("sklearnex"):

@@ -181,22 +181,12 @@ def grow(
             first[n_nodes + 1], last[n_nodes + 1] = first[node] + n_left, last[node]
             n_nodes += 2
         node += 1
-    return (
-        column[:n_nodes].copy(),
-        threshold[:n_nodes].copy(),
-        link[:n_nodes].copy(),
-        shares[:n_leaves].copy(),
-    )
+    return (column[:n_nodes].copy(), threshold[:n_nodes].copy(), link[:n_nodes].copy(), shares[:n_leaves].copy())
 
 
 @kernel()
 def add_votes(
-    X: np.ndarray,
-    column: np.ndarray,
-    threshold: np.ndarray,
-    link: np.ndarray,
-    shares: np.ndarray,
-    votes: np.ndarray,
+    X: np.ndarray, column: np.ndarray, threshold: np.ndarray, link: np.ndarray, shares: np.ndarray, votes: np.ndarray
 ) -> None:
     for i in range(len(X)):
         node = 0

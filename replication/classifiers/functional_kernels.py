@@ -98,12 +98,7 @@ def boost(X: np.ndarray, y: np.ndarray, scores: np.ndarray, rounds: int) -> np.n
 
 @kernel()
 def best_cuts(
-    order: np.ndarray,
-    values: np.ndarray,
-    y: np.ndarray,
-    total: np.ndarray,
-    min_side: float,
-    xlogx: np.ndarray,
+    order: np.ndarray, values: np.ndarray, y: np.ndarray, total: np.ndarray, min_side: float, xlogx: np.ndarray
 ) -> np.ndarray:
     """Per sorted column its corrected gain, gain ratio and threshold, (columns, 3); gain -inf if it has none."""
     n_columns, n = order.shape

@@ -19,11 +19,7 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash export", description=description)
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="as for fuzzylash run, one value each")
     parser.add_argument(
-        "--to",
-        type=Path,
-        default=Path("export"),
-        metavar="DIR",
-        help="a new or empty folder (default: export)",
+        "--to", type=Path, default=Path("export"), metavar="DIR", help="a new or empty folder (default: export)"
     )
     parser.add_argument(
         "--format", action="append", choices=_FORMATS, help="of the matrix; may be repeated (default: all)"

@@ -17,8 +17,9 @@ from replication.experiment.methods import targets
 def stored_cell(fields: dict[str, Any], given: argparse.Namespace) -> Cell:
     """The settings name code to run, and may be a stranger's: only what the user's own configs name is allowed."""
     cell = Cell(**fields)
-    if "${" in str(cell.settings):
-        raise InputError(f"The stored settings of {cell.title} hold an interpolation, which no sweep writes.")
+    # An interpolation could name other code, and a pipeline's memory is a folder of pickles.
+    if "${" in str(cell.settings) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
+        raise InputError(f"The stored settings of {cell.title} hold an interpolation or a memory, which is unsafe.")
     if unknown := sorted(set(targets(cell.settings)) - _known_targets(given.config_dir)):
         raise InputError(
             f"This study runs {', '.join(unknown)}. If you trust it, pass the --config-dir whose files name it."

@@ -1,7 +1,6 @@
 """`fuzzylash run`: the Hydra application."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
@@ -32,11 +31,9 @@ def main(arguments: list[str]) -> None:
 
 
 def make_importable(config_dir: Path | None) -> None:
-    """Users' modules may lie in their config folder or in the working folder. Workers inherit the path."""
+    """Users' modules may lie in their config folder or in the working folder."""
     if config_dir is not None:
-        folders = [str(config_dir.resolve()), str(Path.cwd())]
-        sys.path += folders
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *folders]))
+        sys.path += [str(config_dir.resolve()), str(Path.cwd())]
 
 
 def _run_one(config: DictConfig) -> None:

@@ -39,15 +39,13 @@ def run_sweep(
     cells = planner.plan(cells, adapt)
     study.request(cells)
     missing = [cell for cell in cells if study.read(cell.id) is None]
-    print(
-        f"{len(cells)} cell(s): {len(cells) - len(missing)} already done, {len(missing)} to run.",
-        file=sys.stderr,
-    )
+    print(f"{len(cells)} cell(s): {len(cells) - len(missing)} already done, {len(missing)} to run.", file=sys.stderr)
     tracker = Tracker(study, config.tracking_uri or None)
     if missing:
         folder, command = study.folder.resolve(), _command()
         jobs: list[Job] = [
-            partial(run_batch, folder, batch, command, os.getpid()) for batch in divide(missing, cells_per_job)
+            partial(run_batch, folder, batch, command, os.getpid(), sys.path)
+            for batch in divide(missing, cells_per_job)
         ]
         with watching(study, missing, tracker):
             try:

@@ -4,18 +4,7 @@ from replication.corpora.corpus import listing
 from replication.corpora.grids import Table, plain_name
 from replication.errors import InputError
 
-TEXT_NAMES = {
-    "text",
-    "review",
-    "document",
-    "content",
-    "body",
-    "abstract",
-    "message",
-    "sentence",
-    "tweet",
-    "comment",
-}
+TEXT_NAMES = {"text", "review", "document", "content", "body", "abstract", "message", "sentence", "tweet", "comment"}
 LABEL_NAMES = {"label", "labels", "class", "class att", "category", "target", "sentiment", "topic", "y"}
 
 

@@ -32,10 +32,7 @@ def read_matrix_market(path: Path) -> tuple[Any, Any]:
 def read_npz(path: Path) -> tuple[Any, Any]:
     """A dense X, or a matrix as SciPy saves it, with y or labels beside it."""
     stream = files.read_zip(path, "npz")
-    with (
-        files.readable_as(path, "an npz file of numbers and strings"),
-        np.load(stream, allow_pickle=False) as members,
-    ):
+    with files.readable_as(path, "an npz file of numbers and strings"), np.load(stream, allow_pickle=False) as members:
         labels = next((members[name] for name in ("y", "labels") if name in members), None)
         if "format" in members:
             _check_shape(path, tuple(members["shape"]))

@@ -12,9 +12,7 @@ from replication.corpora.corpus import Corpus, against_the_rest
 from replication.errors import InputError
 
 ARCHIVE = Archive(
-    "ohsumed-first-20000-docs.tar.gz",
-    ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",),
-    None,
+    "ohsumed-first-20000-docs.tar.gz", ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",), None
 )
 CREDIT = (
     "Ohsumed: MEDLINE abstracts with the National Library of Medicine's MeSH labels, "

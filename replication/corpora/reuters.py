@@ -55,11 +55,7 @@ def parse_story(sgml: str) -> tuple[str, set[str], bool]:
     """A story's title and body, its topics, and whether it has a body. Unprocessed stories have raw text."""
     title, body = _element("TITLE", sgml), _element("BODY", sgml)
     text = _element("TEXT", sgml) if 'TYPE="UNPROC"' in sgml else f"{title}\n{body}"
-    return (
-        html.unescape(text).strip(),
-        set(re.findall("<D>(.*?)</D>", _element("TOPICS", sgml))),
-        "<BODY>" in sgml,
-    )
+    return (html.unescape(text).strip(), set(re.findall("<D>(.*?)</D>", _element("TOPICS", sgml))), "<BODY>" in sgml)
 
 
 def load_sample() -> Corpus:

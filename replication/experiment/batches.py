@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from replication.errors import DISK_FULL, cause_of
-from replication.experiment import storage
+from replication.experiment import methods, storage
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.counts import Counts, load_counts
 from replication.experiment.evaluate import evaluate
@@ -27,7 +27,7 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     if cells_per_job == 1:
         # Each family's first job starts early, so that no worker waits for another's decomposition.
         ranked = [(rank > 0, job) for family in families.values() for rank, job in enumerate(family.values())]
-        return [job for _, job in sorted(ranked, key=lambda pair: (pair[0], -pair[1][0].dim * pair[0]))]
+        return [job for _, job in sorted(ranked, key=lambda pair: (pair[0], -pair[1][0].dim))]
     jobs: list[list[Cell]] = [[]]
     for family in families.values():
         if len(jobs[-1]) >= cells_per_job:
@@ -36,10 +36,11 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     return jobs
 
 
-def run_batch(folder: Path, cells: list[Cell], command: str, sweep_pid: int | None = None) -> None:
+def run_batch(folder: Path, cells: list[Cell], command: str, sweep_pid: int, search_path: list[str]) -> None:
     """Write a record or a failure for each cell. Only a full disk ends the batch early."""
     if os.getppid() == sweep_pid:
         _end_with_parent(sweep_pid)
+    methods.search_also(search_path)
     study = Study(folder)
     loaded: dict[str, Counts] = {}
     for cell in cells:

@@ -77,11 +77,7 @@ class Cell:
 
     def key(self, *groups: str) -> list[Any]:
         """What the work of these groups depends on, for the name of a cache entry."""
-        return [
-            self.methods_version,
-            self.corpus,
-            [(effective(self.settings[g]), self.sources.get(g)) for g in groups],
-        ]
+        return [self.methods_version, self.corpus, [(effective(self.settings[g]), self.sources.get(g)) for g in groups]]
 
 
 def _flatten(node: Any, prefix: str = "") -> dict[str, Any]:

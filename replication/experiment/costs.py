@@ -31,11 +31,7 @@ def measure(cells: dict[str, Cell]) -> Iterator[dict[str, Any]]:
             data = planner.stored_counts(cells[ids[0]])
             shuffled, middle = np.random.RandomState(0).permutation(len(data.y)), ids[(len(ids) - 1) // 2]
             # The first fit is not reported: it loads the compiled code.
-            runs = [
-                (ids[0], 1.0),
-                *((cell_id, 1.0) for cell_id in ids),
-                *((middle, share) for share in _SHARES),
-            ]
+            runs = [(ids[0], 1.0), *((cell_id, 1.0) for cell_id in ids), *((middle, share) for share in _SHARES)]
             for index, (cell_id, share) in enumerate(runs):
                 cell, rows = cells[cell_id], np.sort(shuffled[: round(share * len(shuffled))])
                 if len(rows) and cell.dim <= largest_dim(data, rows):

@@ -75,9 +75,7 @@ def _save_model(model: DocumentClassifier, cell: Cell, path: Path, code: Path) -
 
     mlflow = import_mlflow()
     shutil.copytree(
-        Path(__file__).parents[1],
-        code / "replication",
-        ignore=shutil.ignore_patterns("__pycache__", "data", "conf"),
+        Path(__file__).parents[1], code / "replication", ignore=shutil.ignore_patterns("__pycache__", "data", "conf")
     )
     for module, source in (item for group in GROUPS for item in source_files(cell.settings[group]).items()):
         target = (

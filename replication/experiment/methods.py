@@ -1,5 +1,6 @@
 """From a method's settings to a fitted estimator."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,11 @@ from replication.features.scaling import Densifier, Standardizer
 
 # Keys of a method's file that speak to us, not to its constructor.
 _DIRECTIVES = ("_nested_", "_standardize_", "_supervised_")
+
+
+def search_also(folders: list[str]) -> None:
+    """Let a worker import what the process that planned its cells could."""
+    sys.path += [folder for folder in folders if folder not in sys.path]
 
 
 def build(settings: Settings, seed: int | None = None) -> Any:

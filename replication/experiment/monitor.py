@@ -7,13 +7,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    Progress,
-    TextColumn,
-    TimeElapsedColumn,
-    TimeRemainingColumn,
-)
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from replication.experiment.cell import Cell
 from replication.experiment.study import Study
@@ -25,19 +19,9 @@ _POLL_SECONDS, _LOG_LINE_SECONDS = 0.5, 30
 @contextmanager
 def watching(study: Study, cells: list[Cell], tracker: Tracker) -> Iterator[None]:
     console, stop = Console(stderr=True), threading.Event()
-    columns = (
-        BarColumn(),
-        "{task.description}",
-        TimeElapsedColumn(),
-        "left:",
-        TimeRemainingColumn(),
-    )
+    columns = (BarColumn(), "{task.description}", TimeElapsedColumn(), "left:", TimeRemainingColumn())
     progress = Progress(
-        TextColumn("Running"),
-        *columns,
-        console=console,
-        speed_estimate_period=3600,
-        disable=not console.is_terminal,
+        TextColumn("Running"), *columns, console=console, speed_estimate_period=3600, disable=not console.is_terminal
     )
     task = progress.add_task(f"0/{len(cells)} cells", total=_work(cells))
 

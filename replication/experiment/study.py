@@ -83,12 +83,7 @@ class Study:
         return record if record.cell.id == cell_id else None
 
     def write(self, record: Record) -> None:
-        meta = {
-            **record.meta,
-            "format": FORMAT_VERSION,
-            "cell": asdict(record.cell),
-            "slot": record.cell.slot,
-        }
+        meta = {**record.meta, "format": FORMAT_VERSION, "cell": asdict(record.cell), "slot": record.cell.slot}
         path = self.folder / "records" / f"{record.cell.id}.npz"
         storage.write_bundle(path, (meta, record.arrays), compress=True)
 

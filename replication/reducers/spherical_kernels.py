@@ -21,8 +21,7 @@ def _prefetch(context: Any, table: Any, offset: Any) -> Any:
         address = builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
         # for reading, into every cache level, as data
         builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind),
-            [address, *map(flag, (0, 3, 1))],
+            builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind), [address, *map(flag, (0, 3, 1))]
         )
 
     return types.void(table, types.int64), generate

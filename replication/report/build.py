@@ -48,13 +48,7 @@ def sections(view: View) -> list[Section]:
         verdicts[1].findings = []
     found = [
         *(provenance.gaps(view), verdicts[0], lsa.section(view), curves.section(view), verdicts[1]),
-        *(
-            choices.weightings(view),
-            fuzzy.fuzzifiers(view),
-            ranked,
-            fuzzy.against_svd(view),
-            confusion.section(view),
-        ),
+        *(choices.weightings(view), fuzzy.fuzzifiers(view), ranked, fuzzy.against_svd(view), confusion.section(view)),
         *(reducers.prototypes(view), reducers.cost(view), reducers.top_terms(view)),
         *(paper.example() if verdicts[1] else None, provenance.origin(view), choices.advice(view)),
     ]
@@ -82,11 +76,7 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     for path in (*folder.glob("*.csv"), *folder.glob("figures/*"), *folder.glob("tables/*")):
         if (name := path.relative_to(folder).as_posix()) in old["files"] and name not in files:
             path.unlink()
-    manifest = {
-        "version": version,
-        "files": sorted(files),
-        "findings": [text for s in parts for text in s.findings],
-    }
+    manifest = {"version": version, "files": sorted(files), "findings": [text for s in parts for text in s.findings]}
     storage.write_text(folder / _MANIFEST, json.dumps(manifest, indent=0) + "\n")
     return manifest
 

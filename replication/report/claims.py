@@ -202,12 +202,7 @@ class Claim:
 
 
 CLAIMS = (
-    Claim(
-        "IV-C",
-        "FC is more accurate than PCA and SVD",
-        "each FC's A, averaged over k, is above both",
-        more_accurate,
-    ),
+    Claim("IV-C", "FC is more accurate than PCA and SVD", "each FC's A, averaged over k, is above both", more_accurate),
     Claim(
         "IV-C",
         "FC-1.5 is best in most experiments",
@@ -235,10 +230,7 @@ CLAIMS = (
         costs_less,
     ),
     Claim(
-        "III, V",
-        "FC loses no information",
-        "not testable as worded; effective rank and F1 bear on it",
-        loses_nothing,
+        "III, V", "FC loses no information", "not testable as worded; effective rank and F1 bear on it", loses_nothing
     ),
     Claim(
         "IV-C",

@@ -53,14 +53,7 @@ def latex_table(table: Table) -> str:
         " & ".join(str(cell).translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
         for row in (cells.columns, *cells.to_numpy())
     )
-    lines = [
-        rf"\begin{{tabular}}{{{''.join(columns)}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-    ]
+    lines = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 

@@ -22,13 +22,7 @@ _MARKERS = "os^vDPX*<>phd"
 _LINES = ("-", "--", "-", "--", "-.", ":", "-.")
 _FIXED = [names.shown(name) for name in (*names.PAPER_REDUCERS, "fc_auto", "fc_lsq")]
 _STYLE: Any = {
-    **{
-        "font.size": 8,
-        "axes.titlesize": 8.5,
-        "legend.frameon": False,
-        "lines.linewidth": 1.1,
-        "lines.markersize": 4,
-    },
+    **{"font.size": 8, "axes.titlesize": 8.5, "legend.frameon": False, "lines.linewidth": 1.1, "lines.markersize": 4},
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
     **{"text.parse_math": False, "pdf.fonttype": 42, "svg.hashsalt": "fuzzylash"},  # users' $ stays a $
 }

@@ -19,14 +19,7 @@ SETTINGS = ("dataset", "tokens", "weighting", "reducer", "dim", "classifier", "p
 OUTCOMES = ("fold", "n_test", *METRICS, *COUNTS, "majority_rate")
 DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
-    *(
-        "straddling_duplicates",
-        "effective_rank",
-        "iterations",
-        "converged",
-        "objective",
-        "distinct_prototypes",
-    ),
+    *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
 )
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
@@ -59,12 +52,7 @@ class Tables:
             raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.")
         check_format(about.pop("format", None), path)
         frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
-        return cls(
-            read_results(folder / "results.csv"),
-            **frames,
-            cells=_read_cells(folder / _CELLS),
-            about=about,
-        )
+        return cls(read_results(folder / "results.csv"), **frames, cells=_read_cells(folder / _CELLS), about=about)
 
     def files(self) -> dict[str, bytes]:
         """Each file's name and content."""

@@ -1,5 +1,6 @@
 """Comparing recomputed cells with stored results."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from replication.errors import InputError
-from replication.experiment import provenance
+from replication.experiment import methods, provenance
 from replication.experiment.cell import Cell
 from replication.experiment.counts import load_counts
 from replication.experiment.evaluate import evaluate
@@ -69,18 +70,16 @@ def check(cells: dict[str, Cell], results: pd.DataFrame) -> Iterator[tuple[Cell,
         planner = Planner(Path(folder))
         for cell in cells.values():
             planner.stored_counts(cell)
-        jobs = (delayed(_recompute)(cell, Path(folder)) for cell in cells.values())
+        jobs = (delayed(_recompute)(cell, Path(folder), sys.path) for cell in cells.values())
         for (cell_id, cell), folds in zip(cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True):
             stored = results[results["cell"] == cell_id]
             problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
             edited = [group for group, digest in cell.sources.items() if source_digest(cell.settings[group]) != digest]
-            yield (
-                cell,
-                problems + [f"The source of its {group} has changed since." for group in edited if problems],
-            )
+            yield (cell, problems + [f"The source of its {group} has changed since." for group in edited if problems])
 
 
-def _recompute(cell: Cell, cache: Path) -> dict[str, dict[str, float]]:
+def _recompute(cell: Cell, cache: Path, search_path: list[str]) -> dict[str, dict[str, float]]:
+    methods.search_also(search_path)
     return fold_metrics(evaluate(cell, load_counts(cell, cache), cache))
 
 

@@ -82,9 +82,7 @@ def test_adjacent_doubles_are_told_apart(model):
 
 
 @pytest.mark.parametrize(
-    "model",
-    [ExactForestClassifier(random_state=0), AdaBoostM1Classifier(), FunctionalTreeClassifier()],
-    ids=str,
+    "model", [ExactForestClassifier(random_state=0), AdaBoostM1Classifier(), FunctionalTreeClassifier()], ids=str
 )
 def test_constant_features_give_the_majority(model):
     assert set(model.fit(np.ones((60, 2)), ["a"] * 20 + ["b"] * 40).predict(np.eye(2))) == {"b"}

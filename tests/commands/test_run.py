@@ -36,10 +36,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
     assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")
-    assert (run.data.metrics["f1"], run.data.metrics["tp"]) == (
-        pytest.approx(rows["f1"].mean()),
-        rows["tp"].sum(),
-    )
+    assert (run.data.metrics["f1"], run.data.metrics["tp"]) == (pytest.approx(rows["f1"].mean()), rows["tp"].sum())
     assert [m.value for m in client.get_metric_history(run.info.run_id, "fold/mcc")] == pytest.approx(
         rows["mcc"].tolist()
     )
@@ -114,12 +111,7 @@ def test_compare_takes_a_dense_signed_matrix(command):
     np.savez("m.npz", X=np.random.default_rng(0).normal(size=(40, 4)) + 4 * y[:, None] - 2, y=y)
     assert (
         command(
-            "run",
-            "experiment=compare",
-            "dataset=custom",
-            "dataset.path=m.npz",
-            "seed=0",
-            "hydra/launcher=basic",
+            "run", "experiment=compare", "dataset=custom", "dataset.path=m.npz", "seed=0", "hydra/launcher=basic"
         ).status
         == 0
     )
@@ -141,11 +133,11 @@ def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sw
         Path("mine/my_helper.py").write_text(content)
         assert "1 already done, 1 to run" in sweep(*arguments).text
     after = load_results("study")
-    assert (
-        len(after),
-        before["ica"] in set(after["cell"]),
-        before["frequent_terms"] in set(after["cell"]),
-    ) == (10, True, False)
+    assert (len(after), before["ica"] in set(after["cell"]), before["frequent_terms"] in set(after["cell"])) == (
+        10,
+        True,
+        False,
+    )
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
     assert "If you trust it" in command("verify", "study").text
     assert command("verify", "study", "--config-dir", "mine").status == 0

@@ -58,20 +58,23 @@ def test_verify_notices_an_edited_result_another_corpus_and_other_versions(store
     about["environments"][0]["versions"]["numpy"] = "0.1"
     Path("tables/study.json").write_text(json.dumps(about))
     outcome = command("verify", "tables", "--all")
-    assert (outcome.status, "1 of 4" in outcome.text, "numpy: 0.1 in the study" in outcome.text) == (
-        1,
-        True,
-        True,
-    )
+    assert (outcome.status, "1 of 4" in outcome.text, "numpy: 0.1 in the study" in outcome.text) == (1, True, True)
     write_csv("other.csv", documents(seed=9))
     assert "is not the study's" in command("verify", "tables", "--corpus", "other.csv").text
 
 
-def test_verify_runs_no_code_that_only_the_study_names(stored, command):
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (b'builtins.print"', "runs builtins.print. If you trust it"),
+        (b'replication.ExactSVD", "x": "${dim}"', "interpolation"),
+        (b'sklearn.pipeline.make_pipeline", "memory": "folder"', "memory"),
+    ],
+)
+def test_verify_runs_no_code_that_only_the_study_names(edit, cause, stored, command):
     cells = Path("tables/cells.jsonl.gz")
-    edited = gzip.decompress(cells.read_bytes()).replace(b"replication.ExactSVD", b"builtins.print")
-    cells.write_bytes(gzip.compress(edited))
-    assert "runs builtins.print. If you trust it" in command("verify", "tables", "--all").text
+    cells.write_bytes(gzip.compress(gzip.decompress(cells.read_bytes()).replace(b'replication.ExactSVD"', edit)))
+    assert cause in command("verify", "tables", "--all").text
 
 
 def test_a_newer_format_is_refused(stored, command):

@@ -14,13 +14,7 @@ import requests
 
 from tests.helpers import documents, each_cell_once, finish, mlflow_runs, start, write_csv
 
-GRID = [
-    "dataset=custom",
-    "dataset.path=corpus.csv",
-    "reducer=svd,fc15",
-    "classifier=random_forest",
-    "dim=2,3,4,5,6,7",
-]
+GRID = ["dataset=custom", "dataset.path=corpus.csv", "reducer=svd,fc15", "classifier=random_forest", "dim=2,3,4,5,6,7"]
 
 
 @pytest.fixture(scope="module")
@@ -64,12 +58,9 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     process = start_and_wait_for_a_record()
     next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(child.cmdline())).kill()
     status, output = finish(process)
-    assert (status, "worker died" in output, "resume" in output, "Traceback" in output) == (
-        1,
-        True,
-        True,
-        False,
-    ), output
+    assert (status, "worker died" in output, "resume" in output, "Traceback" in output) == (1, True, True, False), (
+        output
+    )
 
     process = start_and_wait_for_a_record()
     process.kill()  # the sweep alone: its workers must go too, or their open pipe would keep us waiting
@@ -136,7 +127,4 @@ def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undist
         os.killpg(server.pid, signal.SIGKILL)
         server.wait()
     assert_whole(undisturbed, "server.db")
-    assert (len(list(Path("mlartifacts").glob("**/results.csv"))), Path("study/mlflow.db").exists()) == (
-        1,
-        False,
-    )
+    assert (len(list(Path("mlartifacts").glob("**/results.csv"))), Path("study/mlflow.db").exists()) == (1, False)

@@ -83,11 +83,7 @@ def test_without_a_connection_the_error_says_what_to_get_and_where_to_put_it(dat
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [
-        (GOOD[:-300], "truncated"),
-        (b"<html>", "damaged"),
-        (packed({"reut2-000.sgm": b"<REUTERS>"}), "holds 1 stories"),
-    ],
+    [(GOOD[:-300], "truncated"), (b"<html>", "damaged"), (packed({"reut2-000.sgm": b"<REUTERS>"}), "holds 1 stories")],
     ids=["truncated", "no archive", "wrong counts"],
 )
 def test_a_bad_copy_is_refused(data, content, cause):

@@ -56,8 +56,7 @@ def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan
     cell, data, cache = plan(*overrides)
     train = methods.build(cell.settings["protocol"]).splits(data, 0)[0].train
     write_csv(
-        "other.csv",
-        [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())],
+        "other.csv", [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())]
     )
     other_cell, other_data, _ = plan(*overrides, path="other.csv")
     assert "zebra" in other_data.terms
@@ -87,10 +86,7 @@ def test_identity_follows_content_and_settings_but_not_paths_or_threads(plan):
     write_csv("moved.tsv", documents(), delimiter="\t")
     write_csv("edited.csv", [("new words", "ham"), *documents()[1:]])
     assert identity() == identity(path="moved.tsv") == identity("classifier.n_jobs=2", "output=elsewhere")
-    changed = [
-        identity(path="edited.csv"),
-        *map(identity, ["seed=1", "folds=3", "decimals=4", "tokens.stem=true"]),
-    ]
+    changed = [identity(path="edited.csv"), *map(identity, ["seed=1", "folds=3", "decimals=4", "tokens.stem=true"])]
     assert len({identity(), *changed}) == 6
 
 

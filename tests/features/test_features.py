@@ -32,11 +32,7 @@ def test_weights_by_hand(name, plan):
 @pytest.mark.parametrize(
     ("tokenizer", "text", "tokens"),
     [
-        (
-            Tokenizer(),
-            "The U.S. sold 20mln TONNES of wheat_flour",
-            ["sold", "mln", "tonnes", "wheat", "flour"],
-        ),
+        (Tokenizer(), "The U.S. sold 20mln TONNES of wheat_flour", ["sold", "mln", "tonnes", "wheat", "flour"]),
         (Tokenizer(keep_stop_words=True, stem=True), "the running ponies", ["the", "run", "poni"]),
         (Tokenizer(), "Cafe\u0301 CAFÉ Привет", ["café", "café", "привет"]),
         (Tokenizer(), "हिन्दी भाषा", ["हिन्दी", "भाषा"]),

@@ -131,14 +131,7 @@ def test_past_the_rank_the_last_threshold_is_used():
 
 
 @pytest.mark.parametrize(
-    "bad",
-    [
-        {"fuzzifier": 1},
-        {"fuzzifier": "best"},
-        {"n_components": 201},
-        {"init": np.ones((2, 5))},
-        {"output": "x"},
-    ],
+    "bad", [{"fuzzifier": 1}, {"fuzzifier": "best"}, {"n_components": 201}, {"init": np.ones((2, 5))}, {"output": "x"}]
 )
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):

@@ -31,19 +31,8 @@ def results(curves, noise=0.0, seeds=(0,), **settings):
         for (dim, accuracy), classifier, fold in product(
             zip((10, 20, 30), curves[reducer], strict=True), PAPER_CLASSIFIERS, range(5)
         ):
-            row = {
-                "dataset": "made_up",
-                "tokens": "letters",
-                "weighting": "count",
-                "reducer": reducer,
-                "dim": dim,
-            }
+            row = {"dataset": "made_up", "tokens": "letters", "weighting": "count", "reducer": reducer, "dim": dim}
             row |= {"classifier": classifier, "protocol": "paper", "seed": seed} | settings
-            outcome = {
-                "fold": str(fold),
-                "n_test": 100,
-                "accuracy": accuracy + shifts[fold],
-                "f1": accuracy / 2,
-            }
+            outcome = {"fold": str(fold), "n_test": 100, "accuracy": accuracy + shifts[fold], "f1": accuracy / 2}
             rows.append({"cell": "-".join(map(str, row.values())), **row, **outcome, "majority_rate": 0.8})
     return pd.DataFrame(rows)

@@ -117,10 +117,7 @@ def test_a_reading_in_which_the_paper_is_right_comes_first():
     changed = results({"fc15": [0.99] * 3, "fc2": [0.98] * 3}, reading="kind")
     cells = {cell: {"only": {"reducer": ["fc15", "fc2"]}} for cell in changed["cell"]}
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
-    assert ("paper is right" in first, "1 of 2 readings: kind (lead +2.50 points, +18.00" in second) == (
-        True,
-        True,
-    )
+    assert ("paper is right" in first, "1 of 2 readings: kind (lead +2.50 points, +18.00" in second) == (True, True)
     assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 

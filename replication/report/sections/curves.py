@@ -44,13 +44,7 @@ def _curves(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     for context, own in by(rows, "context"):
         for method, dim, folds in by(mean_over_models(own, metric), "method", "dim"):
             estimate = corrected_t(folds.set_index(["seed", "fold"])[metric])
-            point = {
-                "context": context,
-                "method": method,
-                "dim": dim,
-                "folds": len(folds),
-                metric: estimate.mean,
-            }
+            point = {"context": context, "method": method, "dim": dim, "folds": len(folds), metric: estimate.mean}
             point |= {"low": estimate.low, "high": estimate.high}
             points.append(point | ({"majority_rate": own["majority_rate"].mean()} if metric == "accuracy" else {}))
     return pd.DataFrame(points)
@@ -90,10 +84,7 @@ def _per_classifier(rows: pd.DataFrame, metric: str) -> Figure | None:
         return None
     draw = partial(draw_curves, data=data, y=metric, label=axis_label(metric), keys=("context", "model"))
     return Figure(
-        f"{metric}_by_classifier",
-        f"{axis_label(metric)} for each classifier. Means over folds and seeds.",
-        data,
-        draw,
+        f"{metric}_by_classifier", f"{axis_label(metric)} for each classifier. Means over folds and seeds.", data, draw
     )
 
 

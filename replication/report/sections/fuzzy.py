@@ -93,22 +93,13 @@ def _draw(canvas: Any, data: pd.DataFrame) -> None:
             axes.plot(curve["fuzzifier"] - 1, curve["f1"], **look[model], gid=f"F1, {names.shown(model)}")
         distinct = rows.groupby("fuzzifier")["distinct_prototypes"].mean() / rows["dim"].iloc[0]
         axes.plot(
-            distinct.index - 1,
-            distinct,
-            color="#D55E00",
-            marker="^",
-            linestyle=":",
-            gid="share of distinct prototypes",
+            distinct.index - 1, distinct, color="#D55E00", marker="^", linestyle=":", gid="share of distinct prototypes"
         )
         for column, name in (("critical_mk", "m_k"), ("critical_m1", "m_1")):
             if (threshold := rows[column].iloc[0]) < float("inf"):
                 axes.axvline(threshold - 1, **REFERENCE)
                 axes.annotate(
-                    f"{name} = {threshold:.3f}",
-                    (threshold - 1, 1.13),
-                    (2, 0),
-                    textcoords="offset points",
-                    fontsize=7,
+                    f"{name} = {threshold:.3f}", (threshold - 1, 1.13), (2, 0), textcoords="offset points", fontsize=7
                 )
         axes.set(xscale="log", xlabel="Fuzzifier", ylim=(-0.03, 1.22), yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_locator(FixedLocator([0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5]))

@@ -19,12 +19,7 @@ def section(view: View) -> Section | None:
     sizes["difference (%)"] = 100 * (sizes["ours"] / sizes["the notes"] - 1)
     caption = f"The training matrix, for the split of seed {first['seed']}. The notes' own split is unknown."
     blocks: list[Block] = [
-        Table(
-            "notes",
-            caption,
-            sizes.rename_axis("quantity").reset_index(),
-            {"the notes": ",.7g", "ours": ",.7g"},
-        )
+        Table("notes", caption, sizes.rename_axis("quantity").reset_index(), {"the notes": ",.7g", "ours": ",.7g"})
     ]
     findings = [
         "Vocabulary, non-zeros, density and dense size are within "

@@ -37,9 +37,7 @@ def section(view: View) -> Section | None:
     costs = view.tables.costs.merge(view.cells[["cell", "context", "method"]], on="cell")
     judged = {
         context: replace(
-            evidence,
-            cells=view.cells[view.cells["context"] == context],
-            costs=costs[costs["context"] == context],
+            evidence, cells=view.cells[view.cells["context"] == context], costs=costs[costs["context"] == context]
         )
         for context, rows in by(view.main(view.rows), "context")
         if (evidence := Evidence.of(rows))
@@ -61,15 +59,9 @@ def section(view: View) -> Section | None:
         "and against it if one is significantly negative.",
         " ".join(_basis(context, evidence) for context, evidence in judged.items()),
         Table(
-            "claims",
-            "The nine claims.",
-            overview.assign(**{c: list(map(_spelt, own)) for c, own in verdicts.items()}),
+            "claims", "The nine claims.", overview.assign(**{c: list(map(_spelt, own)) for c, own in verdicts.items()})
         ),
-        Table(
-            "evidence",
-            "The evidence.",
-            pd.DataFrame(details, columns=["claim", "corpus", "verdict", "evidence"]),
-        ),
+        Table("evidence", "The evidence.", pd.DataFrame(details, columns=["claim", "corpus", "verdict", "evidence"])),
         _comparisons(judged),
     ]
     findings = [_headline(context, judged[context], own[0]) for context, own in verdicts.items()]
@@ -102,10 +94,7 @@ def _spelt(verdict: Verdict) -> str:
 
 
 def _basis(context: str, evidence: Evidence) -> str:
-    seeds, dims = (
-        evidence.accuracy.index.unique("seed"),
-        names.enumerated(list(map(str, evidence.score.index))),
-    )
+    seeds, dims = (evidence.accuracy.index.unique("seed"), names.enumerated(list(map(str, evidence.score.index))))
     return f"{context} is judged on {len(evidence.accuracy)} held-out sets from {len(seeds)} seed(s), at k = {dims}."
 
 

@@ -1,5 +1,6 @@
 """The paper's main claim under each reading of what it leaves open."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -21,9 +22,7 @@ def section(view: View) -> Section | None:
         return None
     table, dots, skipped = [], [], []
     ordered = view.rows.sort_values(
-        "reading",
-        key=lambda r: r.map(lambda n: (n != "default", n.startswith(AFTER_THE_FACT), n)),
-        kind="stable",
+        "reading", key=lambda r: r.map(lambda n: (n != "default", n.startswith(AFTER_THE_FACT), n)), kind="stable"
     )
     for dataset, rows in by(view.rows, "dataset"):
         for reading, _, own in by(ordered[ordered["dataset"] == dataset], "reading", "context"):
@@ -31,25 +30,10 @@ def section(view: View) -> Section | None:
             if (evidence := Evidence.of(_completed(view, own, rows))) is None:
                 skipped.append(f"{where['reading']} on {where['corpus']}")
                 continue
-            means, verdict = evidence.score.mean(), more_accurate(evidence)
-            rival = means[list(LINEAR)].idxmax()
-            row: dict[str, Any] = (
-                where | {method: 100 * means[method] for method in METHODS} | {"majority": 100 * evidence.majority_rate}
-            )
-            table.append(row | {"claim": verdict.descriptive, "test": verdict.inferential})
-            for method in FUZZY:
-                lead = corrected_t(100 * (evidence.by_fold(method) - evidence.by_fold(rival)))
-                dots.append(
-                    where
-                    | {
-                        "panel": _LEAD,
-                        "method": method,
-                        "points": lead.mean,
-                        "low": lead.low,
-                        "high": lead.high,
-                    }
-                )
-            dots += [where | {"panel": _ABOVE_FLOOR, "method": m, "points": row[m] - row["majority"]} for m in METHODS]
+            verdict, means = more_accurate(evidence), 100 * evidence.score.mean()[list(METHODS)]
+            outcome = {"majority": 100 * evidence.majority_rate, "claim": verdict.descriptive}
+            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential})
+            dots += [where | dot for dot in _dots(evidence)]
     if not table:
         return None
     verdicts, data = pd.DataFrame(table), pd.DataFrame(dots)
@@ -72,6 +56,16 @@ def section(view: View) -> Section | None:
         )
     )
     return Section("Every fair reading", blocks, _findings(verdicts))
+
+
+def _dots(evidence: Evidence) -> Iterator[dict[str, Any]]:
+    means = evidence.score.mean()
+    rival = evidence.by_fold(means[list(LINEAR)].idxmax())
+    for method in FUZZY:
+        lead = corrected_t(100 * (evidence.by_fold(method) - rival))
+        yield {"panel": _LEAD, "method": method, "points": lead.mean, "low": lead.low, "high": lead.high}
+    for method in METHODS:
+        yield {"panel": _ABOVE_FLOOR, "method": method, "points": 100 * (means[method] - evidence.majority_rate)}
 
 
 def _label(reading: str, rows: pd.DataFrame) -> str:
@@ -105,7 +99,7 @@ def _findings(verdicts: pd.DataFrame) -> list[str]:
             else "No one reading makes it hold on every corpus."
         )
         findings = [
-            "There are readings in which the paper is right: "
+            "There are readings in which the paper is right on a corpus: "
             f"both FCs have a higher mean accuracy than SVD and PCA. {scope}"
         ]
     for corpus, own in by(verdicts, "corpus"):
