@@ -20,7 +20,8 @@ from replication.report.document import Figure
 _COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#882255")
 _MARKERS = "os^vDPX*<>phd"
 _LINES = ("-", "--", "-", "--", "-.", ":", "-.")
-_FIXED = [names.shown(name) for name in (*names.PAPER_REDUCERS, "fc_auto", "fc_lsq")]
+_OTHERS = ("fc_auto", "fc_lsq", "skmeans", "cmeans", "nmf", "random_projection", "laplacian")
+_FIXED = [names.shown(name) for name in (*names.PAPER_REDUCERS, *_OTHERS, *names.SUPERVISED_REDUCERS, "none")]
 _STYLE: Any = {
     **{"font.size": 8, "axes.titlesize": 8.5, "legend.frameon": False, "lines.linewidth": 1.1, "lines.markersize": 4},
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
@@ -45,7 +46,7 @@ def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, by
 
 
 def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """The paper's reducers and ours look the same in every figure."""
+    """The shipped reducers look the same in every figure."""
     labels = list(dict.fromkeys(series))
     taken = {_FIXED.index(label) for label in labels if label in _FIXED}
     free = (slot for slot in range(len(labels) + len(_FIXED)) if slot not in taken)

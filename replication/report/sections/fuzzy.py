@@ -45,7 +45,7 @@ def against_svd(view: View) -> Section | None:
             )
             if cases["p"].notna().all():
                 clear = lead[holm(cases["p"].tolist()) < ALPHA]
-                text += f"; after Holm's correction {(clear > 0).sum()} clear wins and {(clear < 0).sum()} clear losses"
+                text += f"; after Holm's correction, clear wins: {(clear > 0).sum()}, losses: {(clear < 0).sum()}"
             parts.append(text + ")")
         findings.append(
             f"At equal weighting and dimension, {method} matches or passes SVD's F1 {', and '.join(parts)}."
@@ -98,9 +98,8 @@ def _draw(canvas: Any, data: pd.DataFrame) -> None:
         for column, name in (("critical_mk", "m_k"), ("critical_m1", "m_1")):
             if (threshold := rows[column].iloc[0]) < float("inf"):
                 axes.axvline(threshold - 1, **REFERENCE)
-                axes.annotate(
-                    f"{name} = {threshold:.3f}", (threshold - 1, 1.13), (2, 0), textcoords="offset points", fontsize=7
-                )
+                label = f" {name} = {threshold:.3f} "
+                axes.text(threshold - 1, 1.13, label, fontsize=7, ha="right" if threshold > 1.3 else "left")
         axes.set(xscale="log", xlabel="Fuzzifier", ylim=(-0.03, 1.22), yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_locator(FixedLocator([0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5]))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{1 + value:g}"))
