@@ -51,7 +51,7 @@ lint: $(READY) ## ruff on all code, mypy on the source
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-wheel: $(READY) ## build the wheel, and run it in a clean environment outside the checkout
+wheel: ## build the wheel, and run it in a clean environment outside the checkout
 	PYTHON=$(PYTHON) sh tests/check_wheel.sh
 
 bench: $(READY) ## measure the tables of docs/performance.md
