@@ -53,7 +53,7 @@ def server():
         http.shutdown()
 
 
-@pytest.mark.parametrize("sha256", [SHA256, None])
+@pytest.mark.parametrize("sha256", [SHA256, None], ids=["with a hash", "without"])
 def test_a_cut_off_and_a_corrupt_download_are_retried(data, server, sha256):
     url, script = server
     script += ["cut", "corrupt", "good"]
