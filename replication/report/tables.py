@@ -57,7 +57,7 @@ class Tables:
     def files(self) -> dict[str, bytes]:
         """Each file's name and content."""
         texts = {"results.csv": to_csv(self.results)}
-        texts |= {f"{name}.csv": to_csv(frame, 6) for name in _OPTIONAL if len(frame := getattr(self, name))}
+        texts |= {f"{name}.csv": to_csv(frame) for name in _OPTIONAL if len(frame := getattr(self, name))}
         texts["study.json"] = json.dumps({"format": FORMAT_VERSION, **self.about}, indent=1, ensure_ascii=False) + "\n"
         files = {name: text.encode() for name, text in texts.items()}
         if self.cells:  # packed, since the cells repeat each other's settings

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 
-from replication import load_results
+from replication import critical_fuzzifiers, load_results
 from replication.commands import sweep as sweep_module
 from replication.commands.run import CONF
 from replication.experiment import store
@@ -26,7 +27,8 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert first.status == 0
     assert "fuzzylash ui study" in first.text
     assert first.text.count("CollapseWarning") == 1
-    assert "the threshold at this k is 1.1" in first.text
+    counts = CountVectorizer(stop_words="english").fit_transform([text for text, _ in documents()])
+    assert f"the threshold at this k is {critical_fuzzifiers(counts, 2)[-1]:.4g}." in first.text
     results = pd.read_csv("study/report/results.csv")
     assert len(results) == 4 * 5
     assert (results["tp"] + results["tn"]).tolist() == (results["accuracy"] * results["n_test"]).round().tolist()
