@@ -66,3 +66,8 @@ def plan(folder):
         return cell, planner.counts(cell), planner.cache
 
     return call
+
+
+def pytest_collection_modifyitems(items):
+    """The tests that wait on other processes start first, so that the rest run beside them."""
+    items.sort(key=lambda item: item.path.name != "test_survival.py")
