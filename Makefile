@@ -46,10 +46,11 @@ ui: $(READY) ## open a study in MLflow (STUDY=studies/demo)
 test: $(READY) ## run the tests
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
-lint: $(READY) ## ruff on all code, mypy on the source
+lint: $(READY) ## ruff on all code; mypy and the order of imports on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 wheel: ## build the wheel, and run it in a clean environment outside the checkout
 	PYTHON=$(PYTHON) sh tests/check_wheel.sh

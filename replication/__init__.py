@@ -1,4 +1,4 @@
-"""Dimension reduction of text: scikit-learn estimators, and the tables of a study.
+"""Dimension reduction of text: comparisons, the tables of a study, and scikit-learn estimators.
 
 The names in ``__all__`` and the ``_target_`` paths in ``conf/`` are the public Python interface.
 """
@@ -19,10 +19,12 @@ _HOMES = {
     "LaplacianScoreSelector": "reducers.selection",
     "SphericalKMeans": "reducers.hard",
     "TermWeighting": "features.weights",
+    "compare": "api",
     "critical_fuzzifiers": "reducers.collapse",
     "fuzzy_silhouette": "reducers.validity",
-    "load_results": "report.notebook",
-    "load_tables": "report.notebook",
+    "load_predictions": "api",
+    "load_results": "api",
+    "load_tables": "api",
     "xie_beni": "reducers.validity",
 }
 __all__ = list(_HOMES)

@@ -14,4 +14,8 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def cause_of(error: BaseException) -> str:
     """Its type and the first line of its message."""
-    return f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line(error)}".removesuffix(": ")
+
+
+def first_line(error: object) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,18 +1,20 @@
 import os
 import sys
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
-from hydra import compose, initialize_config_dir
 
 from replication import cli
-from replication.commands.run import CONF
-from replication.experiment.grid import cell_from
+from replication.commands.composing import compose_sweep
 from replication.experiment.plan import Planner
-from tests.helpers import documents, write_csv
+from replication.experiment.run import run
+from replication.experiment.study import Study
+from tests.helpers import documents, with_usual, write_csv
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # tests never write to the user's server
+composed = cache(compose_sweep)  # of the shipped files, which no test edits
 
 
 @pytest.fixture
@@ -21,13 +23,13 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "argv", list(sys.argv))
-    environment = dict(os.environ)
+    environment, modules = dict(os.environ), set(sys.modules)
     write_csv("corpus.csv", documents())
     yield tmp_path
     os.environ.clear()
     os.environ.update(environment)
-    for name, module in list(sys.modules.items()):
-        if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+    for name in set(sys.modules) - modules:
+        if str(vars(sys.modules[name]).get("__file__")).startswith(str(tmp_path)):
             del sys.modules[name]
 
 
@@ -43,27 +45,42 @@ def command(folder, capsys):
 
 @pytest.fixture
 def sweep(command):
-    """Sweep the small corpus into the folder `study`, in this process."""
-    usual = ["dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", "dim=3", "output=study"]
+    """The whole command on the small corpus, in this process, into the folder `study`."""
+    return lambda *overrides: command("run", "-m", "hydra/launcher=basic", *with_usual(overrides))
+
+
+@pytest.fixture
+def mine(folder):
+    """Write a file into the user's config folder, which `fill` then searches."""
+
+    def write(name, text):
+        (folder / "mine" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "mine" / name).write_text(text)
+
+    sys.path.append(str(folder / "mine"))
+    return write
+
+
+@pytest.fixture
+def fill(folder):
+    """As `sweep`, but records alone: no report and no MLflow. Returns the outcome."""
 
     def call(*overrides):
-        given = {str(text).partition("=")[0] for text in overrides}
-        kept = [text for text in usual if text.partition("=")[0] not in given]
-        return command("run", "-m", "hydra/launcher=basic", *kept, *overrides)
+        search = [f"hydra.searchpath=['file://{folder}/mine']"] if (folder / "mine").exists() else []
+        grid = compose_sweep([*with_usual(overrides), *search])
+        return run(grid.cells, Study(folder.cwd() / grid.config.output), adapt=grid.config.hydra.sweeper.adapt)
 
     return call
 
 
 @pytest.fixture
 def plan(folder):
-    """One planned cell on the small corpus, its counts, and the cache that it may use."""
+    """One planned cell on the small corpus, its representation, and the cache that it may use."""
 
     def call(*overrides, cache="cache", path="corpus.csv"):
-        with initialize_config_dir(str(CONF), version_base="1.3"):
-            config = compose("config", ["dataset=custom", f"dataset.path={path}", *overrides], True)
         planner = Planner(folder / cache)
-        [cell] = planner.plan([cell_from(config, config.hydra.runtime.choices, overrides)])
-        return cell, planner.counts(cell), planner.cache
+        [cell] = planner.plan(composed(("dataset=custom", f"dataset.path={path}", *overrides)).cells)
+        return cell, planner.representation(cell), planner.cache
 
     return call
 

@@ -10,19 +10,24 @@ from pathlib import Path
 
 import numpy as np
 
+from replication.analysis.collect import open_tables
+from replication.analysis.view import View
+from replication.publish import sections
+from replication.report.pages import markdown_page
+
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "replication.cli"]
 
 
-def documents(n=60, labels=("ham", "spam"), seed=0):
+def documents(n=60, labels=("ham", "spam"), seed=0, lean=3):
     """Texts in which each class leans to words of its own, so that classifiers are good but not perfect."""
     rng = np.random.default_rng(seed)
     words = np.array([f"w{a}{b}" for a in "abcdefgh" for b in "abcdef"])
     rows = []
     for i in range(n):
         weights = np.ones(len(words))
-        weights[6 * (i % len(labels)) :][:6] = 3
+        weights[6 * (i % len(labels)) :][:6] = lean
         rows.append((" ".join(rng.choice(words, 12, p=weights / weights.sum())), labels[i % len(labels)]))
     return rows
 
@@ -31,6 +36,22 @@ def write_csv(path, rows, header=("text", "label"), encoding="utf-8", **dialect)
     with Path(path).open("w", newline="", encoding=encoding) as file:
         csv.writer(file, **dialect).writerows([header, *rows])
     return Path(path)
+
+
+def with_usual(overrides):
+    """A small, quick cell's keys, where the overrides do not set them."""
+    usual = ["dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", "dim=3", "output=study"]
+    given = {str(text).partition("=")[0].lstrip("+") for text in overrides}
+    return [*(text for text in usual if text.partition("=")[0] not in given), *overrides]
+
+
+def findings(study="study"):
+    return [text for section in sections(View.of(open_tables(Path(study)))) for text in section.findings]
+
+
+def page(study="study"):
+    """The report's Markdown, without the cost of drawing its figures."""
+    return markdown_page("", sections(View.of(open_tables(Path(study)))))
 
 
 def start(*arguments, **environment):

@@ -5,6 +5,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import replication as ours
+from replication.classifiers.bayes import NaiveBayes
 from replication.classifiers.forest import SklearnForest
 
 
@@ -23,6 +24,7 @@ from replication.classifiers.forest import SklearnForest
         ours.TermWeighting("log", "entropy"),
         ours.ExactForestClassifier(10),
         SklearnForest(5),
+        NaiveBayes(),
         ours.AdaBoostM1Classifier(),
         ours.FunctionalTreeClassifier(),
     ]
@@ -37,7 +39,7 @@ def loaded_by(code):
 
 
 def test_estimators_need_no_hydra_mlflow_or_matplotlib():
-    names = [name for name in ours.__all__ if not name.startswith("load_")]
+    names = [name for name in ours.__all__ if not name.startswith(("load_", "compare"))]
     assert not loaded_by(f"from replication import {', '.join(names)}") & {"hydra", "mlflow", "matplotlib"}
 
 

@@ -5,6 +5,7 @@ defaults:
 dataset:
   _target_: replication.corpora.custom.load_custom
   path: ???
+  name: null # in figures and tables; by default, the file's
   text: null # column; found if it is clear
   label: null # column; found if it is clear
   group: null # column whose equal values stay in one fold

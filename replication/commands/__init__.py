@@ -1,1 +1,1 @@
-"""One module per command of `fuzzylash`."""
+"""The command line: a module per command of `fuzzylash`, and what they share."""

@@ -1,13 +1,14 @@
 """`fuzzylash export`: one setting, fitted on a whole corpus, as features and as a model."""
 
 import argparse
+import sys
+from functools import partial
 from pathlib import Path
 
-from hydra import compose, initialize_config_dir
-
-from replication.commands.run import CONF, make_importable
+from replication.commands.composing import compose_one
+from replication.commands.grid import cell_from
+from replication.commands.options import make_importable
 from replication.errors import InputError
-from replication.experiment.grid import cell_from
 
 _FORMATS = ("csv", "npz", "arff")
 
@@ -30,14 +31,12 @@ def main(arguments: list[str]) -> None:
         raise InputError(f"{given.to} is not empty. Choose another --to, or remove it.")
     make_importable(given.config_dir)
     search = [f"hydra.searchpath=['file://{given.config_dir.resolve()}']"] if given.config_dir else []
-    with initialize_config_dir(str(CONF), version_base="1.3"):
-        # Nothing is held out, so a reducer may see the labels.
-        overrides = [*given.overrides, "protocol=strict", *search]
-        config = compose("config", overrides, return_hydra_config=True)
+    # Nothing is held out, so a reducer may see the labels.
+    config = compose_one([*given.overrides, "protocol=strict", *search])
     cell = cell_from(config, config.hydra.runtime.choices, given.overrides)
 
-    from replication.experiment.export import export
+    from replication.export.folder import export
 
-    cell = export(cell, given.to, given.format or _FORMATS, config.hydra.sweeper.adapt)
+    cell = export(cell, given.to, given.format or _FORMATS, config.hydra.sweeper.adapt, partial(print, file=sys.stderr))
     print(f"Exported {cell.title.replace(' · strict', '')} to {given.to}.")
     print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")

@@ -1,42 +1,76 @@
 """What the commands that rerun a study's stored settings share."""
 
 import argparse
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from replication.commands.run import CONF, make_importable
+from replication.commands.options import make_importable
 from replication.errors import InputError
-from replication.experiment.cell import GROUPS, METHODS_VERSION, Cell
-from replication.experiment.methods import targets
+from replication.experiment.cell import GROUPS, METHODS_VERSION, Cell, Choice, targets
+from replication.experiment.corpus_cache import saved_corpus
+from replication.experiment.plan import Planner
+from replication.experiment.shipped import CONF
+from replication.experiment.study import Study
+
+_FILE_READER = "replication.corpora.custom.load_custom"
 
 
-def stored_cell(fields: dict[str, Any], given: argparse.Namespace) -> Cell:
+@contextmanager
+def fresh_planner(study: Path) -> Iterator[Planner]:
+    """Of the study's cache it reads only a corpus that was given in memory, and it writes nothing there."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Planner(Path(folder), partial(print, file=sys.stderr), Study(study).cache)
+
+
+def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple[str, ...] = GROUPS) -> list[str]:
+    """The IDs of the cells whose parts in these groups can be built again. The others are named on the screen."""
+    has_corpus = cache(lambda digest: bool(given.corpus or saved_corpus(Study(given.study).cache, digest)))
+    ids, obstacles = [], Counter[str]()
+    for cell_id, cell in cells.items():
+        objects = [f"{g}={cell.choices[g].name}" for g in groups if g != "dataset" and cell.choices[g].is_given]
+        if objects:
+            obstacles[f"{' and '.join(objects)}: compare was given an object, which a study does not store"] += 1
+        elif cell.dataset.is_given and not has_corpus(cell.corpus):
+            obstacles["a corpus that compare was given in memory: save it to a file, and pass --corpus FILE"] += 1
+        else:
+            ids.append(cell_id)
+    for obstacle, count in obstacles.items():
+        print(f"Cannot rebuild {count} cell(s) of {obstacle}.")
+    return ids
+
+
+def stored_cell(cell: Cell, given: argparse.Namespace) -> Cell:
     """The settings name code to run, and may be a stranger's: only what the user's own configs name is allowed."""
-    cell = Cell(**fields)
+    runnable = [choice.settings for choice in cell.choices.values() if not choice.is_given]
     # An interpolation could name other code, and a pipeline's memory is a folder of pickles.
-    if "${" in str(cell.settings) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
+    if "${" in str(runnable) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
         raise InputError(f"The stored settings of {cell.title} hold an interpolation or a memory, which is unsafe.")
-    if unknown := sorted(set(targets(cell.settings)) - _known_targets(given.config_dir)):
+    if unknown := sorted(set(targets(runnable)) - _known_targets(given.config_dir)):
         raise InputError(
             f"This study runs {', '.join(unknown)}. If you trust it, pass the --config-dir whose files name it."
         )
-    dataset = cell.settings["dataset"]
-    if given.corpus and "path" in dataset:
-        dataset = dataset | {"path": str(given.corpus)}
-    return replace(cell, settings=cell.settings | {"dataset": dataset}, methods_version=METHODS_VERSION)
+    dataset = cell.dataset
+    if given.corpus and dataset.is_given:
+        positive = dataset.settings.get("positive")
+        dataset = Choice(dataset.name, {"_target_": _FILE_READER, "path": str(given.corpus), "positive": positive})
+    elif given.corpus and "path" in dataset.settings:
+        dataset = dataset.with_settings(path=str(given.corpus))
+    return replace(cell, dataset=dataset, methods_version=METHODS_VERSION)
 
 
 @cache
 def _known_targets(config_dir: Path | None) -> set[str]:
     make_importable(config_dir)
-    files = [
-        path
-        for folder in filter(None, (CONF, config_dir))
-        for group in GROUPS
-        for path in folder.glob(f"{group}/**/*.yaml")
-    ]
-    return {target for path in files for target in targets(yaml.safe_load(path.read_bytes()))}
+    known: set[str] = set()
+    for folder in filter(None, (CONF, config_dir)):
+        for path in (path for group in GROUPS for path in folder.glob(f"{group}/**/*.yaml")):
+            known.update(targets(yaml.safe_load(path.read_bytes())))
+    return known

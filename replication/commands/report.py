@@ -10,7 +10,7 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash report", description="Write a study's report, figures and tables.")
     parser.add_argument("study", type=Path, help="the output folder of a sweep, or a folder with a results.csv")
     parser.add_argument("--to", type=Path, metavar="DIR", help="default: STUDY/report")
-    parser.add_argument("--metric", help="accuracy, f1, precision, recall, balanced_accuracy, mcc or log_loss")
+    parser.add_argument("--metric", help="a metric's column in results.csv, such as accuracy, f1 or mcc")
     parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
@@ -27,8 +27,8 @@ def main(arguments: list[str]) -> None:
     if any("=" not in condition for condition in given.where):
         raise InputError("--where takes KEY=VALUE, such as --where dataset=reuters dim=10,50.")
 
-    from replication.report.build import Options, write_report
-    from replication.report.tabulate import open_tables
+    from replication.analysis.collect import open_tables
+    from replication.publish import Options, write_report
 
     tables, folder = open_tables(given.study), given.to or given.study / "report"
     if given.where:
@@ -37,4 +37,4 @@ def main(arguments: list[str]) -> None:
         pairs = (condition.partition("=") for condition in given.where)
         tables = tables.where({key: values.split(",") for key, _, values in pairs})
     manifest = write_report(tables, folder, Options(given.metric, given.margin, tuple(given.format), given.width))
-    print("\n".join([*manifest["findings"], f"Report: {folder / 'index.html'}"]))
+    print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))

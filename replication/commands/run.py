@@ -1,6 +1,7 @@
 """`fuzzylash run`: the Hydra application."""
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,11 +9,12 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from replication.experiment.grid import cell_from
+from replication.commands.grid import cell_from, with_parameters_deferred
+from replication.commands.options import make_importable
+from replication.experiment.shipped import CONF
 
-_PACKAGE = Path(__file__).parents[1]
-# The build copies conf/ into the wheel; a checkout has it at the top.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+# As it was typed. Hydra calls the sweeper, and has no way to pass this on.
+typed_arguments: list[str] = []
 
 
 def main(arguments: list[str]) -> None:
@@ -22,18 +24,27 @@ def main(arguments: list[str]) -> None:
     known, rest = parser.parse_known_args(arguments)
     make_importable(known.config_dir)
     # Hydra wants its flags apart from the overrides.
-    sys.argv = ["fuzzylash", *([f"--config-dir={known.config_dir}"] if known.config_dir else []), *rest]
+    flags = [f"--config-dir={known.config_dir}"] if known.config_dir else []
     # Every run is a sweep. Without the flag, Hydra would blame a list of values for any other mistake.
-    if not any(word.startswith(("-", "hydra.mode=")) for word in rest):
-        sys.argv.insert(1, "-m")
+    is_sweep = not any(word.startswith(("-", "hydra.mode=")) for word in rest)
+    if is_sweep:
+        flags.insert(0, "-m")
+    typed_arguments[:] = [*flags, *rest]
     _accept_lazy_help()
-    hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()
+
+    def start(overrides: list[str]) -> None:
+        sys.argv = ["fuzzylash", *flags, *overrides]
+        hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()
+
+    if is_sweep:
+        with_parameters_deferred(start, rest)
+    else:
+        start(rest)
 
 
-def make_importable(config_dir: Path | None) -> None:
-    """Users' modules may lie in their config folder or in the working folder."""
-    if config_dir is not None:
-        sys.path += [str(config_dir.resolve()), str(Path.cwd())]
+def command_line() -> str:
+    # A tracking address may hold a password, and the command goes into reports.
+    return shlex.join(["fuzzylash", "run", *(word for word in typed_arguments if not word.startswith("tracking_uri="))])
 
 
 def _run_one(config: DictConfig) -> None:
@@ -41,7 +52,7 @@ def _run_one(config: DictConfig) -> None:
     from replication.commands.sweep import run_sweep
 
     state = HydraConfig.get()
-    run_sweep(config, [cell_from(config, state.runtime.choices, state.overrides.task)])
+    run_sweep(config, [cell_from(config, state.runtime.choices, state.overrides.task)], command_line())
 
 
 def _accept_lazy_help() -> None:

@@ -20,13 +20,16 @@ def main(arguments: list[str]) -> None:
 
 
 def sync(folder: Path, uri: str | None) -> None:
-    from replication.commands.publish import publish
     from replication.experiment.study import Study
-    from replication.experiment.tracking import Tracker
+    from replication.publish import publish
+    from replication.tracking.tracker import Tracker
 
-    if not Study(folder).record_ids():
+    study = Study(folder)
+    if not study.record_ids():
         raise InputError(f"{folder} holds no records. Name the output folder of a sweep.")
-    outcome = publish(Tracker(Study(folder), uri))
-    if outcome.tracking_error:
-        raise InputError(outcome.tracking_error)
-    print(f"Sent {outcome.sent} cell(s); MLflow now has all {len(outcome.records)}.")
+    published = publish(study, Tracker(study, uri))
+    if published.tracking_error:
+        raise InputError(published.tracking_error)
+    if published.tables is None:
+        raise InputError(f"{folder} has no finished cell that is current. Run its sweep again.")
+    print(f"Sent {published.sent} cell(s); MLflow now has all {len(published.tables.cells)}.")

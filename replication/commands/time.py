@@ -17,21 +17,22 @@ def main(arguments: list[str]) -> None:
 
     import pandas as pd
 
-    from replication.commands.recompute import stored_cell
-    from replication.corpora.spreadsheet import to_csv
-    from replication.experiment import storage
+    from replication.analysis.collect import open_tables
+    from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
     from replication.experiment.costs import measure
-    from replication.report.tabulate import open_tables
+    from replication.io import storage
+    from replication.io.spreadsheet import to_csv
 
-    cells = {key: stored_cell(fields, given) for key, fields in open_tables(given.study).cells.items()}
+    tables = open_tables(given.study)
+    current = {cell_id: cell for cell_id, cell in tables.cells.items() if cell_id not in tables.about.outdated}
+    cells = {key: stored_cell(current[key], given) for key in rebuildable(current, given, ("reducer",))}
     rows = []
-    for row in measure(cells):
-        title = cells[row["cell"]].names
-        print(
-            f"{title['dataset']} {title['reducer']} n={row['documents']} k={row['dim']}: {row['seconds']:.2f} s",
-            file=sys.stderr,
-        )
-        rows.append(row)
+    with fresh_planner(given.study) as planner:
+        for timing in measure(cells, planner):
+            cell = cells[timing.cell]
+            what = f"{cell.dataset.name} {cell.reducer.name} n={timing.documents} k={timing.dim}"
+            print(f"{what}: {timing.seconds:.2f} s", file=sys.stderr)
+            rows.append(timing)
     if not rows:
         raise InputError(f"{given.study} has no stored cell with a reducer to time.")
     storage.write_text(given.study / "costs.csv", to_csv(pd.DataFrame(rows), 6))

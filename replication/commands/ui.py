@@ -15,7 +15,7 @@ def main(arguments: list[str]) -> None:
     given = parser.parse_args(arguments)
     sync(given.study, None)
 
-    from replication.experiment.store import local_uri
+    from replication.tracking.connection import local_uri
 
     print(f"Open http://127.0.0.1:{given.port}/#/experiments/1/runs?workflowType=machine_learning", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]

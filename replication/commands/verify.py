@@ -19,20 +19,24 @@ def main(arguments: list[str]) -> None:
     if given.cells < 1:
         raise InputError("--cells must be at least 1.")
 
-    from replication.commands.recompute import stored_cell
-    from replication.report import verification
+    from replication.analysis import verification
+    from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
 
     tables = verification.stored_tables(given.study)
-    ids = verification.spread_sample(tables, None if given.all else given.cells)
-    cells = {cell_id: stored_cell(tables.cells[cell_id], given) for cell_id in ids}
+    stored = {cell_id: tables.cells[cell_id] for cell_id in tables.results["cell"].unique()}
+    current = {cell_id: cell for cell_id, cell in stored.items() if cell_id not in tables.about.outdated}
+    if len(current) < len(stored):
+        print(f"Cannot rebuild {len(stored) - len(current)} outdated cell(s): their corpus or code has changed.")
+    if not (possible := rebuildable(current, given)):
+        raise InputError(f"None of the {len(stored)} cell(s) can be rebuilt, so nothing was checked.")
+    ids = verification.spread_sample(tables, possible, None if given.all else given.cells)
+    cells = {cell_id: stored_cell(stored[cell_id], given) for cell_id in ids}
     print("\n".join(verification.version_differences(tables) or ["Package versions are the study's."]))
     different = 0
-    for cell, problems in verification.check(cells, tables.results):
-        print(
-            f"{'DIFFERS' if problems else 'matches'}  {cell.title}" + "".join(f"\n  {text}" for text in problems),
-            flush=True,
-        )
-        different += bool(problems)
+    with fresh_planner(given.study) as planner:
+        for cell, problems in verification.check(cells, tables.results, planner):
+            print(f"{'DIFFERS' if problems else 'matches'}  {cell.title}", *problems, sep="\n  ", flush=True)
+            different += bool(problems)
     if different:
         raise InputError(f"{different} of {len(cells)} recomputed cells differ from results.csv.")
-    print(f"All {len(cells)} recomputed cells match results.csv, which has {tables.results['cell'].nunique()}.")
+    print(f"All {len(cells)} recomputed cells match results.csv, which has {len(stored)}.")

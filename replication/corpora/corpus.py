@@ -6,11 +6,31 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from replication.errors import InputError
+
+
+@dataclass
+class Labels:
+    """All that is known of the documents but their content. A protocol splits by this alone."""
+
+    y: np.ndarray
+    classes: list[str]
+    groups: np.ndarray | None = None
+    official_test: np.ndarray | None = None
+
+
+@dataclass
+class Originals:
+    """How the user knows the documents and classes of a corpus."""
+
+    rows: list[int]  # each document's position in what was given, of which some may have been left out
+    ids: list[Any]
+    classes: list[Any]  # a label 1 is the class "1"
 
 
 @dataclass
@@ -24,6 +44,11 @@ class Corpus:
     official_test: np.ndarray | None = None
     credit: str = ""
     notes: list[str] = field(default_factory=list)
+    originals: Originals | None = None
+
+    @property
+    def labels(self) -> Labels:
+        return Labels(self.y, self.classes, self.groups, self.official_test)
 
     @cached_property
     def digest(self) -> str:

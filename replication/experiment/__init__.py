@@ -1,1 +1,1 @@
-"""From settings to records: folds, cache, study folder, MLflow."""
+"""From cells to records."""

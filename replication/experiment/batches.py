@@ -10,19 +10,20 @@ from functools import cache
 from pathlib import Path
 
 from replication.errors import DISK_FULL, cause_of
-from replication.experiment import methods, storage
+from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
-from replication.experiment.counts import Counts, load_counts
 from replication.experiment.evaluate import evaluate
 from replication.experiment.reduction import widened
+from replication.experiment.representation import Representation, load_representation, representation_key
 from replication.experiment.study import Study
+from replication.io import storage
 
 
 def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
     families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
-        shared = widened(cell).key("tokens", "weighting", "reducer", "protocol")
+        shared = widened(cell).key(*cell.reducing_groups, "protocol")
         families[fingerprint(shared, cell.seed)][cell.dim].append(cell)
     if cells_per_job == 1:
         # Each family's first job starts early, so that no worker waits for another's decomposition.
@@ -36,23 +37,23 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     return jobs
 
 
-def run_batch(folder: Path, cells: list[Cell], command: str, sweep_pid: int, search_path: list[str]) -> None:
+def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str], cells: list[Cell]) -> None:
     """Write a record or a failure for each cell. Only a full disk ends the batch early."""
     if os.getppid() == sweep_pid:
         _end_with_parent(sweep_pid)
     methods.search_also(search_path)
     study = Study(folder)
-    loaded: dict[str, Counts] = {}
+    loaded: dict[str, Representation] = {}
     for cell in cells:
         with storage.lock(study.cache, cell.id):
             if study.read(cell.id):  # a sweep beside this one got there first
                 continue
             try:
-                if (key := fingerprint(cell.key("tokens"))) not in loaded:
-                    loaded = {key: load_counts(cell, study.cache)}
-                record = evaluate(cell, loaded[key], study.cache)
-                record.meta["provenance"]["command"] = command
-                study.write(record)
+                if (key := representation_key(cell)) not in loaded:
+                    loaded = {key: load_representation(cell, study.cache)}
+                record, predictions = evaluate(cell, loaded[key], study.cache)
+                record.provenance.command = command
+                study.write(record, predictions)
             except Exception as error:
                 if isinstance(error, OSError) and error.errno in DISK_FULL:
                     raise

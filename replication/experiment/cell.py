@@ -2,17 +2,22 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 # Raise this when a change to our code changes results: cached work is then redone.
 METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
+# Keys of a method's file that speak to us, not to its constructor. docs/your-method.md has the contract.
+_DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_")
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose")
+_USUAL_CHOICES = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
 
 Settings = dict[str, Any]
+KeyPath = tuple[str | int, ...]
 
 
 def fingerprint(*parts: Any) -> str:
@@ -26,17 +31,137 @@ def effective(settings: Any) -> Any:
     return [effective(item) for item in settings] if isinstance(settings, list) else settings
 
 
+def flatten(node: Any, prefix: str = "") -> dict[str, Any]:
+    """Every setting under its dotted key. A list of plain values is one setting, as JSON."""
+    if isinstance(node, list) and _holds_mapping(node):
+        node = dict(enumerate(node))
+    if not isinstance(node, dict):
+        return {prefix[:-1]: json.dumps(node) if isinstance(node, list) else node}
+    leaves: dict[str, Any] = {}
+    for name, child in node.items():
+        leaves |= flatten(child, f"{prefix}{name}.")
+    return leaves
+
+
+def targets(settings: Any) -> Iterator[str]:
+    """The dotted names of all that building these settings imports."""
+    if isinstance(settings, dict):
+        if "_target_" in settings:
+            yield str(settings["_target_"])
+            if str(settings["_target_"]).startswith("hydra.utils.get_"):
+                yield from map(str, settings.get("_args_") or [settings.get("path")])
+        settings = list(settings.values())
+    if isinstance(settings, list):
+        for child in settings:
+            yield from targets(child)
+
+
+def _holds_mapping(node: Any) -> bool:
+    return isinstance(node, dict) or (isinstance(node, list) and any(map(_holds_mapping, node)))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a cell takes from one config group."""
+
+    name: str  # of the file
+    settings: Settings  # its content, resolved
+    source: str | None = None  # a digest of the user's own code
+
+    # Known only while the sweep that made the cell runs:
+    dim_at: list[KeyPath] | None = field(default=None, compare=False)  # where ${dim} stands; None if nowhere
+    estimator: Any = field(default=None, compare=False, repr=False)  # the object that compare was given
+
+    @property
+    def target(self) -> str:
+        return self.settings["_target_"]
+
+    @property
+    def arguments(self) -> Settings:
+        return {key: value for key, value in self.settings.items() if key not in _DIRECTIVES}
+
+    @property
+    def reads_text(self) -> bool:
+        return self.settings.get("_input_") == "text"
+
+    @property
+    def shared_rank(self) -> int | None:
+        """For a nested reducer: it is fitted at the next multiple of this, and sliced."""
+        return self.settings.get("_nested_")
+
+    @property
+    def standardize(self) -> bool:
+        return bool(self.settings.get("_standardize_"))
+
+    @property
+    def supervised(self) -> bool | None:
+        """None if the file does not say."""
+        return self.settings.get("_supervised_")
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it came as an object in memory. The settings then describe it, and cannot rebuild it."""
+        return bool(self.settings.get("_given_"))
+
+    def with_settings(self, **changes: Any) -> Self:
+        return replace(self, settings=self.settings | changes)
+
+
 @dataclass(frozen=True)
 class Cell:
-    """Plain data, stored as JSON in every record."""
-
-    names: dict[str, str]  # the file chosen in each config group
-    settings: Settings  # each group resolved, and dim, seed and decimals
+    dataset: Choice
+    tokens: Choice
+    weighting: Choice
+    reducer: Choice
+    classifier: Choice
+    protocol: Choice
+    dim: int  # 0 for a reducer that takes no dimension
+    seed: int
+    decimals: int | None = None
+    reading: str = "default"
     overridden: list[str] = field(default_factory=list)  # keys such as reducer.tol that the sweep set
     only: dict[str, list[str]] = field(default_factory=dict)  # per group, the choices that its reading can change
     corpus: str = ""  # digest of the documents and labels
-    sources: dict[str, str] = field(default_factory=dict)  # per group, a digest of the user's own code
     methods_version: int = METHODS_VERSION
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        names, settings, sources = stored["names"], stored["settings"], stored["sources"]
+        choices: Settings = {group: Choice(names[group], settings[group], sources.get(group)) for group in GROUPS}
+        plain = {key: settings[key] for key in ("dim", "seed", "decimals")}
+        rest = {key: stored[key] for key in ("overridden", "only", "corpus", "methods_version")}
+        return cls(reading=names["reading"], **(choices | plain | rest))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "names": self.names,
+            "settings": self.settings,
+            "overridden": self.overridden,
+            "only": self.only,
+            "corpus": self.corpus,
+            "sources": self.sources,
+            "methods_version": self.methods_version,
+        }
+
+    @property
+    def choices(self) -> dict[str, Choice]:
+        return {group: getattr(self, group) for group in GROUPS}
+
+    def with_choices(self, choices: dict[str, Any]) -> Self:
+        return replace(self, **choices)
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {group: choice.name for group, choice in self.choices.items()} | {"reading": self.reading}
+
+    @property
+    def settings(self) -> Settings:
+        plain: Settings = {"dim": self.dim, "seed": self.seed, "decimals": self.decimals}
+        return plain | {group: choice.settings for group, choice in self.choices.items()}
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {group: choice.source for group, choice in self.choices.items() if choice.source}
 
     @cached_property
     def id(self) -> str:
@@ -46,43 +171,34 @@ class Cell:
 
     @cached_property
     def slot(self) -> str:
-        """A hash of what was asked for. A new result replaces an old one here when corpus or code change."""
-        dataset = dict(self.settings["dataset"])
+        """A hash of what was asked for, which names the request's file."""
+        dataset = dict(self.dataset.settings)
         if dataset.get("path"):
             dataset["path"] = Path(str(dataset["path"])).absolute()
         return fingerprint(self.names, effective({**self.settings, "dataset": dataset}))
 
     @property
-    def dim(self) -> int:
-        """0 for a reducer that takes no dimension."""
-        return self.settings["dim"]
-
-    @property
-    def seed(self) -> int:
-        return self.settings["seed"]
-
-    @property
     def title(self) -> str:
         names, values = self.names, self.parameters()
-        usual = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
         # MLflow's list shows only the first few words.
-        parts = [names["reducer"] + (f" k={self.dim}" if self.dim else ""), names["classifier"], names["dataset"]]
-        parts += [names[group] for group, name in usual.items() if names[group] != name]
+        reducer = f"{self.reducer.name} k={self.dim}" if self.dim else self.reducer.name
+        parts = [reducer, self.classifier.name, self.dataset.name]
+        parts += [names[group] for group, usual in _USUAL_CHOICES.items() if names[group] != usual]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]
-        return " · ".join(parts + [f"seed {self.seed}"] * (self.seed != 0))
+        if self.seed:
+            parts.append(f"seed {self.seed}")
+        return " · ".join(parts)
 
     def parameters(self) -> dict[str, Any]:
         """Every setting under its Hydra key."""
-        return _flatten(self.settings)
+        return flatten(self.settings)
 
     def key(self, *groups: str) -> list[Any]:
         """What the work of these groups depends on, for the name of a cache entry."""
-        return [self.methods_version, self.corpus, [(effective(self.settings[g]), self.sources.get(g)) for g in groups]]
+        choices = [getattr(self, group) for group in groups]
+        return [self.methods_version, self.corpus, [(effective(c.settings), c.source) for c in choices]]
 
-
-def _flatten(node: Any, prefix: str = "") -> dict[str, Any]:
-    if isinstance(node, list) and any(isinstance(item, dict) for item in node):
-        node = dict(enumerate(node))
-    if not isinstance(node, dict):
-        return {prefix[:-1]: json.dumps(node) if isinstance(node, list) else node}
-    return {key: leaf for name, child in node.items() for key, leaf in _flatten(child, f"{prefix}{name}.").items()}
+    @property
+    def reducing_groups(self) -> tuple[str, ...]:
+        """Those that make the features."""
+        return ("reducer",) if self.reducer.reads_text else ("tokens", "weighting", "reducer")

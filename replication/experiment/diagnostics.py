@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from replication.experiment.methods import steps
+from replication.experiment.anatomy import steps
 from replication.reducers.fuzzy import FuzzySphericalKMeans
 from replication.reducers.spherical import memberships, unit_rows
 from replication.reducers.validity import fuzzy_silhouette, partition_coefficient, xie_beni
@@ -21,6 +21,7 @@ _TOP_COMPONENTS, _TOP_TERMS = 10, 8
 
 
 def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
+    """`weights` are the rows that it was fitted on, or None if it read texts."""
     last = steps(reducer)[-1]
     values = {name: getattr(last, attribute, None) for name, attribute in _ATTRIBUTES.items()}
     about = {name: float(value) for name, value in values.items() if isinstance(value, Real)}
@@ -32,6 +33,17 @@ def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
         if reducer.critical_fuzzifiers_ is not None:
             about["critical_m1"], about["critical_mk"] = reducer.critical_fuzzifiers_[[0, -1]].tolist()
     return about
+
+
+def own_terms(reducer: Any) -> list[str]:
+    """For a pipeline that reads text: the terms that reach its last step, if the earlier ones name them."""
+    names = None
+    try:
+        for step in steps(reducer)[:-1]:
+            names = step.get_feature_names_out(names)
+    except (AttributeError, ValueError, TypeError):
+        return []
+    return [] if names is None else [str(name) for name in names]
 
 
 def top_terms(reducer: Any, terms: list[str]) -> list[list[str]]:

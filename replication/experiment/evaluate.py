@@ -1,61 +1,103 @@
 """Running one cell."""
 
 import time
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from replication.experiment import methods, provenance
-from replication.experiment.cell import Cell
-from replication.experiment.counts import Counts
+from replication.experiment import anatomy, methods, provenance
+from replication.experiment.cell import Cell, Choice
+from replication.experiment.fitting import fit_classifier
+from replication.experiment.protocols import Split
+from replication.experiment.record import Predictions, Record
 from replication.experiment.reduction import collected_warnings, reduced_features
-from replication.experiment.study import Record
+from replication.experiment.representation import Representation
 from replication.reducers.validity import effective_rank
 
 
-def evaluate(cell: Cell, data: Counts, cache: Path) -> Record:
-    for group in ("reducer", "classifier"):
-        methods.build(cell.settings[group])  # a library must be loaded before its threads can be limited
+def evaluate(cell: Cell, data: Representation, cache: Path) -> tuple[Record, Predictions]:
+    for choice in (cell.reducer, cell.classifier):
+        methods.build(choice)  # a library must be loaded before its threads can be limited
+    protocol = methods.build(cell.protocol)
+    record = Record(cell, data.facts, provenance.collect(), slot=cell.slot)
+    record.uses_labels = False if protocol.reduce_whole_corpus else _features_use_labels(cell)
+    parts = []
     # One thread, always: BLAS rounds differently with more, and the workers fill the cores anyway.
     with threadpool_limits(1), collected_warnings() as raised:
-        meta, arrays = _predict_held_out(cell, data, cache)
-    meta["warnings"] |= raised
-    return Record(cell, meta | {"corpus": data.about, "provenance": provenance.collect()}, arrays)
+        for index, split in enumerate(protocol.splits(data.labels, cell.seed)):
+            if index == 0 or not protocol.reduce_whole_corpus:
+                features, tuned = _reduce(record, data, None if protocol.reduce_whole_corpus else split.train, cache)
+            parts += _classify(record, data, features, split, tuned)
+    record.warnings |= raised
+    record.provenance.created = time.time()
+    return record, Predictions.joined(parts)
 
 
-def _predict_held_out(cell: Cell, data: Counts, cache: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    protocol = methods.build(cell.settings["protocol"])
-    meta: dict[str, Any] = {"folds": [], "fits": [], "warnings": {}}
-    totals = {"fit_seconds": 0.0, "predict_seconds": 0.0, "straddling_duplicates": 0}
-    parts: dict[str, list[np.ndarray]] = defaultdict(list)
-    for index, split in enumerate(protocol.splits(data, cell.seed)):
-        if index == 0 or not protocol.reduce_whole_corpus:
-            train = None if protocol.reduce_whole_corpus else split.train
-            features, about = reduced_features(cell, data, train, cache)
-            if cell.dim:
-                about["fit"]["effective_rank"] = effective_rank(features if train is None else features[train])
-            meta["fits"].append(about["fit"])
-            meta["warnings"] |= about["warnings"]
-            meta.setdefault("top_terms", about["top_terms"][: cell.dim])
-        start = time.process_time()
-        classifier, classes = methods.fit_classifier(
-            cell.settings["classifier"], cell.seed, features[split.train], data.y[split.train]
-        )
-        fitted = time.process_time()
-        for fold, rows in split.held_out.items():
-            parts["row"].append(rows.astype(np.int32))
-            parts["fold"].append(np.full(len(rows), len(meta["folds"]), np.int32))
-            parts["truth"].append(data.y[rows])
-            parts["predicted"].append(classes[classifier.predict(features[rows])])
-            if hasattr(classifier, "predict_proba"):
-                parts["scores"].append(np.zeros((len(rows), len(data.classes)), np.float32))
-                parts["scores"][-1][:, classes] = classifier.predict_proba(features[rows])
-            meta["folds"].append(fold)
-            twins = data.twins[rows]
-            totals["straddling_duplicates"] += int(np.isin(twins[twins >= 0], data.twins[split.train]).sum())
-        totals["fit_seconds"] += fitted - start
-        totals["predict_seconds"] += time.process_time() - fitted
-    return meta | {"totals": totals}, {name: np.concatenate(arrays) for name, arrays in parts.items()}
+def uses_labels(choice: Choice) -> bool | None:
+    """What its file says, or else what the estimator shows."""
+    return anatomy.uses_labels(methods.build(choice)) if choice.supervised is None else choice.supervised
+
+
+def _features_use_labels(cell: Cell) -> bool | None:
+    answers = {uses_labels(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"}
+    if True in answers:
+        return True
+    return None if None in answers else False
+
+
+def _reduce(record: Record, data: Representation, train: np.ndarray | None, cache: Path) -> tuple[Any, dict[str, Any]]:
+    """The features and the reducer's tuned parameters. The fit is noted in the record."""
+    cell = record.cell
+    features, summary = reduced_features(cell, data, train, cache)
+    if cell.dim:
+        summary.fit["effective_rank"] = effective_rank(features if train is None else features[train])
+    if not record.fits:
+        record.top_terms = summary.top_terms[: cell.dim]
+    record.fits.append(summary.fit)
+    record.warnings |= summary.warnings
+    return features, {f"reducer.{name}": value for name, value in summary.tuned.items()}
+
+
+def _classify(
+    record: Record, data: Representation, features: Any, split: Split, tuned: dict[str, Any]
+) -> list[Predictions]:
+    """The predictions for each held-out set of the split. Folds, times and choices are noted in the record."""
+    cell, labels, train = record.cell, data.labels, split.train
+    start = time.process_time()
+    groups = None if labels.groups is None else labels.groups[train]
+    fitted, classes = fit_classifier(cell.classifier, cell.seed, features[train], labels.y[train], groups)
+    fit_ended = time.process_time()
+    tuned = tuned | {f"classifier.{name}": value for name, value in fitted.tuned.items()}
+    parts = []
+    for fold, rows in split.held_out.items():
+        held_out = features[rows]
+        numbers = np.full(len(rows), len(record.folds), np.int32)
+        predicted = classes[np.ravel(fitted.estimator.predict(held_out))]
+        scores = _scores(fitted.estimator, held_out, classes, len(labels.classes))
+        parts.append(Predictions(rows.astype(np.int32), numbers, labels.y[rows], predicted, **scores))
+        record.folds.append(fold)
+        if tuned:
+            record.tuned[fold] = tuned
+        twins = data.twins[rows]
+        record.totals.straddling_duplicates += int(np.isin(twins[twins >= 0], data.twins[train]).sum())
+    record.totals.fit_seconds += fit_ended - start
+    record.totals.predict_seconds += time.process_time() - fit_ended
+    return parts
+
+
+def _scores(classifier: Any, X: Any, classes: np.ndarray, n_classes: int) -> dict[str, np.ndarray]:
+    """A column for each class of the corpus, also for one that the training documents lacked."""
+    if hasattr(classifier, "predict_proba"):
+        scores = np.zeros((X.shape[0], n_classes), np.float32)
+        scores[:, classes] = classifier.predict_proba(X)
+        return {"scores": scores}
+    if hasattr(classifier, "decision_function"):
+        values = np.asarray(classifier.decision_function(X))
+        values = np.column_stack([-values, values]) if values.ndim == 1 else values
+        if values.shape[1] == len(classes):  # not one for each pair of classes
+            decisions = np.full((X.shape[0], n_classes), -np.inf)
+            decisions[:, classes] = values
+            return {"decisions": decisions}
+    return {}

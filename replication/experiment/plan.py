@@ -1,170 +1,164 @@
 """Checking a sweep's cells against their corpora before any work starts."""
 
-import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from hydra.utils import get_object
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import get_tags
 
 from replication.corpora.corpus import Corpus
 from replication.errors import InputError
-from replication.experiment import methods
-from replication.experiment.cell import GROUPS, Cell, fingerprint
-from replication.experiment.counts import Counts, load_counts
-from replication.experiment.reduction import largest_dim
-from replication.experiment.sources import source_digest
-from replication.features.scaling import MAX_DENSE_ENTRIES
-
-_NEEDS = {"weighting": "transform", "reducer": "transform", "classifier": "predict"}
-_UNWEIGHTED = {"_target_": "replication.TermWeighting", "local": "count", "term": "none", "unit_rows": False}
+from replication.experiment import anatomy, checks, dims, methods, tuning
+from replication.experiment.cell import Cell, Choice, fingerprint, targets
+from replication.experiment.corpus_cache import read_corpus
+from replication.experiment.evaluate import uses_labels
+from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
+from replication.experiment.shipped import shipped_settings
+from replication.experiment.user_code import source_digest
+from replication.features.tokens import is_encoder
 
 
 class Planner:
     """Completes cells with their digests, and refuses those that cannot run. Each check is made once."""
 
-    def __init__(self, cache: Path) -> None:
-        self.cache = cache
+    def __init__(
+        self, cache: Path, tell: Callable[[str], None] | None = None, saved_corpora: Path | None = None
+    ) -> None:
+        """`tell` gets the readers' notes. Corpora from memory lie in `saved_corpora`, or else in the cache."""
+        self.cache, self.tell, self.saved_corpora = cache, tell, saved_corpora or cache
         self._known: dict[str, Any] = {}
 
     def plan(self, cells: list[Cell], adapt: bool = False) -> list[Cell]:
         """With `adapt`, dims shrink to what the corpus allows, and a matrix of other than counts stays unweighted."""
-        cells = [self._with_checked_methods(cell) for cell in cells]
-        cells = [self._with_corpus(cell, adapt) for cell in cells]
-        limits = [self._once(("limit", c.key("tokens", "protocol"), c.seed), self._largest_dim, c) for c in cells]
-        tightest = {cell.corpus: limit for limit, cell in sorted(zip(limits, cells, strict=True), key=lambda p: -p[0])}
+        cells = [self._with_checked_methods(dims.with_settled_dim(cell)) for cell in cells]
+        cells = [self._with_weighting(self._with_corpus(cell), adapt) for cell in cells]
+        # Cells that are to be compared get the same dims, whatever their folds.
+        tightest: dict[str, int] = {}
+        for cell in cells:
+            key = ("limit", representation_key(cell), cell.protocol.settings, cell.seed)
+            limit = self._once(key, self._largest_dim, cell)
+            tightest[self._space(cell)] = min(limit, tightest.get(self._space(cell), limit))
         planned: dict[str, Cell] = {}
         for cell in cells:
-            limit = tightest[cell.corpus]
-            if cell.dim > limit and not (adapt and cell.settings["reducer"].get("n_components") == cell.dim):
-                raise InputError(
-                    f"dim={cell.dim} is too large for {cell.names['dataset']}: the documents and terms that are "
-                    f"fitted on allow {limit} at most. Lower dim=."
-                )
-            cell = _at_dim(cell, limit) if cell.dim > limit else cell
-            if not cell.dim:
-                self._check_unreduced(cell)
+            cell = _within(cell, tightest[self._space(cell)], adapt)
+            if not cell.dim and isinstance(data := self.representation(cell), Matrix):
+                checks.check_unreduced(cell, data.values.shape)
             planned.setdefault(cell.id, cell)
         return list(planned.values())
 
     def corpus(self, cell: Cell) -> Corpus:
-        return self._once(("corpus", cell.settings["dataset"]), _read_corpus, cell)
+        digest = cell.corpus if cell.dataset.is_given else None
+        return self._once(("corpus", cell.dataset.settings, digest), self._read_corpus, cell)
 
-    def counts(self, cell: Cell) -> Counts:
-        return self._once(("counts", cell.key("tokens")), load_counts, cell, self.cache, self.corpus(cell))
+    def representation(self, cell: Cell) -> Representation:
+        return self._once(representation_key(cell), load_representation, cell, self.cache, self.corpus(cell))
 
-    def stored_counts(self, cell: Cell) -> Counts:
+    def stored_representation(self, cell: Cell) -> Representation:
         """For a cell that ran before, whose corpus must still be the same."""
         if (found := self.corpus(cell).digest) != cell.corpus:
             raise InputError(
-                f"The corpus {cell.names['dataset']} is not the study's: "
+                f"The corpus {cell.dataset.name} is not the study's: "
                 f"its digest is {found[:12]}, not {cell.corpus[:12]}."
             )
-        return self.counts(cell)
+        return self.representation(cell)
+
+    def source(self, cell: Cell, group: str) -> str | None:
+        """The digest of the code that this part of the cell would run now."""
+        choice = cell.choices[group]
+        if choice.is_given:
+            return choice.source
+        digest = self._once(("source", [*targets(choice.settings)]), source_digest, choice.settings)
+        if group in ("reducer", "classifier"):
+            grouped = self.corpus(cell).groups is not None
+            if self._once(("inner folds", choice.settings, grouped), _has_mended_inner_folds, choice, grouped):
+                return fingerprint(digest, "inner folds")[:8]
+        return digest
 
     def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
         if (name := fingerprint(key)) not in self._known:
             self._known[name] = compute(*arguments)
         return self._known[name]
 
+    def _read_corpus(self, cell: Cell) -> Corpus:
+        corpus = read_corpus(cell, self.saved_corpora)
+        if self.tell:
+            for note in corpus.notes:
+                self.tell(note)
+        return corpus
+
     def _with_checked_methods(self, cell: Cell) -> Cell:
-        cell = _with_settled_dim(cell)
-        settings = cell.settings
-        for group in _NEEDS:
-            self._once((group, settings[group]), _check_method, cell, group)
-        protocol = self._once(settings["protocol"], methods.build, settings["protocol"])
+        for group in (*cell.reducing_groups, "classifier"):
+            choice = cell.choices[group]
+            self._once((group, choice.settings), checks.check_method, group, choice, cell.seed)
+        protocol = self._once(cell.protocol.settings, methods.build, cell.protocol)
         for group in ("weighting", "reducer") if protocol.reduce_whole_corpus else ():
-            if self._once(("labels", settings[group]), methods.uses_labels, settings[group]):
+            choice = cell.choices[group]
+            if self._once(("labels", choice.settings), uses_labels, choice):
                 raise InputError(
-                    f"{group}={cell.names[group]} uses the labels, which protocol={cell.names['protocol']} would "
+                    f"{group}={choice.name} uses the labels, which protocol={cell.protocol.name} would "
                     "leak into the held-out folds. Use protocol=strict."
                 )
-        digests = {
-            g: self._once(("source", [*methods.targets(settings[g])]), source_digest, settings[g]) for g in GROUPS
-        }
-        return replace(cell, sources={group: digest for group, digest in digests.items() if digest})
+        return cell
 
-    def _with_corpus(self, cell: Cell, adapt: bool) -> Cell:
+    def _with_corpus(self, cell: Cell) -> Cell:
         corpus = self.corpus(cell)
-        cell = replace(cell, corpus=corpus.digest)
-        if isinstance(corpus.documents, list):
+        if cell.reducer.reads_text and not isinstance(corpus.documents, list):
+            raise InputError(f"reducer={cell.reducer.name} reads text, and this corpus is a matrix.")
+        choices = {group: replace(choice, source=self.source(cell, group)) for group, choice in cell.choices.items()}
+        return replace(cell.with_choices(choices), corpus=corpus.digest)
+
+    def _is_encoded(self, cell: Cell) -> bool:
+        if cell.reducer.reads_text or not isinstance(self.corpus(cell).documents, list):
+            return False
+        return self._once(("encoder", cell.tokens.settings), lambda: is_encoder(methods.build(cell.tokens)))
+
+    def _space(self, cell: Cell) -> str:
+        """An encoder's few columns do not limit the dims of the counts beside it."""
+        return representation_key(cell) if self._is_encoded(cell) else cell.corpus
+
+    def _with_weighting(self, cell: Cell, adapt: bool) -> Cell:
+        if isinstance(self.corpus(cell).documents, list) and not self._is_encoded(cell):
             return cell
-        values = corpus.documents.data
-        if adapt and not self._once(("is counts", cell.corpus), _are_counts, values):
-            names, settings = {"weighting": "count"}, {"weighting": _UNWEIGHTED}
-            cell = replace(cell, names=cell.names | names, settings=cell.settings | settings)
-        if cell.names["weighting"] != "count" and values.min() < 0:
+        data = self.representation(cell)
+        assert isinstance(data, Matrix)
+        values, key = data.values.data, representation_key(cell)
+        if adapt and not self._once(("counts", key), _are_counts, values):
+            return replace(cell, weighting=Choice("count", shipped_settings("weighting")["count"]))
+        if cell.weighting.name != "count" and self._once(("least", key), values.min) < 0:
             raise InputError(
-                f"weighting={cell.names['weighting']} is for counts, "
+                f"weighting={cell.weighting.name} is for counts, "
                 "and this matrix has negative values. Use weighting=count."
             )
         return cell
 
     def _largest_dim(self, cell: Cell) -> int:
-        data, protocol = self.counts(cell), methods.build(cell.settings["protocol"])
-        fitted_on = [split.train for split in protocol.splits(data, cell.seed)]
+        data, protocol = self.representation(cell), methods.build(cell.protocol)
+        fitted_on = [split.train for split in protocol.splits(data.labels, cell.seed)]
         if protocol.reduce_whole_corpus:
-            fitted_on = [np.arange(len(data.y))]
-        if not (limit := min(largest_dim(data, rows) for rows in fitted_on)):
+            fitted_on = [np.arange(len(data.labels.y))]
+        if not (limit := min(map(data.largest_dim, fitted_on))):
             raise InputError("The vocabulary of the training documents is empty. Lower tokens.min_documents=.")
         return limit
 
-    def _check_unreduced(self, cell: Cell) -> None:
-        n, m = self.counts(cell).matrix.shape
-        reducer, classifier = (methods.build(cell.settings[group]) for group in ("reducer", "classifier"))
-        unreduced = isinstance(reducer, FunctionTransformer) and reducer.func is None
-        declared = "classifier" not in cell.sources  # users' own estimators seldom have tags
-        if unreduced and declared and n * m > MAX_DENSE_ENTRIES and not get_tags(classifier).input_tags.sparse:
-            raise InputError(
-                f"classifier={cell.names['classifier']} needs dense input, and the unreduced {n:,} × {m:,} matrix "
-                "is too large for that. Use logistic, xgboost or decision_tree with reducer=none."
-            )
+
+def _within(cell: Cell, limit: int, adapt: bool) -> Cell:
+    if cell.dim <= limit:
+        return cell
+    if adapt and dims.can_shrink(cell):
+        return dims.at_dim(cell, limit)
+    raise InputError(
+        f"dim={cell.dim} is too large for {cell.dataset.name}: the documents and terms that are "
+        f"fitted on allow {limit} at most. Lower dim=."
+    )
 
 
 def _are_counts(values: np.ndarray) -> bool:
     return bool((values == np.abs(values).round()).all())
 
 
-def _read_corpus(cell: Cell) -> Corpus:
-    corpus = methods.build(cell.settings["dataset"])
-    for note in corpus.notes:
-        print(note, file=sys.stderr)
-    return corpus
-
-
-def _check_method(cell: Cell, group: str) -> None:
-    method = methods.build(cell.settings[group], cell.seed)
-    name = f"{group}={cell.names[group]}"
-    if not (hasattr(method, "fit") and hasattr(method, _NEEDS[group])):
-        raise InputError(f"{name} must have the methods fit and {_NEEDS[group]}.")
-    for step in methods.steps(method):
-        if hasattr(step, "_parameter_constraints") or type(step).__module__.startswith("replication."):
-            try:
-                step._validate_params()
-            except (ValueError, TypeError) as error:
-                raise InputError(f"{name}: {error}") from error
-
-
-def _with_settled_dim(cell: Cell) -> Cell:
-    """A reducer whose file doesn't mention ${dim} gets it as n_components, if it has that and leaves it open."""
-    reducer = dict(cell.settings["reducer"])
-    if not reducer.pop("_ignores_dim_", False):
-        return cell
-    if "n_components" not in reducer:
-        try:
-            if "n_components" in inspect.signature(get_object(reducer["_target_"])).parameters:
-                reducer["n_components"] = cell.dim
-        except ImportError:  # building it gives the better message
-            pass
-    dim = reducer["n_components"] if isinstance(reducer.get("n_components"), int) else 0
-    return replace(cell, settings=cell.settings | {"reducer": reducer, "dim": dim})
-
-
-def _at_dim(cell: Cell, dim: int) -> Cell:
-    reducer = cell.settings["reducer"] | {"n_components": dim}
-    return replace(cell, settings=cell.settings | {"reducer": reducer, "dim": dim})
+def _has_mended_inner_folds(choice: Choice, grouped: bool) -> bool:
+    """Format-1 studies may hold results of such methods whose inner folds leaked. Those must not be reused."""
+    method = methods.build(choice)
+    standardized_inside = choice.standardize and anatomy.grid_parameter(method)
+    return bool(standardized_inside or (grouped and tuning.with_inner_folds(method)))

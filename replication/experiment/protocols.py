@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
 
+from replication.corpora.corpus import Labels
 from replication.errors import InputError
-from replication.experiment.counts import Counts
+
+VALIDATION = "validation"
 
 
 @dataclass
@@ -20,12 +22,12 @@ class CrossValidation:
     folds: int
     reduce_whole_corpus: bool
 
-    def splits(self, data: Counts, seed: int) -> list[Split]:
+    def splits(self, labels: Labels, seed: int) -> list[Split]:
         if not isinstance(self.folds, int) or self.folds < 2:
             raise InputError(f"folds must be a whole number of at least 2; got {self.folds!r}.")
         remedy = "Lower folds=, merge or remove that class, or set dataset.positive=."
-        _check_class_sizes(data, self.folds, f"the {self.folds} folds", remedy)
-        pairs = _stratified_folds(data.y, data.groups, self.folds, seed)
+        _check_class_sizes(labels, self.folds, f"the {self.folds} folds", remedy)
+        pairs = _stratified_folds(labels.y, labels.groups, self.folds, seed)
         return [Split(train, {str(fold): test}) for fold, (train, test) in enumerate(pairs)]
 
 
@@ -35,24 +37,24 @@ class Holdout:
     test: float
     reduce_whole_corpus = False
 
-    def splits(self, data: Counts, seed: int) -> list[Split]:
+    def splits(self, labels: Labels, seed: int) -> list[Split]:
         if not (0 < self.validation <= 0.5 and 0 < self.test <= 0.5):
             raise InputError("protocol.validation and protocol.test must be above 0 and at most 0.5.")
-        _check_class_sizes(data, 3, "the 3 parts of a holdout", "Merge or remove that class.")
-        if data.official_test is None:
-            rest, test = _hold_out(data, np.arange(len(data.y)), self.test, seed)
+        _check_class_sizes(labels, 3, "the 3 parts of a holdout", "Merge or remove that class.")
+        if labels.official_test is None:
+            rest, test = _hold_out(labels, np.arange(len(labels.y)), self.test, seed)
         else:
-            rest, test = np.flatnonzero(~data.official_test), np.flatnonzero(data.official_test)
-        train, validation = _hold_out(data, rest, self.validation, seed)
-        return [Split(train, {"validation": validation, "test": test})]
+            rest, test = np.flatnonzero(~labels.official_test), np.flatnonzero(labels.official_test)
+        train, validation = _hold_out(labels, rest, self.validation, seed)
+        return [Split(train, {VALIDATION: validation, "test": test})]
 
 
-def _hold_out(data: Counts, rows: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    if data.groups is not None:
-        kept, held = _stratified_folds(data.y[rows], data.groups[rows], round(1 / share), seed)[0]
+def _hold_out(labels: Labels, rows: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    if labels.groups is not None:
+        kept, held = _stratified_folds(labels.y[rows], labels.groups[rows], round(1 / share), seed)[0]
         return rows[kept], rows[held]
-    size = max(round(share * len(rows)), len(data.classes))
-    kept, held = train_test_split(rows, test_size=size, stratify=data.y[rows], random_state=seed)
+    size = max(round(share * len(rows)), len(labels.classes))
+    kept, held = train_test_split(rows, test_size=size, stratify=labels.y[rows], random_state=seed)
     return np.sort(kept), np.sort(held)
 
 
@@ -72,8 +74,8 @@ def _stratified_folds(
     )
 
 
-def _check_class_sizes(data: Counts, least: int, parts: str, remedy: str) -> None:
-    sizes = np.bincount(data.y, minlength=len(data.classes))
+def _check_class_sizes(labels: Labels, least: int, parts: str, remedy: str) -> None:
+    sizes = np.bincount(labels.y, minlength=len(labels.classes))
     if sizes.min() < least:
-        name = data.classes[sizes.argmin()][:60]
+        name = labels.classes[sizes.argmin()][:60]
         raise InputError(f"The class {name!r} has {sizes.min()} document(s), fewer than {parts}. {remedy}")

@@ -4,19 +4,28 @@ import os
 import platform
 import subprocess
 import time
+from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 _PACKAGES = (
     "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer"
 )
 
 
-def collect() -> dict[str, Any]:
+@dataclass
+class Provenance:
+    versions: dict[str, str]
+    commit: str | None
+    machine: str
+    created: float
+    command: str = ""
+
+
+def collect() -> Provenance:
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return {"versions": versions(), "commit": _commit(), "machine": machine, "created": time.time()}
+    return Provenance(versions(), _commit(), machine, time.time())
 
 
 @cache

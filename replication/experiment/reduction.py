@@ -5,25 +5,49 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from replication.experiment import diagnostics, methods, storage
+from replication.errors import first_line
+from replication.experiment import diagnostics, methods
 from replication.experiment.cell import Cell, fingerprint
-from replication.experiment.counts import Counts
+from replication.experiment.corpus_cache import matrix_arrays, stored_matrix
+from replication.experiment.fitting import fit_transformer
+from replication.experiment.representation import Matrix, Representation, Texts
 from replication.features.pipeline import as_features, finish, is_mostly_filled
+from replication.io import storage
 
 
 @dataclass
 class Reduction:
-    columns: np.ndarray  # the vocabulary
-    weighting: Any
-    reducer: Any
-    seconds: float  # CPU time of the reducer's fit
+    """The fitted steps. A reducer that reads text has neither vocabulary nor weighting."""
+
+    columns: np.ndarray | None = None  # the vocabulary
+    weighting: Any = None
+    reducer: Any = None
+    seconds: float = 0.0  # CPU time of the reducer's fit
+    tuned: dict[str, Any] = field(default_factory=dict)
+
+    def reducer_input(self, data: Representation, rows: np.ndarray) -> Any:
+        if isinstance(data, Texts):
+            return [data.texts[row] for row in rows]
+        assert isinstance(data, Matrix)
+        return self.weighting.transform(data.values[rows][:, self.columns])
+
+
+@dataclass
+class FitSummary:
+    """What a record keeps of one reduction."""
+
+    fit: dict[str, float]  # diagnostics
+    top_terms: list[list[str]]
+    warnings: dict[str, str]
+    shape: tuple[int, int]
+    tuned: dict[str, Any] = field(default_factory=dict)
 
 
 @contextmanager
@@ -35,69 +59,71 @@ def collected_warnings() -> Iterator[dict[str, str]]:
         warnings.simplefilter("ignore", DeprecationWarning)
         yield first
     for warning in caught:
-        first.setdefault(warning.category.__name__, str(warning.message).strip().partition("\n")[0])
-
-
-def largest_dim(data: Counts, rows: np.ndarray) -> int:
-    """A reduction has no more dimensions than non-empty documents, or than terms."""
-    block = data.matrix[rows][:, data.vocabulary(rows)]
-    return int(min(np.count_nonzero(np.diff(block.indptr)), block.shape[1]))
+        first.setdefault(warning.category.__name__, first_line(warning.message))
 
 
 def widened(cell: Cell, limit: float = math.inf) -> Cell:
     """The cell whose reduction this one slices. Its rank follows from this cell's settings and corpus alone."""
-    reducer = dict(cell.settings["reducer"])
-    if (step := reducer.pop("_nested_", None)) and cell.dim:
-        reducer["n_components"] = min(math.ceil(reducer["n_components"] / step) * step, limit)
-    return replace(cell, settings={**cell.settings, "reducer": reducer})
-
-
-def fit_reduction(cell: Cell, data: Counts, rows: np.ndarray, labels: bool) -> Reduction:
-    """Nothing outside `rows` reaches a fit."""
-    columns, y = data.vocabulary(rows), data.y[rows] if labels else None
-    counts = data.matrix[rows][:, columns]
-    weighting = methods.fit(methods.build(cell.settings["weighting"], cell.seed), counts, y)
-    weights, reducer = weighting.transform(counts), methods.build(cell.settings["reducer"], cell.seed)
-    start = time.process_time()
-    reducer = methods.fit(reducer, weights, y)
-    return Reduction(columns, weighting, reducer, time.process_time() - start)
+    settings = {key: value for key, value in cell.reducer.settings.items() if key != "_nested_"}
+    if (step := cell.reducer.shared_rank) and (width := sliced_width(cell)):
+        settings["n_components"] = min(math.ceil(width / step) * step, limit)
+    return replace(cell, reducer=replace(cell.reducer, settings=settings))
 
 
 def sliced_width(cell: Cell) -> int | None:
-    reducer = cell.settings["reducer"]
-    return reducer["n_components"] if reducer.get("_nested_") and cell.dim else None
+    return cell.reducer.settings.get("n_components") if cell.reducer.shared_rank and cell.dim else None
 
 
-def reduced_features(cell: Cell, data: Counts, train: np.ndarray | None, cache: Path) -> tuple[Any, dict[str, Any]]:
-    """The features of all documents and a description of the fit, made on `train` or, without labels, on all."""
-    rows = np.arange(len(data.y)) if train is None else train
-    wide = widened(cell, largest_dim(data, rows) if sliced_width(cell) else math.inf)
+def needs_dense(cell: Cell, data: Representation) -> bool:
+    """Only an unreduced sparse matrix stays sparse."""
+    return cell.dim > 0 or (isinstance(data, Matrix) and is_mostly_filled(data.values))
 
-    def compute() -> storage.Bundle:
-        with collected_warnings() as raised:
-            fitted = fit_reduction(wide, data, rows, labels=train is not None)
-            weights = fitted.weighting.transform(data.matrix[:, fitted.columns])
-            features = as_features(
-                fitted.reducer.transform(weights), dense=cell.dim > 0 or is_mostly_filled(data.matrix)
-            )
-        about = diagnostics.describe_fit(fitted.reducer, weights[rows])
-        about |= {"documents": len(rows), "terms": len(fitted.columns)}
-        about |= {"nonzeros": data.matrix[rows][:, fitted.columns].nnz, "reduce_seconds": fitted.seconds}
-        about |= {"fitted_dim": features.shape[1]}
-        top_terms = diagnostics.top_terms(fitted.reducer, [data.terms[j] for j in fitted.columns])
-        meta = {"fit": about, "top_terms": top_terms, "warnings": raised, "shape": features.shape}
-        if sparse.issparse(features):
-            return meta, {"data": features.data, "indices": features.indices, "indptr": features.indptr}
-        return meta, {"dense": features}
 
+def fit_reduction(cell: Cell, data: Representation, rows: np.ndarray, labels: bool) -> Reduction:
+    """Nothing outside `rows` reaches a fit."""
+    y = data.labels.y[rows] if labels else None
+    groups = None if data.labels.groups is None else data.labels.groups[rows]
+    reduction = Reduction()
+    if isinstance(data, Matrix):
+        reduction.columns = data.vocabulary(rows)
+        counts = data.values[rows][:, reduction.columns]
+        reduction.weighting = fit_transformer(methods.build(cell.weighting, cell.seed), counts, y, groups).estimator
+    training, reducer = reduction.reducer_input(data, rows), methods.build(cell.reducer, cell.seed)
+    start = time.process_time()
+    fitted = fit_transformer(reducer, training, y, groups)
+    return replace(reduction, reducer=fitted.estimator, seconds=time.process_time() - start, tuned=fitted.tuned)
+
+
+def reduced_features(cell: Cell, data: Representation, train: np.ndarray | None, cache: Path) -> tuple[Any, FitSummary]:
+    """The features of all documents and a summary of the fit, made on `train` or, without labels, on all."""
+    rows = np.arange(len(data.labels.y)) if train is None else train
+    wide = widened(cell, data.largest_dim(rows) if sliced_width(cell) else math.inf)
     # Seeds that build the same estimators share the entry.
-    seeded = [methods.takes_seed(wide.settings[group]) for group in ("weighting", "reducer")]
-    key = (wide.key("tokens", "weighting", "reducer"), cell.seed if any(seeded) else None)
+    seeded = any(methods.takes_seed(wide.choices[group]) for group in cell.reducing_groups if group != "tokens")
+    key = (wide.key(*cell.reducing_groups), cell.seed if seeded else None)
     name = f"features-{fingerprint(key, None if train is None else train.tolist())}"
-    meta, arrays = storage.cached(cache, name, compute)
-    if "dense" in arrays:
-        features = arrays["dense"]
+    meta, arrays = storage.cached(cache, name, lambda: _reduce(wide, data, rows, labels=train is not None))
+    summary = FitSummary(**meta)
+    features = arrays["dense"] if "dense" in arrays else stored_matrix(arrays, summary.shape)
+    return finish(features, sliced_width(cell), cell.decimals), summary
+
+
+def _reduce(cell: Cell, data: Representation, rows: np.ndarray, labels: bool) -> storage.Bundle:
+    n_documents = len(data.labels.y)
+    with collected_warnings() as raised:
+        fitted = fit_reduction(cell, data, rows, labels)
+        everything = fitted.reducer_input(data, np.arange(n_documents))
+        features = as_features(fitted.reducer.transform(everything), needs_dense(cell, data))
+    if features.ndim != 2 or features.shape[0] != n_documents:
+        raise ValueError(f"transform must give a row for each of {n_documents} documents; it gave {features.shape}.")
+    about = {"documents": len(rows), "reduce_seconds": fitted.seconds, "fitted_dim": features.shape[1]}
+    if isinstance(data, Matrix):
+        assert fitted.columns is not None
+        terms = [data.terms[j] for j in fitted.columns]
+        about |= diagnostics.describe_fit(fitted.reducer, everything[rows])
+        about |= {"terms": len(terms), "nonzeros": data.values[rows][:, fitted.columns].nnz}
     else:
-        features = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=meta["shape"])
-        features.check_format()
-    return finish(features, sliced_width(cell), cell.settings["decimals"]), meta
+        terms = diagnostics.own_terms(fitted.reducer)
+        about |= diagnostics.describe_fit(fitted.reducer, None)
+    summary = FitSummary(about, diagnostics.top_terms(fitted.reducer, terms), raised, features.shape, fitted.tuned)
+    return asdict(summary), matrix_arrays(features) if sparse.issparse(features) else {"dense": features}

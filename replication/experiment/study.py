@@ -3,38 +3,34 @@
 import json
 import time
 import uuid
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from replication.corpora.corpus import Originals
 from replication.errors import InputError
-from replication.experiment import storage
 from replication.experiment.cell import Cell
+from replication.experiment.record import Predictions, Record, check_format
+from replication.experiment.requests import add_requests, named, read_requests
+from replication.io import storage
 
-FORMAT_VERSION = 1
 _ABANDONED_AFTER_SECONDS = 3600
-
-
-def check_format(found: Any, path: Path) -> None:
-    if not isinstance(found, int) or found > FORMAT_VERSION:
-        raise InputError(f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash.")
-
-
-@dataclass
-class Record:
-    """One cell's outcome. The arrays hold an entry per held-out document."""
-
-    cell: Cell
-    meta: dict[str, Any]  # folds, corpus, timings, fits, warnings, top_terms, provenance
-    arrays: dict[str, np.ndarray]  # row, fold, truth, predicted, and scores if the classifier has any
 
 
 @dataclass
 class Hole:
+    """A requested cell without a record."""
+
     cell: Cell
     cause: str
+    traceback: str = ""
+
+
+@dataclass
+class Contents:
+    records: list[Record]  # without those that a newer result has replaced
+    holes: list[Hole]
+    outdated: list[str]  # IDs of the records whose corpus or code has changed, and which have not been run again
 
 
 @dataclass(frozen=True)
@@ -56,42 +52,45 @@ class Study:
                 storage.write_text(path, json.dumps(uuid.uuid4().hex))
             return storage.read_json(path)
 
-    def request(self, cells: list[Cell]) -> None:
+    def request(self, cells: list[Cell], adapted: bool = False) -> None:
         """Note what is asked for, so that a report can tell what is missing and what is outdated."""
         (self.folder / "records").mkdir(parents=True, exist_ok=True)
+        with storage.lock(self.cache, "requests"):
+            add_requests(self.folder, cells, adapted)
         for cell in cells:
-            path, text = self.folder / "requested" / f"{cell.slot}.json", json.dumps(asdict(cell))
-            if storage.read_json(path) != json.loads(text):
-                storage.write_text(path, text)
             self._failure_path(cell).unlink(missing_ok=True)
-        for folder in (self.folder / "records", self.cache):
-            for leftover in folder.glob(".*.tmp"):
-                try:
-                    if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                        leftover.unlink()
-                except FileNotFoundError:  # another sweep has just finished it
-                    pass
+        for leftover in (*self.folder.glob("records/.*.tmp"), *self.cache.glob(".*.tmp")):
+            with suppress(FileNotFoundError):  # another sweep has just finished it
+                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    leftover.unlink()
 
     def read(self, cell_id: str) -> Record | None:
         """None if the record is missing or damaged."""
-        path = self.folder / "records" / f"{cell_id}.npz"
+        path = self._record_path(cell_id)
         if (bundle := storage.read_bundle(path)) is None:
             return None
-        meta, arrays = bundle
-        check_format(meta.get("format"), path)
-        record = Record(Cell(**meta.pop("cell")), meta, arrays)
+        check_format(bundle[0].get("format"), path)
+        record = Record.from_json(bundle[0])
         return record if record.cell.id == cell_id else None
 
-    def write(self, record: Record) -> None:
-        meta = {**record.meta, "format": FORMAT_VERSION, "cell": asdict(record.cell), "slot": record.cell.slot}
-        path = self.folder / "records" / f"{record.cell.id}.npz"
-        storage.write_bundle(path, (meta, record.arrays), compress=True)
+    def predictions(self, cell_id: str) -> Predictions:
+        if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:
+            raise InputError(f"{self._record_path(cell_id)} is missing or damaged. Run its sweep again.")
+        return Predictions(**bundle[1])
+
+    def write(self, record: Record, predictions: Predictions) -> None:
+        bundle = (record.to_json(), predictions.arrays())
+        storage.write_bundle(self._record_path(record.cell.id), bundle, compress=True)
 
     def write_failure(self, cell: Cell, cause: str, traceback: str) -> None:
         storage.write_text(self._failure_path(cell), json.dumps({"cause": cause, "traceback": traceback}))
 
-    def failure(self, cell: Cell) -> str | None:
-        return (storage.read_json(self._failure_path(cell)) or {}).get("cause")
+    def write_originals(self, corpus: str, originals: Originals) -> None:
+        storage.write_text(self.folder / "originals" / f"{corpus}.json", json.dumps(asdict(originals)))
+
+    def originals(self, corpus: str) -> Originals | None:
+        stored = storage.read_json(self.folder / "originals" / f"{corpus}.json")
+        return Originals(**stored) if stored else None
 
     def record_ids(self) -> set[str]:
         return {path.stem for path in self.folder.glob("records/*.npz")}
@@ -99,20 +98,29 @@ class Study:
     def failure_ids(self) -> set[str]:
         return {path.stem for path in self.folder.glob("failures/*.json")}
 
-    def contents(self) -> tuple[list[Record], list[Hole]]:
-        """The current records, and the cells that lack one. Records of an outdated corpus or code are left out."""
-        stored = {path.stem: storage.read_json(path) for path in self.folder.glob("requested/*.json")}
-        slots = {slot: Cell(**fields) for slot, fields in stored.items() if fields}
-        wanted = {cell.id: cell for cell in slots.values()}
-        present = self.record_ids()
-        found = {cell_id: record for cell_id in sorted(present) if (record := self.read(cell_id))}
-        records = [r for cell_id, r in found.items() if cell_id in wanted or r.meta["slot"] not in slots]
-        holes = [
-            Hole(cell, self.failure(cell) or ("its record is damaged" if cell_id in present else "not run yet"))
-            for cell_id, cell in wanted.items()
-            if cell_id not in found
-        ]
-        return records, sorted(holes, key=lambda hole: hole.cell.title)
+    def hole(self, cell: Cell) -> Hole:
+        if failure := storage.read_json(self._failure_path(cell)):
+            return Hole(cell, failure["cause"], failure["traceback"])
+        return Hole(cell, "its record is damaged" if self._record_path(cell.id).exists() else "not run yet")
+
+    def contents(self) -> Contents:
+        requests = read_requests(self.folder)
+        wanted = {request.cell.id: request.cell for request in requests.values()}
+        current = {request.cell.id for request in requests.values() if not request.outdated}
+        records = {}
+        for cell_id in sorted(self.record_ids()):
+            record = self.read(cell_id)
+            if record and cell_id in wanted:
+                name = wanted[cell_id].dataset.settings.get("name")
+                records[cell_id] = replace(record, cell=named(record.cell, name))
+            elif record and record.slot not in requests:
+                records[cell_id] = record
+        holes = [self.hole(wanted[cell_id]) for cell_id in current - records.keys()]
+        outdated = sorted(records.keys() & wanted.keys() - current)
+        return Contents(list(records.values()), sorted(holes, key=lambda hole: hole.cell.title), outdated)
+
+    def _record_path(self, cell_id: str) -> Path:
+        return self.folder / "records" / f"{cell_id}.npz"
 
     def _failure_path(self, cell: Cell) -> Path:
         return self.folder / "failures" / f"{cell.id}.json"

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from replication.features.tokens import Tokenizer, count_terms
+from replication.features.tokens import count_terms, is_encoder
 
 _DENSE_ABOVE = 0.5
 
@@ -37,12 +37,16 @@ def finish(features: Any, width: int | None, decimals: int | None) -> Any:
 
 
 class DocumentClassifier(BaseEstimator):
-    """Fitted steps, chained. With a tokenizer, `vocabulary` lists terms; without, a matrix's columns."""
+    """Fitted steps, chained.
+
+    `vocabulary` lists a tokenizer's terms, or the columns of an encoder's matrix or, without a `tokenizer`,
+    of a ready-made one. It is None for a reducer that reads the texts itself.
+    """
 
     def __init__(
         self,
-        tokenizer: Tokenizer | None,
-        vocabulary: np.ndarray,
+        tokenizer: Any,
+        vocabulary: np.ndarray | None,
         weighting: Any,
         reducer: Any,
         output: dict[str, Any],
@@ -62,12 +66,7 @@ class DocumentClassifier(BaseEstimator):
 
     def transform(self, documents: Any) -> Any:
         """The reduced features of texts (a list, an array or a one-column table), or of a matrix's rows."""
-        if self.tokenizer is None:
-            matrix = documents if sparse.issparse(documents) else np.atleast_2d(documents)
-            counts = sparse.csr_array(matrix, dtype=np.float64)[:, self.vocabulary]
-        else:
-            counts, _ = count_terms(_texts(documents), self.tokenizer, self.vocabulary.tolist())
-        features = as_features(self.reducer.transform(self.weighting.transform(counts)), self.output["dense"])
+        features = as_features(self.reducer.transform(self._reducer_input(documents)), self.output["dense"])
         return finish(features, self.output["width"], self.output["decimals"])
 
     def predict(self, documents: Any) -> np.ndarray:
@@ -76,6 +75,22 @@ class DocumentClassifier(BaseEstimator):
     def predict_proba(self, documents: Any) -> np.ndarray:
         """A column for each of ``labels``."""
         return self.classifier.predict_proba(self.transform(documents))
+
+    def _reducer_input(self, documents: Any) -> Any:
+        if self.vocabulary is None:
+            return _texts(documents)
+        if self.tokenizer is None:
+            matrix = _columns(documents, self.vocabulary)
+        elif is_encoder(self.tokenizer):
+            matrix = _columns(self.tokenizer.encode(_texts(documents)), self.vocabulary)
+        else:
+            matrix, _ = count_terms(_texts(documents), self.tokenizer, self.vocabulary.tolist())
+        return self.weighting.transform(matrix)
+
+
+def _columns(rows: Any, columns: np.ndarray) -> sparse.csr_array:
+    matrix = rows if sparse.issparse(rows) else np.atleast_2d(rows)
+    return sparse.csr_array(matrix, dtype=np.float64)[:, columns]
 
 
 def _texts(documents: Any) -> list[str]:

@@ -42,8 +42,31 @@ class Tokenizer:
         return (list(map(_stemmer(), words)) if self.stem else words) + pairs
 
 
+@dataclass
+class CharacterGrams:
+    """Runs of `shortest` to `longest` characters inside lower-cased words, which are padded with a space."""
+
+    shortest: int = 2
+    longest: int = 4
+    min_documents: int = 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.shortest <= self.longest:
+            raise ValueError(f"shortest must be from 1 to longest; got {self.shortest} and {self.longest}.")
+
+    def __call__(self, text: str) -> list[str]:
+        words = [f" {word} " for word in unicodedata.normalize("NFC", text.lower()).split()]
+        sizes = range(self.shortest, self.longest + 1)
+        return [word[at : at + size] for word in words for size in sizes for at in range(len(word) - size + 1)]
+
+
+def is_encoder(tokens: object) -> bool:
+    """Whether a choice of `tokens` is a frozen encoder, and not a function from a text to its tokens."""
+    return hasattr(tokens, "encode")
+
+
 def count_terms(
-    texts: Iterable[str], tokenizer: Tokenizer, terms: list[str] | None = None
+    texts: Iterable[str], tokenizer: Callable[[str], list[str]], terms: list[str] | None = None
 ) -> tuple[sparse.csr_array, list[str]]:
     """The (documents, terms) counts and their terms: the given ones, or else all that occur, sorted."""
     counter = CountVectorizer(analyzer=tokenizer, vocabulary=terms, dtype=np.float64)

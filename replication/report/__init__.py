@@ -1,1 +1,1 @@
-"""From results to statistics, claims, figures and pages."""
+"""From numbers to pages: plots, templates, and the sections that any study may get."""

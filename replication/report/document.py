@@ -26,7 +26,7 @@ class Figure:
     name: str
     caption: str
     data: pd.DataFrame
-    draw: Callable[[Any], None]  # draws on a matplotlib figure and sets its height
+    draw: Callable[[Any, pd.DataFrame], None]  # draws the data on a matplotlib figure, and sets its height
     in_page: bool = True
 
 
@@ -60,7 +60,3 @@ def percent(value: float) -> str:
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:+.{digits}f}".replace("-", "−")
-
-
-def score(value: float, metric: str) -> str:
-    return percent(value) if metric.endswith("accuracy") else f"{value:.3f}"

@@ -2,107 +2,89 @@
 
 import base64
 import re
-from html import escape
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
+import jinja2
 from pandas.api.types import is_numeric_dtype
 
-from replication.report.document import Block, Code, Figure, Section, Table, formatted
+from replication.report.document import Code, Section, Table, formatted
 
-_STYLE = Path(__file__).with_name("page.css").read_text()
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
-    **{"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "–": "--", "…": r"\dots{}", "∞": r"$\infty$"},
-}
+_LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
+        **{"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "–": "--", "…": r"\dots{}", "∞": r"$\infty$"},
+    }
+)
+# An underscore inside a word is no markup.
+_MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])")
+_LONGEST_UNWRAPPED = 45
+
+
+@dataclass
+class _Excerpt:
+    """As much of a table as a page shows."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
 
 
 def html_page(title: str, sections: list[Section], images: dict[str, bytes]) -> str:
-    findings = "".join(f"<li>{escape(text)}</li>\n" for section in sections for text in section.findings)
-    filled = list(enumerate(section for section in sections if section.blocks))
-    links = " ".join(f'<a href="#s{number}">{escape(section.title)}</a>' for number, section in filled)
-    body = "".join(
-        f'<h2 id="s{number}">{escape(section.title)}</h2>\n' + "".join(_html(block, images) for block in section.blocks)
-        for number, section in filled
-    )
-    return (
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n"
-        f'<ul class="findings">\n{findings}</ul>\n<nav>{links}</nav>\n{body}</html>\n'
-    )
+    encoded = {name: base64.b64encode(png).decode() for name, png in images.items()}
+    return _page("page.html.j2", title, sections, images=encoded)
 
 
 def markdown_page(title: str, sections: list[Section]) -> str:
-    parts = [f"# {_plain(title)}", "\n".join(f"- {_plain(text)}" for s in sections for text in s.findings)]
-    for section in sections:
-        if section.blocks:
-            parts += [f"## {_plain(section.title)}", *filter(None, map(_markdown, section.blocks))]
-    return "\n\n".join(parts) + "\n"
+    return _page("page.md.j2", title, sections)
 
 
 def latex_table(table: Table) -> str:
     """Needs the booktabs package."""
     cells = formatted(table)
-    lengths = {name: cells[name].map(len).max() for name in cells}
-    wrapped = [name for name, length in lengths.items() if length > 45]
-    paragraph = rf"p{{{0.6 / max(len(wrapped), 1):.2f}\linewidth}}"
-    columns = [paragraph if n in wrapped else "r" if is_numeric_dtype(table.data[n]) else "l" for n in cells]
-    header, *rows = (
-        " & ".join(str(cell).translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
-        for row in (cells.columns, *cells.to_numpy())
+    wrapped = [name for name in cells if cells[name].map(len).max() > _LONGEST_UNWRAPPED]
+
+    def alignment(name: str) -> str:
+        if name in wrapped:
+            return rf"p{{{0.6 / len(wrapped):.2f}\linewidth}}"
+        return "r" if is_numeric_dtype(table.data[name]) else "l"
+
+    template = _templates().get_template("table.tex.j2")
+    return template.render(columns=map(alignment, cells.columns), header=list(cells), rows=cells.to_numpy().tolist())
+
+
+def _page(template: str, title: str, sections: list[Section], **more: object) -> str:
+    findings = [text for section in sections for text in section.findings]
+    filled = [section for section in sections if section.blocks]
+    return _templates().get_template(template).render(title=title, findings=findings, sections=filled, **more)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
-    lines = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    environment.filters.update(excerpt=_excerpt, plain=_plain, latex=lambda text: str(text).translate(_LATEX))
+    environment.tests.update(code=lambda block: isinstance(block, Code), table=lambda block: isinstance(block, Table))
+    return environment
 
 
-def _excerpt(table: Table) -> tuple[list[str], list[list[str]], list[bool], str]:
-    cells, caption = formatted(table), table.caption
-    if len(cells) > table.rows_in_page:
-        caption += f" The first {table.rows_in_page} of {len(cells):,} rows; tables/{table.name}.csv has all."
+def _excerpt(table: Table) -> _Excerpt:
+    cells, caption = formatted(replace(table, data=table.data[: table.rows_in_page])), table.caption
+    if len(table.data) > table.rows_in_page:
+        caption += f" The first {table.rows_in_page} of {len(table.data):,} rows; tables/{table.name}.csv has all."
     numeric = [is_numeric_dtype(table.data[name]) for name in cells]
-    return list(map(str, cells.columns)), cells.to_numpy()[: table.rows_in_page].tolist(), numeric, caption
-
-
-def _html(block: Block, images: dict[str, bytes]) -> str:
-    if isinstance(block, str):
-        return f"<p>{escape(block)}</p>\n"
-    if isinstance(block, Code):
-        return f"<pre>{escape(chr(10).join(block.lines))}</pre>\n"
-    if isinstance(block, Figure):
-        if not block.in_page:
-            return ""
-        source, caption = base64.b64encode(images[block.name]).decode(), escape(block.caption)
-        image = f'<img alt="{escape(block.caption.partition(". ")[0])}" src="data:image/png;base64,{source}">'
-        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>\n"
-    header, rows, numeric, caption = _excerpt(block)
-
-    def row(tag: str, cells: list[str]) -> str:
-        classes = (' class="number"' * is_number for is_number in numeric)
-        return (
-            "<tr>" + "".join(f"<{tag}{c}>{escape(x)}</{tag}>" for x, c in zip(cells, classes, strict=True)) + "</tr>\n"
-        )
-
-    table = f"<table><thead>{row('th', header)}</thead><tbody>{''.join(row('td', r) for r in rows)}</tbody></table>"
-    return f"<figure><figcaption>{escape(caption)}</figcaption>{table}</figure>\n"
-
-
-def _markdown(block: Block) -> str:
-    if isinstance(block, str):
-        return _plain(block)
-    if isinstance(block, Code):
-        return "\n".join("    " + line for text in block.lines for line in text.splitlines())
-    if isinstance(block, Figure):
-        image, numbers = f"![{block.name}](figures/{block.name}.png)", f"[Numbers](figures/{block.name}.csv)"
-        return f"{image}\n\n{_plain(block.caption)} {numbers}" * block.in_page
-    header, rows, numeric, caption = _excerpt(block)
-    header_line, *lines = ("| " + " | ".join(map(_plain, cells)) + " |" for cells in (header, *rows))
-    rule = "|" + "".join("--:|" if is_number else "---|" for is_number in numeric)
-    links = f"[CSV](tables/{block.name}.csv), [LaTeX](tables/{block.name}.tex)"
-    return "\n".join([f"{_plain(caption)} {links}", "", header_line, rule, *lines])
+    return _Excerpt(caption, list(map(str, cells.columns)), cells.to_numpy().tolist(), numeric)
 
 
 def _plain(text: str) -> str:
-    """Escape what Markdown would read as markup. An underscore inside a word is none."""
-    return re.sub(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", lambda m: "\\" + m[0], " ".join(text.split()))
+    """Escape what Markdown would read as markup."""
+    return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(text.split()))

@@ -5,44 +5,66 @@ import math
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import matplotlib.figure
 import pandas as pd
-from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from PIL import Image
 
-from replication.report import names
+from replication.analysis import names
+from replication.analysis.metrics import Metric
 from replication.report.document import Figure
 
 # Okabe and Ito's palette without its yellow, then Tol's wine.
 _COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#882255")
 _MARKERS = "os^vDPX*<>phd"
 _LINES = ("-", "--", "-", "--", "-.", ":", "-.")
-_OTHERS = ("fc_auto", "fc_lsq", "skmeans", "cmeans", "nmf", "random_projection", "laplacian")
-_FIXED = [names.shown(name) for name in (*names.PAPER_REDUCERS, *_OTHERS, *names.SUPERVISED_REDUCERS, "none")]
+_FIXED = [label for label in names.all_shown("reducer") if label != names.shown("reducer", "fc")]
 _STYLE: Any = {
     **{"font.size": 8, "axes.titlesize": 8.5, "legend.frameon": False, "lines.linewidth": 1.1, "lines.markersize": 4},
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
     **{"text.parse_math": False, "pdf.fonttype": 42, "svg.hashsalt": "fuzzylash"},  # users' $ stays a $
 }
 _UNDATED: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+MOST_BANDS = 6
 REFERENCE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "zorder": 1}
+
+
+class Canvas(matplotlib.figure.Figure):
+    """It shows in a notebook without pyplot, whose list of open figures is global state."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=120)
+        return buffer.getvalue()
 
 
 def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, bytes]:
     """The figure's files, by format. `width` is in inches."""
     files = {}
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell such labels out
-        canvas = Canvas(figsize=(width, 3), layout="constrained")
-        figure.draw(canvas)
+    with _drawn(figure, width) as canvas:
         for kind in formats:
             canvas.savefig(buffer := io.BytesIO(), format=kind, dpi=220, metadata=_UNDATED[kind])
             canvas.set_layout_engine("none")  # the first layout serves all formats
             files[kind] = _with_palette(buffer) if kind == "png" else buffer.getvalue()
     return files
+
+
+def as_matplotlib(figure: Figure, width: float) -> matplotlib.figure.Figure:
+    with _drawn(figure, width) as canvas:
+        canvas.draw_without_rendering()  # ticks are made when first drawn, and must get our style
+    return canvas
+
+
+@contextmanager
+def _drawn(figure: Figure, width: float) -> Iterator[Canvas]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell such labels out
+        canvas = Canvas(figsize=(width, 3), layout="constrained")
+        figure.draw(canvas, figure.data)
+        yield canvas
 
 
 def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -95,7 +117,7 @@ def draw_curves(
             axes.plot(curve["dim"], scale * curve[y], **style, gid=method)
             if "low" in curve and len(curve) == 1:
                 axes.vlines(curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8)
-            elif "low" in curve and panel["method"].nunique() <= 6:
+            elif "low" in curve and panel["method"].nunique() <= MOST_BANDS:
                 axes.fill_between(
                     curve["dim"],
                     scale * curve["low"],
@@ -139,9 +161,9 @@ def log_scale(axes: Any, which: str) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def axis_label(metric: str) -> str:
-    text = names.shown(metric)
-    return text[0].upper() + text[1:] + " (%)" * metric.endswith("accuracy")
+def axis_label(metric: Metric) -> str:
+    label = metric.label[0].upper() + metric.label[1:]
+    return f"{label} (%)" if metric.in_percent else label
 
 
 def _with_palette(png: io.BytesIO) -> bytes:

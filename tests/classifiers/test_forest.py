@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from scipy.stats import entropy, ttest_ind
+from scipy.stats import entropy
 from sklearn.datasets import make_classification
+from statsmodels.stats.weightstats import ttost_ind
 
 from replication import AdaBoostM1Classifier, ExactForestClassifier, FunctionalTreeClassifier
 from replication.classifiers.base import count_entropy_table, sort_columns
@@ -48,17 +49,23 @@ def test_every_split_is_the_best_that_brute_force_finds(seed):
 
 
 @pytest.mark.parametrize(("n_classes", "weights"), [(2, [0.93]), (2, None), (5, None)])
-def test_accuracy_and_tree_size_are_scikit_learns_within_noise(n_classes, weights):
-    X, y = make_classification(1000, 12, n_informative=6, n_classes=n_classes, weights=weights, random_state=0)
-    ours, theirs = (
-        [forest(25, random_state=s).fit(X[:600], y[:600]) for s in range(8)]
-        for forest in (ExactForestClassifier, SklearnForest)
-    )
-    assert (
-        ttest_ind(*([forest.score(X[600:], y[600:]) for forest in forests] for forests in (ours, theirs))).pvalue > 0.01
-    )
-    their_sizes = [tree.tree_.node_count for forest in theirs for tree in forest.forest_]
-    assert ttest_ind(np.concatenate([forest.node_counts_ for forest in ours]), their_sizes).pvalue > 0.01
+def test_accuracy_and_tree_size_are_equivalent_to_scikit_learns(n_classes, weights):
+    """Two one-sided tests: within a point of accuracy and 3% of the nodes, which fewer candidate columns are not."""
+    X, y = make_classification(4600, 12, n_informative=6, n_classes=n_classes, weights=weights, random_state=0)
+
+    def accuracies_and_sizes(forest, **settings):
+        fitted = [forest(25, random_state=seed, **settings).fit(X[:600], y[:600]) for seed in range(16)]
+        sizes = [getattr(f, "node_counts_", None) for f in fitted]
+        if forest is SklearnForest:
+            sizes = [[tree.tree_.node_count for tree in f.forest_] for f in fitted]
+        return np.array([f.score(X[600:], y[600:]) for f in fitted]), np.concatenate(sizes)
+
+    accuracy, sizes = accuracies_and_sizes(SklearnForest)
+    our_accuracy, our_sizes = accuracies_and_sizes(ExactForestClassifier)
+    margin = 0.03 * sizes.mean()
+    assert ttost_ind(our_accuracy, accuracy, -0.01, 0.01)[0] < 0.05
+    assert ttost_ind(our_sizes, sizes, -margin, margin)[0] < 0.05
+    assert ttost_ind(accuracies_and_sizes(ExactForestClassifier, max_features=3)[1], sizes, -margin, margin)[0] > 0.05
 
 
 def test_threads_change_nothing():

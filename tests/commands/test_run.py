@@ -10,9 +10,13 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from replication import critical_fuzzifiers, load_results
+from replication.analysis.collect import open_tables
+from replication.analysis.view import View
 from replication.commands import sweep as sweep_module
-from replication.commands.run import CONF
-from replication.experiment import store
+from replication.experiment.shipped import CONF
+from replication.report.plots import as_matplotlib
+from replication.report.sections import fuzzifiers
+from replication.tracking import connection
 from tests.helpers import ROOT, documents, each_cell_once, mlflow_runs, write_csv
 
 RECORDS = Path("study/records")
@@ -34,7 +38,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert (results["tp"] + results["tn"]).tolist() == (results["accuracy"] * results["n_test"]).round().tolist()
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
 
-    client, experiment = store.connect(Path("study"), None)
+    client, experiment = connection.connect(Path("study"), None)
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
     assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")
@@ -78,13 +82,18 @@ def test_every_experiment_expands_to_its_grid(experiment, command, monkeypatch):
         ("reducer=svdd", "Could not find 'reducer/svdd'"),
         ("dim=3,500", "dim=500 is too large"),
         ("experiment=paper,demo", "takes one value"),
+        ("reducer.fuzzifier=1.1", "not a key of any chosen config"),
+        ("dataset=sample", "add dataset=custom"),
+        ("dataset.name=a,b", "takes one value"),
         ("dataset.path=absent.csv", "does not exist"),
         ("dataset.path=é (1).csv", "two pairs of quotes"),
     ],
 )
 def test_mistakes_stop_the_sweep_before_any_work(override, cause, sweep):
     outcome = sweep(override)
-    assert (outcome.status, cause in outcome.text, RECORDS.exists()) == (1, True, False)
+    assert outcome.status == 1
+    assert cause in outcome.text
+    assert not RECORDS.exists()
 
 
 def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
@@ -100,25 +109,31 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     assert outcome.status == 0
     assert sorted(load_results("studies/compare")["dim"].unique()) == [0, 5, 10, 14]
     report = Path("studies/compare/report")
-    page = (report / "index.html").read_text()
-    assert all(words in page.partition("</ul>")[0] for words in ("the best of 4", "cannot be told", "majority rate is"))
-    assert ("&lt;b&gt;$x_$" in page, "<b>" in page) == (True, False)
+    html = (report / "index.html").read_text()
+    ranking = pd.read_csv(report / "tables/ranking_1.csv")
+    others = ranking[1:].query("contender == 'yes'")
+    assert len(others) > 0
+    listed = "; ".join(f"{row.reducer} at {row.dim}" if row.dim else row.reducer for row in others.itertuples())
+    opening = html.partition("</ul>")[0]
+    assert "the best of 4 settings" in opening
+    assert (
+        f": {len(others)} other setting(s) cannot be told from it by simultaneous 95% intervals: {listed}." in opening
+    )
+    assert "The majority rate is" in opening
+    assert "&lt;b&gt;$x_$" in html
+    assert "<b>" not in html
     assert r"\<b\>\$x\_\$" in (report / "README.md").read_text()
     assert r"\textless{}b\textgreater{}\$x\_\$" in (report / "tables/confusion_1.tex").read_text()
     assert ",'=1+1," in (report / "confusion.csv").read_text()
 
 
-def test_compare_takes_a_dense_signed_matrix(command):
+def test_compare_takes_a_dense_signed_matrix(fill):
     y = np.arange(40) % 2
     np.savez("m.npz", X=np.random.default_rng(0).normal(size=(40, 4)) + 4 * y[:, None] - 2, y=y)
-    assert (
-        command(
-            "run", "experiment=compare", "dataset=custom", "dataset.path=m.npz", "seed=0", "hydra/launcher=basic"
-        ).status
-        == 0
-    )
-    results = load_results("studies/compare")
-    assert (set(results["weighting"]), set(results["dim"])) == ({"count"}, {0, 4})
+    assert not fill("experiment=compare", "dataset.path=m.npz", "seed=0", "dim=5,10").failures
+    results = load_results("study")
+    assert set(results["weighting"]) == {"count"}
+    assert set(results["dim"]) == {0, 4}
     assert results["accuracy"].mean() > 0.95
 
 
@@ -168,26 +183,32 @@ def test_a_failing_cell_is_listed_marked_and_alone_retried(sweep):
     assert not Path("study/report/tables/missing.csv").exists()
 
 
-def test_damaged_files_are_recomputed_and_a_changed_corpus_is_never_reused(sweep):
-    sweep("dim=2,3")
-    expected = Path("study/results.csv").read_text()
+def test_damaged_files_are_recomputed(fill):
+    fill("dim=2,3")
+    expected = load_results("study")
     for path in [min(RECORDS.iterdir()), *Path("study/cache").glob("*.npz")]:
         data = bytearray(path.read_bytes())
         data[len(data) // 3 : len(data) // 3 + 200] = bytes(200)
         path.write_bytes(data)
-    assert "1 already done, 1 to run" in sweep("dim=2,3").text
-    assert Path("study/results.csv").read_text() == expected
+    assert fill("dim=2,3").reused == 1
+    pd.testing.assert_frame_equal(load_results("study"), expected)
 
+
+def test_a_changed_corpus_is_never_reused_and_mlflow_follows(sweep):
+    sweep("dim=2,3")
+    expected = Path("study/results.csv").read_text()
     write_csv("corpus.csv", documents(seed=1))
-    assert "0 already done" in sweep("dim=2").text
-    assert load_results("study")["dataset.digest"].nunique() == 2  # dim 3 is still the old corpus's, and says so
+    outcome = sweep("dim=2")
+    assert "0 already done" in outcome.text
+    assert "1 cell(s) are outdated" in outcome.text
+    assert load_results("study")["dataset.digest"].nunique() == 2  # dim 3 is still the old corpus's
     write_csv("corpus.csv", documents())
     assert "2 already done" in sweep("dim=2,3").text
     assert Path("study/results.csv").read_text() == expected
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
 
 
-def test_a_full_disk_is_a_clear_error_and_leaves_no_half_record(sweep, monkeypatch):
+def test_a_full_disk_is_a_clear_error_and_leaves_no_half_record(sweep, fill, monkeypatch):
     def fill_up(file, **arrays):
         file.write(b"half a record")
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -196,13 +217,28 @@ def test_a_full_disk_is_a_clear_error_and_leaves_no_half_record(sweep, monkeypat
         patch.setattr(np, "savez_compressed", fill_up)
         outcome = sweep()
     assert (outcome.status, "No space is left" in outcome.text, list(RECORDS.iterdir())) == (1, True, [])
-    assert sweep().status == 0
+    assert len(fill().records) == 1
 
 
-def test_settings_that_vary_get_columns_of_their_own(sweep):
-    sweep("reducer=fc", "reducer.fuzzifier=1.05,1.1,1.3", "folds=2")
-    sweep("classifier.C=0.5", "folds=3")
+def test_settings_that_vary_get_columns_of_their_own(fill):
+    fill("reducer=fc", "reducer.fuzzifier=1.05,1.1,1.3", "folds=2")
+    fill("classifier.C=0.5", "folds=3")
     results = load_results("study").drop_duplicates("cell")
     columns = results[["reducer.fuzzifier", "classifier.C", "protocol.folds"]].to_numpy().tolist()
     assert columns == [["1.05", "1.0", "2"], ["1.1", "1.0", "2"], ["1.3", "1.0", "2"], ["", "0.5", "3"]]
-    assert Path("study/report/figures/fuzzifiers.png").exists()
+    [figure] = fuzzifiers.section(View.of(open_tables(Path("study")))).blocks
+    [axes] = as_matplotlib(figure, 5).axes
+    assert axes.lines[0].get_xdata().tolist() == pytest.approx([0.05, 0.1, 0.3])
+
+
+@pytest.mark.parametrize("prefix", ["", "+"])
+def test_shipped_corpora_and_users_files_mix_in_one_command(prefix, command, monkeypatch):
+    cells = []
+    monkeypatch.setattr(sweep_module, "run_sweep", lambda config, found, *_: cells.extend(found))
+    overrides = ["dataset=sample,custom", f"{prefix}dataset.path='my data.csv'", "dataset.name=Mine"]
+    assert command("run", *overrides).status == 0
+    sample, custom = cells
+    assert sample.dataset.arguments == {"_target_": "replication.corpora.reuters.load_sample"}
+    assert sample.overridden == []
+    assert custom.dataset.settings["path"] == "my data.csv"
+    assert custom.dataset.settings["name"] == "Mine"

@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from replication import load_results
-from replication.experiment import storage, store
+from replication import load_predictions, load_results
+from replication.io import storage
+from replication.tracking import connection
 from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, finish, mlflow_runs, start, write_csv
 
 RELEASED = sorted(FIXTURES.glob("format-*"))
@@ -44,9 +45,23 @@ def test_released_studies_and_reports_open_whole_and_verify(stored, command):
     assert "All 4 recomputed cells match" in command("verify", "tables", "--all").text
 
 
+def test_released_cells_keep_their_ids_and_are_not_run_again(stored, fill):
+    outcome = fill("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree")
+    assert outcome.reused == 4
+    assert {record.cell.id for record in outcome.records} == set(pd.read_csv("study/results.csv")["cell"])
+    assert len(load_predictions("study", reducer="svd", dim=2)) == 60
+
+
+def test_a_released_study_notices_that_its_moved_corpus_was_edited(stored, fill):
+    write_csv("corpus.csv", documents(seed=4))
+    outcome = fill("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree")
+    assert set(load_results("study")["cell"]) == {record.cell.id for record in outcome.records}
+    assert len(list(Path("study/records").iterdir())) == 8
+
+
 def test_released_models_predict_with_todays_code(stored):
     expected = json.loads(Path("predictions.json").read_text())
-    model = store.import_mlflow().pyfunc.load_model("model")
+    model = connection.import_mlflow().pyfunc.load_model("model")
     assert model.predict(list(expected)).tolist() == list(expected.values())
 
 
@@ -88,11 +103,11 @@ def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
     assert "Sent 4 cell" in finish(start("sync", "study"))[1]  # MLflow's client would remember the old place
     Path("study").rename("moved é")
     shutil.rmtree("moved é/mlartifacts")
-    with closing(sqlite3.connect("moved é/mlflow.db")) as connection, connection:
-        connection.execute("UPDATE runs SET status = 'RUNNING'")  # as a kill would leave them
+    with closing(sqlite3.connect("moved é/mlflow.db")) as database, database:
+        database.execute("UPDATE runs SET status = 'RUNNING'")  # as a kill would leave them
     assert command("sync", "moved é").status == 0
     assert mlflow_runs("moved é/mlflow.db") == each_cell_once("moved é")
-    client, experiment = store.connect(Path("moved é"), None)
+    client, experiment = connection.connect(Path("moved é"), None)
     for run in client.search_runs([experiment]):
         assert {"config.yaml", "results.csv"} & {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
         assert len(client.get_metric_history(run.info.run_id, "accuracy")) <= 1
@@ -137,5 +152,5 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
 def test_exported_models_load(setting, command):
     assert command("export", "dataset=custom", "dataset.path=corpus.csv", *setting.split()).status == 0
     texts, labels = zip(*documents(), strict=True)
-    model = store.import_mlflow().pyfunc.load_model("export/model")
+    model = connection.import_mlflow().pyfunc.load_model("export/model")
     assert np.mean(model.predict(pd.DataFrame({"review": texts})) == labels) > 0.75

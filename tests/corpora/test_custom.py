@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.io import mmwrite
 from sklearn.datasets import dump_svmlight_file
 
-from replication.corpora import files
 from replication.corpora.custom import load_custom
 from replication.errors import InputError
+from replication.io import files
 from tests.helpers import write_csv
 
 pytestmark = pytest.mark.usefixtures("folder")

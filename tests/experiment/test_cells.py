@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from replication.experiment.metrics import fold_metrics
 from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -10,28 +11,37 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from replication.commands.run import CONF
+from replication.analysis.metrics import HeldOut, fold_metrics, measure
 from replication.errors import InputError
-from replication.experiment import methods, storage
+from replication.experiment import methods
 from replication.experiment.batches import divide
 from replication.experiment.evaluate import evaluate
-from replication.experiment.metrics import fold_metrics, from_confusion
+from replication.experiment.record import Predictions
 from replication.experiment.reduction import reduced_features
+from replication.experiment.shipped import CONF
 from tests.helpers import documents, write_csv
 
-CHOICES = [
-    f"{g}={path.stem}" for g in ("reducer", "classifier", "protocol") for path in sorted(CONF.glob(f"{g}/*.yaml"))
-]
+GROUPS = ("tokens", "reducer", "classifier", "protocol")
+CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
 
 
 @pytest.mark.parametrize("choice", CHOICES)
-def test_every_choice_predicts_each_held_out_document_once_and_reproducibly(choice, plan):
-    write_csv("corpus.csv", documents(90, "abc"))
-    overrides = ["dim=3", "folds=2", "classifier=logistic", choice]
-    first, again = (evaluate(*plan(*overrides, cache=cache)).arrays for cache in ("one", "two"))
-    assert len(set(first["row"])) == len(first["row"]) == (25 if "holdout" in choice else 90)
-    np.testing.assert_allclose(first["scores"].sum(axis=1), 1, rtol=1e-6)
-    np.testing.assert_array_equal(first["scores"], again["scores"])
+def test_every_choice_learns_an_easy_corpus_and_predicts_each_held_out_document_once(choice, plan):
+    write_csv("corpus.csv", documents(90, "abc", lean=40))
+    overrides = ["dim=9", "folds=2", "classifier=logistic", choice]
+    first, again = (evaluate(*plan(*overrides, cache=cache))[1] for cache in ("one", "two"))
+    assert len(set(first.row)) == len(first.row) == (25 if "holdout" in choice else 90)
+    np.testing.assert_array_equal(first.truth, first.row % 3)
+    accuracy = np.mean(first.predicted == first.truth)
+    if choice == "classifier=majority":
+        assert accuracy == pytest.approx(1 / 3)
+    else:
+        assert accuracy > 0.75
+    scores = first.decisions if first.scores is None else first.scores
+    np.testing.assert_array_equal(scores.argmax(axis=1), first.predicted)
+    if first.scores is not None:
+        np.testing.assert_allclose(scores.sum(axis=1), 1, rtol=1e-6)
+    np.testing.assert_equal(first.arrays(), again.arrays())
 
 
 def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
@@ -45,16 +55,16 @@ def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
     )
     pipeline = make_pipeline(*steps, StandardScaler(), LogisticRegression())
     folds = StratifiedKFold(5, shuffle=True, random_state=3)
-    expected = cross_val_predict(pipeline, [text for text, _ in rows], data.y, cv=folds, method="predict_proba")
-    arrays = evaluate(cell, data, cache).arrays
-    np.testing.assert_allclose(arrays["scores"], expected[arrays["row"]], atol=1e-5)
+    expected = cross_val_predict(pipeline, [text for text, _ in rows], data.labels.y, cv=folds, method="predict_proba")
+    predictions = evaluate(cell, data, cache)[1]
+    np.testing.assert_allclose(predictions.scores, expected[predictions.row], atol=1e-5)
 
 
 @pytest.mark.parametrize("reducer", ["svd", "pca", "fc15", "fc_auto", "chi2"])
 def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan):
     overrides = (f"reducer={reducer}", "dim=3", "weighting=tfidf", "tokens.min_documents=2")
     cell, data, cache = plan(*overrides)
-    train = methods.build(cell.settings["protocol"]).splits(data, 0)[0].train
+    train = methods.build(cell.protocol).splits(data.labels, 0)[0].train
     write_csv(
         "other.csv", [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())]
     )
@@ -64,7 +74,8 @@ def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan
         reduced_features(c, d, train, cache) for c, d in ((cell, data), (other_cell, other_data))
     )
     np.testing.assert_array_equal(before[train], after[train])
-    assert (fit["top_terms"], fit["fit"]["terms"]) == (other_fit["top_terms"], other_fit["fit"]["terms"])
+    assert fit.top_terms == other_fit.top_terms
+    assert fit.fit["terms"] == other_fit.fit["terms"]
     if reducer != "chi2":  # the same change does show when the whole corpus is reduced
         whole = [reduced_features(c, d, None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))]
         assert not np.allclose(*whole)
@@ -76,7 +87,7 @@ def test_one_decomposition_serves_all_dims_classifiers_and_seeds_whatever_ran_be
         shared = evaluate(cell, data, cache)
     assert len(list(cache.glob("features-*"))) == 1
     alone = evaluate(*plan("protocol=paper", *overrides, cache="other"))
-    np.testing.assert_array_equal(shared.arrays["scores"], alone.arrays["scores"])
+    np.testing.assert_array_equal(shared[1].scores, alone[1].scores)
 
 
 def test_identity_follows_content_and_settings_but_not_paths_or_threads(plan):
@@ -93,15 +104,17 @@ def test_identity_follows_content_and_settings_but_not_paths_or_threads(plan):
 def test_groups_stay_in_one_fold_and_straddling_duplicates_are_counted(plan):
     rows = [(*row, i) for i, row in enumerate(documents(30))] * 2
     write_csv("corpus.csv", rows, ["text", "label", "pair"])
-    loose, grouped = (evaluate(*plan("classifier=majority", *o)) for o in ([], ["dataset.group=pair"]))
-    folds = loose.arrays["fold"][np.argsort(loose.arrays["row"])]
-    assert loose.meta["totals"]["straddling_duplicates"] == 2 * np.count_nonzero(folds[:30] != folds[30:]) > 0
-    assert grouped.meta["totals"]["straddling_duplicates"] == 0
+    (loose, predictions), (grouped, _) = (
+        evaluate(*plan("classifier=majority", *o)) for o in ([], ["dataset.group=pair"])
+    )
+    folds = predictions.fold[np.argsort(predictions.row)]
+    assert loose.totals.straddling_duplicates == 2 * np.count_nonzero(folds[:30] != folds[30:]) > 0
+    assert grouped.totals.straddling_duplicates == 0
 
 
 def test_holdout_keeps_the_official_test_set(plan):
     cell, data, _ = plan("protocol=holdout")
-    [split] = methods.build(cell.settings["protocol"]).splits(replace(data, official_test=np.arange(60) >= 40), 0)
+    [split] = methods.build(cell.protocol).splits(replace(data.labels, official_test=np.arange(60) >= 40), 0)
     assert split.held_out["test"].tolist() == list(range(40, 60))
     assert (len(split.train), sorted([*split.train, *split.held_out["validation"]])) == (36, list(range(40)))
 
@@ -122,14 +135,15 @@ def test_metrics_are_scikit_learns(n_classes):
             "fn": sum(said < truth),
             "tn": sum(truth + said == 0),
         }
-    assert from_confusion(metrics.confusion_matrix(truth, said)) == pytest.approx(expected)
+    expected |= {"n_test": 80, "majority_rate": np.bincount(truth).max() / 80}
+    assert measure(HeldOut(Predictions(np.arange(80), np.zeros(80), truth, said), n_classes)) == pytest.approx(expected)
 
 
 def test_cross_entropy_is_scikit_learns(plan):
-    record = evaluate(*plan("classifier=logistic"))
-    first = record.arrays["fold"] == 0
-    expected = metrics.log_loss(record.arrays["truth"][first], record.arrays["scores"][first])
-    assert fold_metrics(record)["0"]["log_loss"] == pytest.approx(expected, rel=1e-5)
+    record, predictions = evaluate(*plan("classifier=logistic"))
+    first = predictions.take(predictions.fold == 0)
+    expected = metrics.log_loss(first.truth, first.scores)
+    assert fold_metrics(record, predictions)["0"]["log_loss"] == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -156,17 +170,4 @@ def test_the_plan_refuses_what_cannot_run(overrides, cause, plan):
 def test_cluster_jobs_never_part_cells_that_share_a_reduction(plan):
     grid = [(r, d, c) for r in ("svd", "fc2") for d in (2, 3) for c in ("logistic", "adaboost")]
     jobs = divide([plan(f"reducer={r}", f"dim={d}", f"classifier={c}")[0] for r, d, c in grid], 3)
-    assert [[cell.names["reducer"] for cell in job] for job in jobs] == [["svd"] * 4, ["fc2"] * 4]
-
-
-def test_any_changed_byte_of_a_bundle_is_noticed_or_harmless(tmp_path):
-    path = tmp_path / "bundle.npz"
-    storage.write_bundle(path, ({"a": 1}, {"x": np.arange(5)}))
-    whole = path.read_bytes()
-    for at in range(len(whole)):
-        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
-        if bundle := storage.read_bundle(path):
-            assert (bundle[0], {name: array.tolist() for name, array in bundle[1].items()}) == (
-                {"a": 1},
-                {"x": [0, 1, 2, 3, 4]},
-            )
+    assert [[cell.reducer.name for cell in job] for job in jobs] == [["svd"] * 4, ["fc2"] * 4]

@@ -6,12 +6,12 @@ import pytest
 from PIL import Image
 
 from replication import load_results, load_tables
-from replication.corpora.spreadsheet import read_csv, to_csv
-from replication.report.build import sections
-from replication.report.tables import Tables
-from replication.report.view import View
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.publish import sections
+from replication.report.pages import markdown_page
 from tests.helpers import ROOT
-from tests.report.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
+from tests.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
 
 def saved(table):
@@ -112,10 +112,13 @@ def test_settings_that_differ_are_never_averaged_and_holes_are_named(folder):
     assert curves["accuracy"].tolist() == pytest.approx([0.84, 0.88, 0.96, 0.96, 0.96])
 
 
-def test_a_reading_in_which_the_paper_is_right_comes_first():
+def test_a_reading_in_which_the_paper_is_right_comes_first(plan):
     default = results(THE_OPPOSITE, reading="default")
     changed = results({"fc15": [0.99] * 3, "fc2": [0.98] * 3}, reading="kind")
-    cells = {cell: {"only": {"reducer": ["fc15", "fc2"]}} for cell in changed["cell"]}
+    cells = {
+        row.cell: plan(f"reducer={row.reducer}", f"classifier={row.classifier}", "reading=five_starts")[0]
+        for row in changed.drop_duplicates("cell").itertuples()
+    }
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
     assert ("paper is right" in first, "1 of 2 readings: kind (lead +2.50 points, +18.00" in second) == (True, True)
     assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
@@ -137,20 +140,9 @@ def test_holdout_chooses_on_validation_and_reports_test():
     assert "SVD at 20 with AdaBoost: test F1 0.400" in findings(table)[0]
 
 
-def test_text_survives_a_round_trip_and_starts_no_formula(tmp_path):
-    texts = ["=1+1", "@x", "-2+3", "+a", "'quoted", "NA", "007", "-1", 'a,"b"', "null"]
-    (tmp_path / "t.csv").write_text(to_csv(pd.DataFrame({"cell": "c", "label": texts})))
-    assert read_csv(tmp_path / "t.csv", set())["label"].tolist() == texts
-    assert [cell for cell in pd.read_csv(tmp_path / "t.csv", keep_default_na=False)["label"] if cell[0] in "=+-@"] == [
-        "-1"
-    ]
-
-
 @pytest.mark.parametrize(
     "report", sorted(path.parent for path in ROOT.glob("reports/*/results.csv")), ids=lambda p: p.name
 )
 def test_committed_pages_are_what_their_results_give(report):
-    from replication.report.pages import markdown_page
-
     page = markdown_page("", sections(View.of(Tables.read(report))))
     assert page.partition("\n")[2] == (report / "README.md").read_text().partition("\n")[2]

@@ -1,25 +1,26 @@
 """Which weighting and which reducer to choose, for a study that tried many."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from replication.report import names
+from replication.analysis import names
+from replication.analysis.averages import averaged_models, mean_over_models, over_dims
+from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section
 from replication.report.plots import REFERENCE, draw_dots, log_scale, panels, styles
 from replication.report.sections.reducers import shared_fits_remark
-from replication.report.view import View, averaged_models, by, mean_over_models, over_dims
 
 _MANY_METHODS = 5
 _NEARLY_AS_GOOD = 0.03
+_TRAITS = ["shipped_reducer", "uses_labels", "is_fuzzy"]
 
 
 def weightings(view: View) -> Section | None:
     if (data := _by_weighting(view)).empty:
         return None
     caption = "F1 under each term weighting, averaged over folds and classifiers."
-    return Section("Term weights", [Figure("weightings", caption, data, partial(_draw_weightings, data=data))])
+    return Section("Term weights", [Figure("weightings", caption, data, _draw_weightings)])
 
 
 def advice(view: View) -> Section | None:
@@ -33,9 +34,8 @@ def advice(view: View) -> Section | None:
         "F1 against the CPU time of one fit of the reducer. "
         "A reducer's points are its dims; the largest marker is the largest dim."
     )
-    blocks: list[Block] = [
-        Figure("f1_against_time", caption + shared_fits_remark(view), scores, partial(_draw_trade_off, data=scores))
-    ]
+    caption += shared_fits_remark(view)
+    blocks: list[Block] = [Figure("f1_against_time", caption, scores.drop(columns=_TRAITS), _draw_trade_off)]
     blocks.append("This advice is read off mean F1. The ranking above says which differences are beyond noise.")
     for context, own in by(scores, "context"):
         models = names.enumerated(averaged_models(view.rows[view.rows["context"] == context]))
@@ -60,12 +60,13 @@ def _advise(scores: pd.DataFrame) -> list[str]:
     reduced = scores[scores["dim"] > 0]
     top = best(reduced)
     advice = [f"The best reduction is {described(top)}."]
-    if len(unreduced := scores[scores["reducer"] == "none"]):
+    if len(unreduced := scores[scores["shipped_reducer"] == "none"]):
         whole = unreduced["f1"].max()
         choice = "reduce only if you need few features" if whole > top["f1"] else "reducing costs nothing here"
         advice.append(f"The unreduced matrix has F1 {whole:.2f}, so {choice}.")
-    unsupervised = reduced[~reduced["reducer"].isin(names.SUPERVISED_REDUCERS)]
-    if top["reducer"] in names.SUPERVISED_REDUCERS and len(unsupervised):
+    # A method of which it is not known (NaN) is not offered as one that needs no labels.
+    unsupervised = reduced[reduced["uses_labels"] == 0]
+    if top["uses_labels"] != 0 and len(unsupervised):
         advice.append(f"If the reducer may not see labels, use {described(best(unsupervised))}.")
     smallest = reduced[reduced["dim"] == reduced["dim"].min()]
     if top["dim"] > reduced["dim"].min():
@@ -73,7 +74,7 @@ def _advise(scores: pd.DataFrame) -> list[str]:
     near = reduced[reduced["f1"] >= top["f1"] - _NEARLY_AS_GOOD]
     if (quickest := near.loc[near["seconds"].idxmin()])["method"] != top["method"]:
         advice.append(f"If time matters, {described(quickest)} is within {_NEARLY_AS_GOOD} of the best.")
-    if len(fuzzy := reduced[reduced["reducer"].isin(names.FUZZY_REDUCERS)]):
+    if len(fuzzy := reduced[reduced["is_fuzzy"]]):
         advice.append(f"The best fuzzy reducer is {described(best(fuzzy))}.")
     ceilings = reduced.groupby("method", sort=False)["f1"].max()
     if poor := ceilings.index[ceilings < 0.6 * top["f1"]].tolist():
@@ -89,11 +90,13 @@ def _scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     cells = view.cells.groupby(keys)
     if "reduce_seconds" in view.cells:
         scores["seconds"] = cells["reduce_seconds"].median()
-    return scores.join(cells[["ground", "weighting", "preparation", "reducer"]].first()).reset_index()
+    described = ["ground", "weighting", "preparation", "reducer", *_TRAITS]
+    return scores.join(cells[described].first()).reset_index()
 
 
 def _by_weighting(view: View) -> pd.DataFrame:
     scores = _scores(view, view.main(view.rows))
+    scores = scores[~scores["method"].isin(view.cells["method"][view.cells["reads_text"]])]
     tried = scores.groupby(["ground", "method", "dim"])["weighting"].transform("nunique")
     scores = scores[(tried > 1) & (tried == tried.groupby(scores["ground"]).transform("max"))]
     return scores.assign(weighting=scores["preparation"])[["ground", "dim", "weighting", "method", "f1"]]

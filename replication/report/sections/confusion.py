@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from replication.analysis.averages import over_dims
+from replication.analysis.view import View, by
 from replication.report.document import Block, Section, Table
-from replication.report.view import View, by, over_dims
 
 _MOST_CLASSES_SHOWN = 30
 

@@ -1,36 +1,26 @@
-"""Scores against dimensions: the paper's Figure 3 and its relatives."""
+"""Scores against dimensions."""
 
+from collections import defaultdict
 from functools import partial
 
 import pandas as pd
 
-from replication.report import names
-from replication.report.claims import Evidence
+from replication.analysis import names
+from replication.analysis.averages import averaged_models, mean_over_models, over_dims
+from replication.analysis.metrics import METRICS, Metric
+from replication.analysis.statistics import corrected_t
+from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section, Table
-from replication.report.plots import axis_label, draw_curves
-from replication.report.statistics import corrected_t
-from replication.report.view import View, averaged_models, by, mean_over_models, over_dims
+from replication.report.plots import MOST_BANDS, axis_label, draw_curves
 
 _MOST_PANELS = 12
 
 
 def section(view: View) -> Section:
     rows = over_dims(view.main(view.rows))
-    evidence = {context: Evidence.of(own) for context, own in by(rows, "context")}
-    is_paper = all(evidence.values())
-    metrics = [view.metric] if view.metric else ["accuracy", "f1"]
-    blocks: list[Block] = [_what_is_averaged(rows)]
-    for metric in metrics:
-        data, label = _curves(rows, metric), axis_label(metric)
-        if data.empty:
-            continue
-        name = "figure3" if is_paper and metric == "accuracy" else metric
-        caption = "Figure 3, regenerated. " * (name == "figure3") + f"{label} against dimensions.{_bands(data)}"
-        blocks.append(Figure(name, caption, data, partial(draw_curves, data=data, y=metric, label=label)))
-        if name == "figure3" and len(evidence) == 2:  # the two halves, as the paper prints them
-            for letter, (_, half) in zip("ab", by(data, "context"), strict=False):
-                draw = partial(draw_curves, data=half, y=metric, label=label)
-                blocks.append(Figure(name + letter, caption, half, draw, in_page=False))
+    metrics = [view.metric] if view.metric else [METRICS["accuracy"], METRICS["f1"]]
+    blocks: list[Block] = [what_is_averaged(rows)]
+    blocks += [figure for metric in metrics if (figure := curves_figure(rows, metric))]
     if rows["model"].nunique() > 1:
         blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric))]
     if len(stability := _stability(rows)):
@@ -39,53 +29,79 @@ def section(view: View) -> Section:
     return Section("Scores against dimensions", blocks)
 
 
-def _curves(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+def curves_figure(rows: pd.DataFrame, metric: Metric) -> Figure | None:
     points = []
     for context, own in by(rows, "context"):
-        for method, dim, folds in by(mean_over_models(own, metric), "method", "dim"):
-            estimate = corrected_t(folds.set_index(["seed", "fold"])[metric])
-            point = {"context": context, "method": method, "dim": dim, "folds": len(folds), metric: estimate.mean}
+        for method, dim, folds in by(mean_over_models(own, metric.name), "method", "dim"):
+            estimate = corrected_t(folds.set_index(["seed", "fold"])[metric.name])
+            point = {"context": context, "method": method, "dim": dim, "folds": len(folds), metric.name: estimate.mean}
             point |= {"low": estimate.low, "high": estimate.high}
-            points.append(point | ({"majority_rate": own["majority_rate"].mean()} if metric == "accuracy" else {}))
-    return pd.DataFrame(points)
+            if metric.floor:
+                point[metric.floor] = own[metric.floor].mean()
+            points.append(point)
+    if not points:
+        return None
+    data, label = pd.DataFrame(points), axis_label(metric)
+    caption = f"{label} against dimensions. {_bands(data)}"
+    return Figure(metric.name, caption, data, partial(draw_curves, y=metric.name, label=label))
 
 
-def _bands(data: pd.DataFrame) -> str:
-    if data["low"].isna().all():
-        return " A single held-out set gives no interval."
-    crowded = data.groupby("context")["method"].nunique().max() > 6
-    intervals = "pointwise 95% Nadeau–Bengio intervals"
-    return f" With so many curves, the {intervals} are in the CSV." if crowded else f" Bands are {intervals}."
-
-
-def _what_is_averaged(rows: pd.DataFrame) -> str:
-    recipes: dict[str, list[str]] = {}
+def what_is_averaged(rows: pd.DataFrame) -> str:
+    contexts_of: dict[str, list[str]] = defaultdict(list)
     left_out = 0
     for context, own in by(rows, "context"):
         models = averaged_models(own)
         own = own[own["model"].isin(models)]
-        seeds = names.seeds(own["seed"])
-        recipes.setdefault(f"{names.enumerated(models)}, over the folds of {seeds}", []).append(context)
         whole = mean_over_models(own, "accuracy")
         left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
-    scopes = {recipe: f" ({'; '.join(contexts)})" * (len(recipes) > 1) for recipe, contexts in recipes.items()}
-    text = " ".join(f"A point is the mean for {recipe}{scope}." for recipe, scope in scopes.items())
-    lacking = f" {left_out} combination(s) of reducer, dim and seed lack one of these classifiers and are left out."
-    return text + lacking * bool(left_out)
+        if len(whole):
+            contexts_of[f"{names.enumerated(models)}, over the folds of {_seeds_of_points(whole)}"].append(context)
+    sentences = []
+    for recipe, contexts in contexts_of.items():
+        scope = f" ({'; '.join(contexts)})" if len(contexts_of) > 1 else ""
+        sentences.append(f"A point is the mean for {recipe}{scope}.")
+    if left_out:
+        sentences.append(
+            f"{left_out} combination(s) of reducer, dim and seed lack one of these classifiers and are left out."
+        )
+    return " ".join(sentences)
 
 
-def _per_classifier(rows: pd.DataFrame, metric: str) -> Figure | None:
-    columns = [metric, "majority_rate"] if metric == "accuracy" else [metric]
+def _seeds_of_points(means: pd.DataFrame) -> str:
+    """Such as "seed 0", or "seeds 0 and 1 for SVD, and of seed 0 for PCA at 10"."""
+    points_of: dict[str, list[str]] = defaultdict(list)
+    for method, own in by(means, "method"):
+        seeds = own.groupby("dim")["seed"].agg(names.seeds)
+        for which, dims in seeds.groupby(seeds):
+            at_dims = "" if seeds.nunique() == 1 else f" at {', '.join(map(str, dims.index))}"
+            points_of[str(which)].append(method + at_dims)
+    if len(points_of) == 1:
+        return next(iter(points_of))
+    return ", and of ".join(f"{which} for {names.enumerated(points)}" for which, points in points_of.items())
+
+
+def _bands(data: pd.DataFrame) -> str:
+    if data["low"].isna().all():
+        return "A single held-out set gives no interval."
+    intervals = "pointwise 95% Nadeau–Bengio intervals"
+    if data.groupby("context")["method"].nunique().max() > MOST_BANDS:
+        return f"With so many curves, the {intervals} are in the CSV."
+    return f"Bands are {intervals}."
+
+
+def _per_classifier(rows: pd.DataFrame, metric: Metric) -> Figure | None:
+    columns = [metric.name, metric.floor] if metric.floor else [metric.name]
     data = rows.groupby(["context", "model", "method", "dim"], sort=False)[columns].mean().reset_index()
+    data = data.dropna(subset=metric.name)
     swept = data[data["dim"] > 0].groupby(["context", "model"])["dim"].nunique() > 1
     if swept.any():  # a classifier that ran at one dim makes no curve
         data = data[pd.MultiIndex.from_frame(data[["context", "model"]]).isin(swept.index[swept])]
-    if data.groupby(["context", "model"]).ngroups > _MOST_PANELS:
+    if not 0 < data.groupby(["context", "model"]).ngroups <= _MOST_PANELS:
         return None
-    draw = partial(draw_curves, data=data, y=metric, label=axis_label(metric), keys=("context", "model"))
-    return Figure(
-        f"{metric}_by_classifier", f"{axis_label(metric)} for each classifier. Means over folds and seeds.", data, draw
-    )
+    label = axis_label(metric)
+    caption = f"{label} for each classifier. A point is the mean over its own folds and seeds."
+    draw = partial(draw_curves, y=metric.name, label=label, keys=("context", "model"))
+    return Figure(f"{metric.name}_by_classifier", caption, data, draw)
 
 
 def _stability(rows: pd.DataFrame) -> pd.DataFrame:

@@ -2,25 +2,41 @@
 
 import pandas as pd
 
-from replication.report import names
+from replication.analysis import names
+from replication.analysis.results import Environment
+from replication.analysis.view import View, by
+from replication.experiment.record import CorpusFacts
 from replication.report.document import Block, Code, Section, Table
-from replication.report.view import View, by
+
+_MOST_CLASSES = 8
+_CORPORA = (
+    "The corpora. Of two classes the second is the positive one; with more, F1 is the macro average. A duplicate "
+    "straddles folds when a held-out document has the same term counts as a training document; one count per seed."
+)
 
 
 def gaps(view: View) -> Section:
     about = view.tables.about
     section = Section("What is missing", [])
-    if about.get("subset"):
-        section.findings.append(f"This report covers only the cells with {about['subset']}.")
-    if missing := about.get("missing"):
-        section.findings.append(f"The study is incomplete: {len(missing)} requested cell(s) have no result.")
-        section.blocks.append(Table("missing", "Cells that were requested and have no result.", pd.DataFrame(missing)))
-    if holes := _holes_in_grid(view):
-        table = pd.DataFrame(holes, columns=["corpus", "reducer", "dim", "classifier", "seed"])
-        section.findings += [f"The grid has {len(holes)} hole(s)."] * (not missing)
-        section.blocks.append(
-            Table("holes", "Cells that would complete a reducer's grid of dims, classifiers and seeds.", table)
+    if about.subset:
+        section.findings.append(f"This report covers only the cells with {about.subset}.")
+    if about.outdated:
+        shown = view.cells["cell"].isin(about.outdated).any()
+        fate = "They are all that this report shows" if shown else "Only results.csv shows them"
+        section.findings.append(
+            f"{len(about.outdated)} cell(s) are outdated: their corpus or their method's code has changed since. "
+            f"{fate}; run them again to replace them."
         )
+    if about.missing:
+        section.findings.append(f"The study is incomplete: {len(about.missing)} requested cell(s) have no result.")
+        caption = "Cells that were requested and have no result."
+        section.blocks.append(Table("missing", caption, pd.DataFrame(about.missing)))
+    if holes := _holes_in_grid(view):
+        if not about.missing:
+            section.findings.append(f"The grid has {len(holes)} hole(s).")
+        table = pd.DataFrame(holes, columns=["corpus", "reducer", "dim", "classifier", "seed"])
+        caption = "Cells that would complete a reducer's grid of dims, classifiers and seeds."
+        section.blocks.append(Table("holes", caption, table))
     return section
 
 
@@ -30,10 +46,8 @@ def _holes_in_grid(view: View) -> list[tuple]:
     for context, method, own in by(view.cells, "context", "method"):
         models = [model for model, cells in by(own, "model") if cells["dim"].nunique() > 1 or own["dim"].nunique() == 1]
         grid = pd.MultiIndex.from_product([own["dim"].unique(), models, own["seed"].unique()])
-        holes += [
-            (context, method, *hole)
-            for hole in grid.difference(pd.MultiIndex.from_frame(own[["dim", "model", "seed"]]))
-        ]
+        present = pd.MultiIndex.from_frame(own[["dim", "model", "seed"]])
+        holes += [(context, method, *hole) for hole in grid.difference(present)]
     return holes
 
 
@@ -42,55 +56,51 @@ def origin(view: View) -> Section:
     shared = [key for key in ("tokens", "weighting", "protocol") if view.cells[key].nunique() == 1]
     if shared:
         blocks.append(f"All cells have {names.enumerated([f'{key}={view.cells[key].iloc[0]}' for key in shared])}.")
-    if not about.get("environments"):
+    if readers := view.cells["method"][view.cells["reads_text"]].unique().tolist():
+        blocks.append(f"Tokens and weighting do not apply to a method that reads text: {names.enumerated(readers)}.")
+    if not about.environments:
         return Section("Provenance", [*blocks, "These results came without a study.json, so their origin is unknown."])
-    blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about["commands"])]
-    digests = view.cells["cell"].map(lambda cell: view.tables.cells.get(cell, {}).get("corpus"))
-    table, remarks = [], dict[str, None]()
+    if about.commands:
+        blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about.commands)]
+    blocks += _corpora(view)
+    blocks += map(_environment, about.environments)
+    for kind, warned in about.warnings.items():
+        blocks.append(f"{kind} in {warned['cells']:,} cell(s), for example: {warned['example']}")
+    return Section("Provenance", blocks)
+
+
+def _corpora(view: View) -> list[Block]:
+    digests = view.cells["cell"].map({key: cell.corpus for key, cell in view.tables.cells.items()})
+    rows, remarks = [], []
     for digest, own in by(view.cells.assign(digest=digests).dropna(subset="digest"), "digest"):
-        corpus = about["corpora"][digest]
-        sizes = [f"{name}: {size:,}" for name, size in zip(corpus["classes"], corpus["class_sizes"], strict=True)]
+        facts = view.tables.about.corpora[digest]
         main = view.main(own) if (own["reading"] == "default").any() else own
         first = main.iloc[0]
-        twins = (
-            main[main["context"] == first["context"]]
-            .reindex(columns=["seed", "straddling_duplicates"])
-            .groupby("seed")
-            .first()
-        )
-        straddling = ", ".join(f"{count:,.0f}" for count in twins["straddling_duplicates"].dropna())
-        table.append(
-            (
-                first["ground"],
-                corpus["documents"],
-                "; ".join(sizes[:8]) + "; …" * (len(sizes) > 8),
-                straddling,
-                digest[:12],
+        straddling = _straddling(main[main["context"] == first["context"]])
+        rows.append((first["ground"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
+        remarks += [facts.credit, *facts.notes]
+        if facts.empty_documents:
+            remarks.append(
+                f"{first['corpus']} has {facts.empty_documents:,} document(s) without a token; they stay in the folds."
             )
-        )
-        remarks |= dict.fromkeys([corpus["credit"], *corpus["notes"]])
-        if corpus["empty_documents"]:
-            remarks[
-                f"{first['corpus']} has {corpus['empty_documents']:,} "
-                "document(s) without a token; they stay in the folds."
-            ] = None
-    caption = (
-        "The corpora. Of two classes the second is the positive one; with more, F1 is the macro average. A duplicate "
-        "straddles folds when a held-out document has the same term counts as a training document; one count per seed."
-    )
-    blocks.append(
-        Table(
-            "corpora",
-            caption,
-            pd.DataFrame(table, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"]),
-        )
-    )
-    blocks += filter(None, [" ".join(filter(None, remarks))])
-    for made in about["environments"]:
-        versions = names.enumerated([f"{name} {version}" for name, version in made["versions"].items()], 30)
-        commit = f" at commit {made['commit']}" if made["commit"] else ""
-        blocks.append(f"{made['cells']:,} cell(s) ran{commit} on {made['machine']}, with {versions}.")
-    blocks += [
-        f"{kind} in {own['cells']:,} cell(s), for example: {own['example']}" for kind, own in about["warnings"].items()
-    ]
-    return Section("Provenance", blocks)
+    table = pd.DataFrame(rows, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"])
+    blocks: list[Block] = [Table("corpora", _CORPORA, table)]
+    if any(remarks):
+        blocks.append(" ".join(dict.fromkeys(filter(None, remarks))))
+    return blocks
+
+
+def _straddling(cells: pd.DataFrame) -> str:
+    by_seed = cells.reindex(columns=["seed", "straddling_duplicates"]).groupby("seed").first()
+    return ", ".join(f"{count:,.0f}" for count in by_seed["straddling_duplicates"].dropna())
+
+
+def _class_sizes(facts: CorpusFacts) -> str:
+    sizes = [f"{name}: {size:,}" for name, size in zip(facts.classes, facts.class_sizes, strict=True)]
+    return "; ".join(sizes if len(sizes) <= _MOST_CLASSES else [*sizes[:_MOST_CLASSES], "…"])
+
+
+def _environment(made: Environment) -> str:
+    versions = names.enumerated([f"{name} {version}" for name, version in made.versions.items()], 30)
+    commit = f" at commit {made.commit}" if made.commit else ""
+    return f"{made.cells:,} cell(s) ran{commit} on {made.machine}, with {versions}."

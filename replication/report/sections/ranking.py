@@ -3,94 +3,78 @@
 import numpy as np
 import pandas as pd
 
-from replication.report import names
-from replication.report.document import Block, Section, Table, percent, score
-from replication.report.statistics import TIE, against_the_best
-from replication.report.view import View, by
+from replication.analysis.metrics import METRICS, Metric
+from replication.analysis.rankings import SETTING, Ranking, rankings
+from replication.analysis.statistics import TIE
+from replication.analysis.view import View
+from replication.report.document import Block, Section, Table, percent
 
-_SETTING = ["preparation", "method", "dim", "model"]
+_MOST_LISTED = 8
 
 
 def section(view: View) -> Section:
-    metric = view.metric or "f1"
+    metric = view.metric or METRICS["f1"]
     blocks: list[Block] = []
     findings = []
-    for number, (ground, rows) in enumerate(by(view.main(view.rows), "ground"), 1):
-        validation = view.validation[view.validation["cell"].isin(rows["cell"])]
-        table, basis = _rank(rows, validation, metric)
-        findings += [
-            f"{ground}: {text}" for text in _findings(table, metric, view.margin, rows["majority_rate"].mean())
-        ]
-        shown = table.drop(columns=["setting", "merit"]).rename(columns={"method": "reducer", "model": "classifier"})
-        shown = shown.drop(columns=[] if shown["preparation"].any() else ["preparation"])
-        if "contender" in shown:
-            shown["contender"] = shown["contender"].map({True: "yes", False: "no"})
-        blocks.append(
-            Table(
-                f"ranking_{number}",
-                f"{ground}, by {names.shown(metric)}. {basis}",
-                shown.rename(columns=names.shown),
-                rows_in_page=15,
-            )
-        )
+    for number, ranking in enumerate(rankings(view, metric), 1):
+        findings += [f"{ranking.ground}: {text}" for text in _findings(ranking, metric, view.margin)]
+        caption = f"{ranking.ground}, by {metric.label}. {ranking.basis}"
+        blocks.append(Table(f"ranking_{number}", caption, readable(ranking.table), rows_in_page=15))
     return Section("All settings, ranked", blocks, findings)
 
 
-def _rank(rows: pd.DataFrame, validation: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, str]:
-    sign = -1 if metric == "log_loss" else 1
-    chosen_on = (validation if len(validation) else rows).dropna(subset=metric)
-    scores = sign * chosen_on.pivot(index=["seed", "fold"], columns=_SETTING, values=metric)
-    paired = scores.dropna()
-    if len(paired):
-        rows = rows[rows["seed"].isin(paired.index.unique("seed"))]
-    table = rows.groupby(_SETTING, sort=False)[list(dict.fromkeys([metric, "accuracy", "f1"]))].mean()
-    table["merit"] = (paired if len(paired) else scores).mean()
-    seeds = names.seeds(rows["seed"])
-    if len(validation):
-        table["validation"] = sign * table["merit"]
-        basis = f"Ranked on the validation split of {seeds}; the other scores are the test set's."
-    elif paired.index.unique("fold").size > 1:
-        table = table.join(against_the_best(paired))
-        basis = (
-            f"Means over the folds of {seeds}, which all settings share. Low and high bound the gap to the truly best "
-            "setting, simultaneously at 95%. A contender cannot be ruled out as the best."
-        )
-    else:
-        basis = "The settings share no folds, so there are no intervals."
-    table = table.reset_index()
-    table["setting"] = [
-        ", ".join(filter(None, [f"{method} at {dim}" if dim else method, preparation]))
-        + f" with {model}" * (table["model"].nunique() > 1)
-        for preparation, method, dim, model in table[_SETTING].to_numpy()
-    ]
-    return table.sort_values(["merit", "dim"], ascending=[False, True], kind="stable"), basis
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table.drop(columns=["cell", "merit"])
+    if not shown["preparation"].any():
+        shown = shown.drop(columns="preparation")
+    if "contender" in shown:
+        shown["contender"] = shown["contender"].map({True: "yes", False: "no"})
+    headings = {"method": "reducer", "model": "classifier"} | {name: metric.label for name, metric in METRICS.items()}
+    return shown.rename(columns=headings)
 
 
-def _findings(table: pd.DataFrame, metric: str, margin: float, majority_rate: float) -> list[str]:
-    best, name = table.iloc[0], names.shown(metric)
-    scores = ", ".join(f"{names.shown(m)} {score(best[m], m)}" for m in dict.fromkeys([metric, "accuracy"]))
-    setting = best["setting"] + f" with {best['model']}" * (table["model"].nunique() == 1)
-    floor = f" The majority rate is {percent(majority_rate)}." * bool(np.isfinite(majority_rate))
+def _findings(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
+    table = ranking.table.assign(setting=_setting_names(ranking.table))
+    best = table.iloc[0]
+    scores = ", ".join(f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]]))
+    setting = best["setting"] if table["model"].nunique() > 1 else f"{best['setting']} with {best['model']}"
+    floor = f" The majority rate is {percent(ranking.majority_rate)}." if np.isfinite(ranking.majority_rate) else ""
     if len(table) == 1:
         return [f"the only setting is {setting}: {scores}.{floor}"]
-    how = " on the validation split" * ("validation" in table)
-    findings = [f"the best of {len(table)} settings by {name}{how} is {setting}: {'test ' * bool(how)}{scores}.{floor}"]
+    outcome = f"on the validation split is {setting}: test" if "validation" in table else f"is {setting}:"
+    findings = [f"the best of {len(table)} settings by {metric.label} {outcome} {scores}.{floor}"]
     if "contender" in table:
-        alike = table["setting"].iloc[1:][table["contender"].iloc[1:].eq(True)].tolist()
-        listed = f": {'; '.join(alike[:8])}" * bool(alike) + f"; and {len(alike) - 8} more in the ranking" * (
-            len(alike) > 8
-        )
-        findings.append(f"{len(alike)} other setting(s) cannot be told from it by simultaneous 95% intervals{listed}.")
-    near = table[(table["merit"] >= best["merit"] - margin - TIE) & (table["dim"] > 0)]
+        findings.append(_contenders(table[1:]))
+    reduced = table[table["dim"] > 0]
+    near = reduced[reduced["merit"] >= best["merit"] - margin - TIE]
+    within = f"within {margin:g} {metric.label} of it"
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
-        findings.append(
-            f"the smallest dimension within {margin:g} {name} of it is {smallest['dim']}: {smallest['setting']}."
-        )
-    elif len(reduced := table[table["dim"] > 0]):
+        findings.append(f"the smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.")
+    elif len(reduced):
         nearest = reduced.iloc[0]
         findings.append(
-            f"no reduction comes within {margin:g} {name} of it. The nearest is "
-            f"{nearest['setting']}: {score(nearest[metric], metric)}."
+            f"no reduction comes {within}. The nearest is {nearest['setting']}: {metric.spell(nearest[metric.name])}."
         )
     return findings
+
+
+def _setting_names(table: pd.DataFrame) -> list[str]:
+    """The classifier is named only where there are several."""
+    several_models, names = table["model"].nunique() > 1, []
+    for preparation, method, dim, model in table[SETTING].to_numpy():
+        name = f"{method} at {dim}" if dim else method
+        if preparation:
+            name += f", {preparation}"
+        names.append(f"{name} with {model}" if several_models else name)
+    return names
+
+
+def _contenders(others: pd.DataFrame) -> str:
+    alike = others["setting"][others["contender"].eq(True)].tolist()
+    text = f"{len(alike)} other setting(s) cannot be told from it by simultaneous 95% intervals"
+    if alike:
+        text += f": {'; '.join(alike[:_MOST_LISTED])}"
+    if len(alike) > _MOST_LISTED:
+        text += f"; and {len(alike) - _MOST_LISTED} more in the ranking"
+    return f"{text}."

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from replication.analysis.averages import over_dims
+from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import draw_curves, log_scale, panels, styles
-from replication.report.view import View, by, over_dims
 
 _COMPONENTS_SHOWN = 4
 
@@ -18,7 +19,7 @@ def prototypes(view: View) -> Section | None:
     caption = (
         "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
     )
-    draw = partial(draw_curves, data=data, y="distinct_prototypes", label="Distinct prototypes")
+    draw = partial(draw_curves, y="distinct_prototypes", label="Distinct prototypes")
     return Section("Collapse of the prototypes", [Figure("prototypes", caption, data, draw)])
 
 
@@ -33,16 +34,18 @@ def cost(view: View) -> Section | None:
             "CPU seconds of uncached fits on one thread, each at its own k: "
             "on all documents, and on random subsets at one k."
         )
-        return Section("Cost", [Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, data=data))])
+        return Section("Cost", [Figure("cost", caption, data.drop(columns="cell"), _draw_costs)])
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
     caption = "CPU seconds to fit the reducer during the sweep." + shared_fits_remark(view)
-    draw = partial(draw_curves, data=data, y="reduce_seconds", label="Seconds", log=True)
+    draw = partial(draw_curves, y="reduce_seconds", label="Seconds", log=True)
     return Section("Cost", [Figure("cost", caption, data, draw)])
 
 
 def shared_fits_remark(view: View) -> str:
+    if "fitted_dim" not in view.cells:
+        return ""
     shared = (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any()
     return " A decomposition that served several dims is charged in full to each." if shared else ""
 

@@ -1,0 +1,5 @@
+_target_: sklearn.svm.LinearSVC
+_standardize_: true
+C: 0.01 # rows have a length of about 10, so this is the customary C = 1 on unit rows
+max_iter: 5000
+random_state: ${seed}

@@ -1,0 +1,3 @@
+# Like letters, with the stop words: "not" and "why" can decide a class.
+defaults: [letters, _self_]
+keep_stop_words: true

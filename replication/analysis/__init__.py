@@ -1,0 +1,1 @@
+"""From records to numbers: metrics, predictions, results, statistics, rankings and verification."""

@@ -1,0 +1,25 @@
+"""Means over classifiers, taken only where they can be compared."""
+
+import pandas as pd
+
+
+def over_dims(frame: pd.DataFrame) -> pd.DataFrame:
+    """The methods that ran at several dims, and those without a dim beside them; everything if none did."""
+    swept = frame.groupby(["context", "method"])["dim"].transform("nunique") > 1
+    beside = (frame["dim"] == 0) & frame["context"].isin(frame["context"][swept])
+    return frame[swept | beside] if swept.any() else frame
+
+
+def averaged_models(rows: pd.DataFrame) -> list[str]:
+    """Not the floor, nor a classifier that ran on at most half as many reductions as another."""
+    if not rows["is_floor"].all():
+        rows = rows[~rows["is_floor"]]
+    reductions = rows.drop_duplicates(["model", "method", "dim"]).groupby("model", sort=False).size()
+    return reductions.index[reductions > reductions.max() / 2].tolist()
+
+
+def mean_over_models(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Per method, dim, seed and fold of one context. A mean that lacks a classifier is left out, not taken."""
+    models = averaged_models(rows)
+    grouped = rows[rows["model"].isin(models)].groupby(["method", "dim", "seed", "fold"], sort=False)[metric]
+    return grouped.mean()[grouped.count() == len(models)].reset_index()

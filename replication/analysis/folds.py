@@ -1,0 +1,20 @@
+"""Which folds count. Under holdout the validation split chooses, and only the test set is a result."""
+
+import numpy as np
+import pandas as pd
+
+from replication.experiment.protocols import VALIDATION
+from replication.experiment.record import Predictions, Record
+
+
+def is_scored(fold: str) -> bool:
+    return fold != VALIDATION
+
+
+def scored_rows(results: pd.DataFrame) -> pd.Series:
+    return results["fold"].map(is_scored).astype(bool)
+
+
+def scored_predictions(record: Record, predictions: Predictions) -> Predictions:
+    counts = np.array([is_scored(fold) for fold in record.folds])
+    return predictions if counts.all() else predictions.take(counts[predictions.fold])

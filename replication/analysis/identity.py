@@ -1,0 +1,100 @@
+"""What a cell's methods are, told from their settings and never from their labels."""
+
+import json
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from replication.experiment.cell import Cell, effective, flatten, targets
+from replication.experiment.shipped import shipped_settings
+
+_FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans"}
+_FLOOR = "sklearn.dummy.DummyClassifier"
+# For records that do not say whether they used labels.
+_SUPERVISED = {"sklearn.feature_selection.SelectKBest", "sklearn.discriminant_analysis.LinearDiscriminantAnalysis"}
+
+Flat = dict[str, Any]
+
+
+def traits(settings: pd.DataFrame, cells: dict[str, Cell], keys: list[str]) -> pd.DataFrame:
+    """A row for each of `settings`. Where a cell's own settings are unknown, its columns `keys` stand in.
+
+    shipped_reducer, shipped_classifier   the shipped file with just these settings, or ""
+    """
+    rows = []
+    for row in settings.to_dict("records"):
+        cell = cells.get(row["cell"])
+        flat = {group: _flat_settings(group, row, cell, keys) for group in ("weighting", "reducer", "classifier")}
+        reducing = _targets(flat["reducer"]) | _targets(flat["weighting"])
+        rows.append(
+            {
+                "shipped_reducer": _shipped_name("reducer", flat["reducer"], row, cell),
+                "shipped_classifier": _shipped_name("classifier", flat["classifier"], row, cell),
+                "is_fuzzy": bool(reducing & _FUZZY),
+                "is_floor": flat["classifier"].get("_target_") == _FLOOR,
+                "reads_text": flat["reducer"].get("_input_") == "text",
+                "labels_by_settings": _uses_labels(flat["reducer"], reducing),
+            }
+        )
+    return pd.DataFrame(rows, settings.index)
+
+
+@cache
+def shipped_flat(group: str) -> dict[str, Flat]:
+    return {name: flatten(effective(settings)) for name, settings in shipped_settings(group).items()}
+
+
+def _flat_settings(group: str, row: dict[Any, Any], cell: Cell | None, keys: list[str]) -> Flat:
+    if cell is not None:
+        return flatten(effective(getattr(cell, group).settings))
+    flat = dict(shipped_flat(group).get(row[group], {}))
+    for key in keys:
+        if key.startswith(f"{group}.") and row[key] != "":
+            flat[key.partition(".")[2]] = row[key]
+            with suppress(TypeError, ValueError):
+                flat[key.partition(".")[2]] = json.loads(row[key])
+    return flat
+
+
+def _shipped_name(group: str, flat: Flat, row: dict[Any, Any], cell: Cell | None) -> str:
+    files = shipped_flat(group)
+    if row["reading"] == "default":
+        # Backwards, so that a file comes before the more general one that it extends: fc15 before fc.
+        return next((name for name in reversed(files) if _agree(flat, files[name], row)), "")
+    if row[group] not in files:
+        return ""
+    if cell is not None:  # a reading changes settings on purpose, so only those set by hand count
+        by_hand = [key.partition(".")[2] for key in cell.overridden if key.startswith(f"{group}.")]
+        flat = files[row[group]] | {key: flat[key] for key in (*by_hand, "_target_", "_given_") if key in flat}
+    return row[group] if _agree(flat, files[row[group]], row) else ""
+
+
+def _agree(flat: Flat, file: Flat, row: dict[Any, Any]) -> bool:
+    if flat.keys() != file.keys():
+        return False
+    followed = {"${dim}": row["dim"], "${seed}": row["seed"]}
+    for key, written in file.items():
+        is_free = isinstance(written, str) and written.startswith("${") and written not in followed
+        if not (is_free or flat[key] in (written, followed.get(written, written))):
+            return False
+    return True
+
+
+def _targets(flat: Flat) -> set[str]:
+    return {value for key, value in flat.items() if key.endswith("_target_")}
+
+
+def _uses_labels(reducer: Flat, reducing: set[str]) -> float:
+    """1, 0, or NaN for a method that is not ours and does not say."""
+    if "_supervised_" in reducer:
+        return float(bool(reducer["_supervised_"]))
+    if reducing & _SUPERVISED:
+        return 1.0
+    return 0.0 if reducer and reducing <= _shipped_targets() else float("nan")
+
+
+@cache
+def _shipped_targets() -> set[str]:
+    return set(targets([shipped_settings(group) for group in ("weighting", "reducer")]))

@@ -1,0 +1,169 @@
+"""The small files that hold all that a report needs, and how they are read and written."""
+
+import gzip
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from replication.analysis.distinctions import SETTINGS
+from replication.analysis.metrics import COUNTS, METRICS
+from replication.errors import InputError
+from replication.experiment.cell import Cell
+from replication.experiment.record import FORMAT_VERSION, CorpusFacts, check_format
+from replication.io import storage
+from replication.io.files import read_bytes
+from replication.io.spreadsheet import read_csv, to_csv
+
+OUTCOMES = ("fold", "n_test", *METRICS, *COUNTS, "majority_rate")
+DIAGNOSTICS = (
+    *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
+    *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
+    *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
+    "uses_labels",
+)
+_REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
+_NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, "count", "component", "seconds"}
+_CELLS = "cells.jsonl.gz"
+_OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning")
+
+
+def _no_rows() -> pd.DataFrame:
+    return pd.DataFrame({"cell": pd.Series(dtype=object)})
+
+
+@dataclass
+class Environment:
+    commit: str | None
+    machine: str
+    versions: dict[str, str]
+    cells: int
+
+
+@dataclass
+class About:
+    """The content of study.json."""
+
+    commands: list[str] = field(default_factory=list)
+    environments: list[Environment] = field(default_factory=list)
+    corpora: dict[str, CorpusFacts] = field(default_factory=dict)  # by digest
+    missing: list[dict[str, str]] = field(default_factory=list)  # each with a cell's title and the cause
+    warnings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by kind: how many cells, and an example
+    outdated: list[str] = field(default_factory=list)  # IDs of the cells whose corpus or code has changed
+    subset: str = ""  # the conditions that chose these cells from a larger study
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.exists():
+            return cls()
+        stored = storage.read_json(path)
+        try:
+            check_format(stored.get("format"), path)
+            known = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
+            known["environments"] = [Environment(**made) for made in stored.get("environments", [])]
+            known["corpora"] = {digest: CorpusFacts(**facts) for digest, facts in stored.get("corpora", {}).items()}
+            return cls(**known)
+        except (AttributeError, TypeError) as error:
+            raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.") from error
+
+    def text(self) -> str:
+        stored = {name: value for name, value in asdict(self).items() if value or name not in ("outdated", "subset")}
+        return json.dumps({"format": FORMAT_VERSION, **stored}, indent=1, ensure_ascii=False) + "\n"
+
+
+@dataclass
+class Tables:
+    """Each frame has a `cell` column. Only `results` is required."""
+
+    results: pd.DataFrame
+    diagnostics: pd.DataFrame = field(default_factory=_no_rows)
+    confusion: pd.DataFrame = field(default_factory=_no_rows)
+    top_terms: pd.DataFrame = field(default_factory=_no_rows)
+    costs: pd.DataFrame = field(default_factory=_no_rows)
+    tuning: pd.DataFrame = field(default_factory=_no_rows)
+    cells: dict[str, Cell] = field(default_factory=dict)  # by ID
+    about: About = field(default_factory=About)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        about = About.read(folder / "study.json")
+        frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
+        return cls(read_results(folder / "results.csv"), **frames, cells=_read_cells(folder / _CELLS), about=about)
+
+    def files(self) -> dict[str, bytes]:
+        """Each file's name and content."""
+        texts = {"results.csv": to_csv(self.results)}
+        texts |= {f"{name}.csv": to_csv(frame) for name in _OPTIONAL if len(frame := getattr(self, name))}
+        texts["study.json"] = self.about.text()
+        files = {name: text.encode() for name, text in texts.items()}
+        if self.cells:  # packed, since the cells repeat each other's settings
+            lines = "".join(json.dumps({"id": key, **cell.to_json()}) + "\n" for key, cell in self.cells.items())
+            files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
+        return files
+
+    def where(self, wanted: dict[str, list[Any]]) -> Self:
+        """The cells whose settings are among the wanted values."""
+        results = self.results
+        for key, values in wanted.items():
+            if key not in results or key in OUTCOMES:
+                known = ", ".join(name for name in results if name not in OUTCOMES)
+                raise InputError(f"There is no setting {key} to choose by. There are: {known}.")
+            present, spelt = results[key].astype(str), [str(value) for value in values]
+            if absent := sorted(set(spelt) - set(present)):
+                raise InputError(f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}.")
+            results = results[present.isin(spelt)]
+        ids = set(results["cell"])
+        frames = {name: (frame := getattr(self, name))[frame["cell"].isin(ids)] for name in _OPTIONAL}
+        subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
+        cells = {key: cell for key, cell in self.cells.items() if key in ids}
+        about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
+        return replace(self, results=results, **frames, cells=cells, about=about)
+
+    def matching(self, where: dict[str, Any]) -> Self:
+        """As `where`, for Python's keywords, each with one value or several."""
+        wanted = {key: list(value) if pd.api.types.is_list_like(value) else [value] for key, value in where.items()}
+        return self.where(wanted) if wanted else self
+
+
+def setting_columns(results: pd.DataFrame) -> list[str]:
+    """A column that changes within a cell, such as a metric or a remark of the user's own, is no setting."""
+    others = results.drop(columns=list(OUTCOMES), errors="ignore").groupby("cell").nunique(dropna=False)
+    return others.columns[(others <= 1).all()].tolist()
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    return read_csv(path, _NUMERIC) if path.exists() else _no_rows()
+
+
+def _read_cells(path: Path) -> dict[str, Cell]:
+    try:
+        cells = [json.loads(line) for line in read_bytes(path).splitlines()] if path.exists() else []
+        return {cell["id"]: Cell.from_json(cell) for cell in cells}
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Copy it again.") from error
+
+
+def read_results(path: Path) -> pd.DataFrame:
+    results = read_frame(path)
+    if lacking := [name for name in _REQUIRED if name not in results]:
+        raise InputError(f"{path} lacks the column(s) {', '.join(lacking)}.")
+    for name in _REQUIRED:
+        if (blank := results[name].isna() | (results[name] == "")).any():
+            raise InputError(f"{path}: data row {blank.argmax() + 1} has no {name}.")
+    for name in (name for name in METRICS if name in _REQUIRED):
+        low, high = METRICS[name].bounds
+        if not results[name].between(low, high).all():
+            raise InputError(f"{path}: {name} must lie between {low} and {high}.")
+    for name in ("dim", "seed", "n_test"):
+        if (results[name] % 1 != 0).any():
+            raise InputError(f"{path}: {name} must be a whole number.")
+        results[name] = results[name].astype(int)
+    settings = setting_columns(results)
+    if mixed := [name for name in SETTINGS if name not in settings]:
+        raise InputError(f"{path}: the rows of one cell differ in {mixed[0]}.")
+    for key in (["cell"], settings):
+        if (repeated := results.duplicated([*key, "fold"])).any():
+            raise InputError(f"{path}: data row {repeated.argmax() + 1} repeats the cell and fold of an earlier one.")
+    return results

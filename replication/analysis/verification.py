@@ -1,0 +1,97 @@
+"""Comparing recomputed cells with stored results."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from replication.analysis.collect import open_tables
+from replication.analysis.distinctions import SETTINGS, main_settings
+from replication.analysis.metrics import METRICS, Metric, fold_metrics
+from replication.analysis.results import Tables, read_results
+from replication.errors import InputError
+from replication.experiment import methods, provenance
+from replication.experiment.cell import Cell
+from replication.experiment.evaluate import evaluate
+from replication.experiment.plan import Planner
+from replication.experiment.representation import load_representation
+
+
+def stored_tables(folder: Path) -> Tables:
+    tables = open_tables(folder)
+    if (folder / "results.csv").is_file():  # the file that people read is the one to check
+        tables = replace(tables, results=read_results(folder / "results.csv"))
+    if unknown := set(tables.results["cell"]) - set(tables.cells):
+        raise InputError(
+            f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: "
+            "they lie in cells.jsonl.gz or in the records."
+        )
+    return tables
+
+
+def spread_sample(tables: Tables, among: list[str], size: int | None) -> list[str]:
+    """Cells that between them cover as many different settings as they can, always the same ones."""
+    if size is None or size >= len(among):
+        return among
+    cells = tables.results.drop_duplicates("cell").set_index("cell").loc[sorted(among)]
+    settings = cells[[name for name in (*SETTINGS, "reading") if name in cells]]
+    diagnostics = tables.diagnostics.set_index("cell").reindex(index=cells.index, columns=["reduce_seconds"])
+    seconds = diagnostics["reduce_seconds"]
+    # The slowest tenth start out as if they had been seen, so that a spot check stays quick.
+    seen = pd.Series(np.where(seconds > seconds.quantile(0.9), settings.size, 0), cells.index)
+    chosen: list[str] = []
+    for _ in range(size):
+        chosen.append(seen.drop(chosen).idxmin())
+        seen += (settings == settings.loc[chosen[-1]]).sum(axis=1)
+    return chosen
+
+
+def version_differences(tables: Tables) -> list[str]:
+    now = provenance.versions()
+    pairs = {pair for made in tables.about.environments for pair in made.versions.items()}
+    return [
+        f"{name}: {then} in the study, {now.get(name, 'missing')} here"
+        for name, then in sorted(pairs)
+        if now.get(name) != then
+    ]
+
+
+def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> Iterator[tuple[Cell, list[str]]]:
+    """Each cell, and how it differs. The planner's cache should be a new one."""
+    for cell in cells.values():
+        planner.stored_representation(cell)
+    jobs = (delayed(_recompute)(cell, planner.cache, sys.path) for cell in cells.values())
+    for (cell_id, cell), folds in zip(cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True):
+        stored = results[results["cell"] == cell_id]
+        problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
+        if problems:
+            edited = [group for group, choice in cell.choices.items() if planner.source(cell, group) != choice.source]
+            problems += [f"The source of its {group} has changed since." for group in edited]
+        yield cell, problems
+
+
+def _recompute(cell: Cell, cache: Path, search_path: list[str]) -> dict[str, dict[str, float]]:
+    methods.search_also(search_path)
+    return fold_metrics(*evaluate(cell, load_representation(cell, cache), cache))
+
+
+def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
+    true = main_settings(cell)
+    return [f"results.csv does not say {name}={value}" for name, value in true.items() if (stored[name] != value).any()]
+
+
+def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> list[str]:
+    if set(stored.index) != set(folds):
+        return [f"results.csv has the folds {', '.join(stored.index)}, not {', '.join(folds)}"]
+    problems = []
+    for fold, values in folds.items():
+        for name, value in values.items():
+            tolerance = METRICS.get(name, Metric).tolerance
+            if name in stored and not np.isclose(stored.loc[fold, name], value, rtol=tolerance, atol=tolerance):
+                problems.append(f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now")
+                break
+    return problems

@@ -1,0 +1,95 @@
+"""A study's results, with each cell's labels and traits beside them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.folds import scored_rows
+from replication.analysis.identity import traits
+from replication.analysis.labelling import detail_keys, labels
+from replication.analysis.metrics import COUNTS, METRICS, Metric, metric_named
+from replication.analysis.results import OUTCOMES, Tables, setting_columns
+
+
+@dataclass
+class View:
+    """Outdated cells are left out, unless there are no others."""
+
+    tables: Tables
+    rows: pd.DataFrame  # a row per cell and scored fold; under holdout, the test set
+    validation: pd.DataFrame  # the validation rows of holdout cells
+    cells: pd.DataFrame  # a row per cell: labels, traits, mean metrics, summed counts, diagnostics
+    metric: Metric | None = None  # the user's choice, if any
+    margin: float = 0.01
+
+    @classmethod
+    def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01) -> Self:
+        results = _completed(tables.results)
+        if len(current := results[~results["cell"].isin(tables.about.outdated)]):
+            results = current
+        available = [name for name in METRICS if name in results and results[name].notna().any()]
+        chosen = None if metric is None else metric_named(metric, available)
+        described = _described(results.drop_duplicates("cell")[["cell", *setting_columns(results)]], tables)
+        results = described.merge(results[["cell", *(name for name in OUTCOMES if name in results)]], on="cell")
+        scored = scored_rows(results)
+        by_cell = results[scored].groupby("cell", sort=False)
+        means = by_cell[[name for name in (*METRICS, "majority_rate") if name in results]].mean()
+        sums = by_cell[[name for name in ("n_test", *COUNTS) if name in results]].sum(min_count=1)
+        diagnostics = tables.diagnostics.drop(columns="uses_labels", errors="ignore")
+        cells = described.join(means.join(sums), on="cell").merge(diagnostics, on="cell", how="left")
+        return cls(tables, results[scored], results[~scored], cells, chosen, margin)
+
+    def main(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Without the other readings, which have a section of their own, if there is a default one."""
+        default = frame[frame["reading"] == "default"]
+        return default if (self.cells["reading"] == "default").any() else frame
+
+
+def by(frame: pd.DataFrame, *keys: str) -> Iterator[tuple]:
+    """The values of the keys, then the rows, for each group in order of appearance."""
+    for values, group in frame.groupby(list(keys), sort=False):
+        yield *values, group
+
+
+def _completed(results: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that a results.csv may lack."""
+    results = results.copy()
+    if "reading" not in results:
+        results["reading"] = "default"
+    if "majority_rate" not in results:
+        results["majority_rate"] = float("nan")
+        if "tp" in results and "fn" in results:
+            positives = (results["tp"] + results["fn"]) / results["n_test"]
+            results["majority_rate"] = positives.where(positives > 0.5, 1 - positives)
+    return results
+
+
+def _described(settings: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    own_traits = traits(settings, tables.cells, detail_keys(settings))
+    recorded = tables.diagnostics.set_index("cell").reindex(columns=["uses_labels"])["uses_labels"]
+    own_traits["uses_labels"] = settings["cell"].map(recorded).fillna(own_traits.pop("labels_by_settings"))
+    cells = settings.assign(**labels(settings, tables.cells), **own_traits)
+    for group, label in (("reducer", "method"), ("classifier", "model")):
+        cells[f"shipped_{group}"] = _one_per_context(cells, group, label)
+
+    def order(column: pd.Series) -> pd.Series:
+        is_listed = column.name in ("dataset", "reducer", "classifier")
+        return column.map(partial(names.rank, column.name)) if is_listed else column
+
+    return cells.sort_values(
+        ["dataset", "context", "reducer", "method", "dim", "classifier", "model", "seed"], key=order
+    )
+
+
+def _one_per_context(cells: pd.DataFrame, group: str, label: str) -> pd.Series:
+    """Of several methods with a shipped file's settings, one stands for it: its namesake, or that with most cells."""
+    shipped = cells[f"shipped_{group}"]
+    sizes = cells.groupby(["context", label])["cell"].transform("size")
+    candidates = cells.assign(namesake=shipped == cells[group], size=sizes)
+    ordered = candidates.sort_values(["namesake", "size"], ascending=False, kind="stable")
+    standing = ordered.groupby(["context", shipped.name])[label].transform("first")
+    return shipped.where(cells[label] == standing.reindex(cells.index), "")

@@ -1,0 +1,110 @@
+"""The Python front door: run a comparison, and read a study. docs/python.md is its manual."""
+
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from replication.analysis.collect import open_tables
+from replication.analysis.predictions import predictions_table
+from replication.analysis.view import View
+from replication.commands.call import Call, launcher
+from replication.commands.monitor import Monitor
+from replication.commands.summary import failures_text, print_warnings
+from replication.comparison import Comparison
+from replication.corpora.memory import corpus_from
+from replication.errors import InputError
+from replication.experiment.corpus_cache import save_corpus
+from replication.experiment.run import Outcome, run
+from replication.experiment.study import Study
+from replication.publish import publish, sections
+from replication.report.document import Figure, Table
+from replication.tracking.tracker import Tracker
+
+Folder = str | PathLike[str]
+Methods = Iterable[Any] | Mapping[str, Any] | None
+_USUAL_BASELINE = "svd"
+
+
+def compare(
+    texts: Any,
+    labels: Any,
+    reducers: Methods = None,
+    dims: Iterable[int] | int | None = None,
+    classifiers: Methods = None,
+    seeds: Iterable[int] | int | None = None,
+    *,
+    groups: Any = None,
+    split: Any = None,
+    baseline: str = _USUAL_BASELINE,
+    output: Folder | None = None,
+    overrides: Iterable[str] = (),
+) -> Comparison:
+    """Compare reductions of a corpus, as `fuzzylash run experiment=compare` does. None keeps that experiment's value.
+
+    Parameters
+    ----------
+    texts : a text for each document, or a sparse or dense matrix with a row for each.
+    labels : each document's class.
+    reducers, classifiers : names of config files or scikit-learn estimators, in a list or, by name, in a dict.
+    dims : they reach the last step of a reducer that has `n_components` or `k`, and shrink to fit a small corpus.
+    seeds : each moves the folds, and every `random_state` that is None.
+    groups : for each document, a value whose documents stay in one fold.
+    split : "train" or "test" for each document, in place of cross-validation.
+    baseline : the reducer that `against_baseline` compares the others with.
+    output : a study's folder, which resumes and gets a report and an MLflow view. By default nothing is kept.
+    overrides : any other key of `fuzzylash run`, such as "weighting=tfidf" or "dataset.positive=spam".
+    """
+    sweep = Call(reducers, classifiers, dims, seeds, split is not None, overrides).sweep()
+    names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
+    if baseline not in (*names, _USUAL_BASELINE):
+        raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(names)}.")
+    positives = dict.fromkeys(cell.dataset.settings["positive"] for cell in sweep.cells)
+    corpora = {positive: corpus_from(texts, labels, groups, split, positive) for positive in positives}
+    cells = [replace(cell, corpus=corpora[cell.dataset.settings["positive"]].digest) for cell in sweep.cells]
+    launch = launcher(sweep.config, cells, len(next(iter(corpora.values())).y))
+
+    scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
+    study = Study(Path(scratch.name if scratch else output or "").expanduser().absolute())
+    tracker = None if scratch else Tracker(study, sweep.config.tracking_uri or None)
+    for corpus in corpora.values():
+        save_corpus(study.cache, corpus)
+        assert corpus.originals is not None
+        study.write_originals(corpus.digest, corpus.originals)
+    outcome = run(cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=Monitor(study, tracker))
+    print_warnings(outcome.records, study)
+    if tracker and (problem := publish(study, tracker).tracking_error):
+        warnings.warn(problem, stacklevel=2)
+    _tell_failures(outcome)
+    return Comparison(study, baseline, scratch)
+
+
+def load_results(study: Folder, **where: Any) -> pd.DataFrame:
+    """The rows of results.csv, for a study's or a report's folder. Keywords choose cells: dim=[10, 50]."""
+    return open_tables(Path(study)).matching(where).results.reset_index(drop=True)
+
+
+def load_tables(study: Folder, metric: str | None = None, **where: Any) -> dict[str, pd.DataFrame]:
+    """The numbers of every table and figure of the report, by the name of its file."""
+    view = View.of(open_tables(Path(study)).matching(where), metric)
+    blocks = [block for section in sections(view) for block in section.blocks]
+    return {block.name: block.data.reset_index(drop=True) for block in blocks if isinstance(block, Table | Figure)}
+
+
+def load_predictions(study: Folder, **where: Any) -> pd.DataFrame:
+    """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
+    return predictions_table(Study(Path(study)), open_tables(Path(study)), where)
+
+
+def _tell_failures(outcome: Outcome) -> None:
+    """What did finish is worth returning, so only a total failure is an error."""
+    if outcome.failures:
+        message = f"{failures_text(outcome)}\nThe first of them:\n{outcome.failures[0].traceback}"
+        if not outcome.records:
+            raise InputError(message)
+        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -1,0 +1,143 @@
+"""From the arguments of `compare` to cells, and to the way to run them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from numbers import Integral
+from typing import Any
+
+from joblib import effective_n_jobs
+from omegaconf import DictConfig
+
+from replication.commands.composing import Sweep, compose_sweep
+from replication.commands.explain import explain
+from replication.commands.grid import key_of
+from replication.errors import InputError
+from replication.experiment import anatomy
+from replication.experiment.cell import Cell, Choice
+from replication.experiment.given import given_choice
+from replication.experiment.live_code import LiveCode
+from replication.experiment.run import Launch, run_here
+from replication.experiment.user_code import source_files
+from replication.experiment.workers import run_in_workers
+
+# While the grid is composed, these files hold the places of objects.
+_STAND_INS = {"reducer": "none", "classifier": "majority"}
+_DATASET_KEYS = ("dataset.name", "dataset.positive")
+_OWN_ARGUMENT = {"dataset": "the documents", "output": "output=", "experiment": "reducers=, dims= and so on"}
+# Below so many documents × cells, starting workers costs more than it saves.
+_WORTH_WORKERS = 30_000
+
+
+@dataclass
+class Call:
+    """None leaves a key as experiment=compare has it."""
+
+    reducers: Any
+    classifiers: Any
+    dims: Any
+    seeds: Any
+    has_split: bool
+    overrides: Iterable[str] | str
+
+    def sweep(self) -> Sweep:
+        """The cells do not have their corpus yet."""
+        methods = {"reducer": _named("reducer", self.reducers), "classifier": _named("classifier", self.classifiers)}
+        try:
+            sweep = compose_sweep(self._overrides(methods))
+        except Exception as error:
+            if isinstance(error, InputError) or (message := explain(error)) is None:
+                raise
+            raise InputError(message) from None
+        cells = []
+        for cell in sweep.cells:
+            if self.has_split and cell.protocol.name != "holdout":
+                raise InputError(f"split= needs protocol=holdout; protocol={cell.protocol.name} would ignore it.")
+            dataset = {key.partition(".")[2]: cell.parameters()[key] for key in _DATASET_KEYS}
+            cell = replace(cell, dataset=Choice(cell.dataset.name, {"_given_": True, **dataset}))
+            cell = replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
+            pairs = product(*(_choices(group, cell, named) for group, named in methods.items()))
+            cells += [replace(cell, reducer=reducer, classifier=classifier) for reducer, classifier in pairs]
+        return Sweep(sweep.config, cells)
+
+    def _overrides(self, methods: dict[str, dict[str, str | Choice]]) -> list[str]:
+        ours = {"dim": _whole_numbers("dims", self.dims), "seed": _whole_numbers("seeds", self.seeds)}
+        for group, named in methods.items():
+            files = [entry if isinstance(entry, str) else _STAND_INS[group] for entry in named.values()]
+            ours[group] = list(dict.fromkeys(files))
+        theirs = [self.overrides] if isinstance(self.overrides, str) else list(self.overrides)
+        for key in map(key_of, theirs):
+            if ours.get(key):
+                raise InputError(f"{key} is set twice: in overrides, and by {key}s=.")
+            if (instead := _OWN_ARGUMENT.get(key.partition(".")[0])) and key not in _DATASET_KEYS:
+                raise InputError(f"compare takes no {key} in overrides. It has {instead} for that.")
+        if self.has_split and "protocol" not in map(key_of, theirs):
+            ours["protocol"] = ["holdout"]
+        chosen = [f"{key}={','.join(values)}" for key, values in ours.items() if values]
+        return ["experiment=compare", "dataset=custom", "dataset.path=memory", *chosen, *theirs]
+
+
+def launcher(config: DictConfig, cells: list[Cell], documents: int) -> Launch:
+    chosen = config.hydra.launcher
+    if not chosen._target_.endswith(("JoblibLauncher", "BasicLauncher")):
+        raise InputError("compare runs on this machine. For another launcher, save the corpus and use fuzzylash run.")
+    asked = chosen.get("n_jobs", 1)
+    workers = 1 if asked == -1 and documents * len(cells) < _WORTH_WORKERS else effective_n_jobs(asked)
+    choices = {repr(choice.settings): choice for cell in cells for choice in cell.choices.values()}.values()
+    # A method's file counts by its modules on disk, of which this process may hold an older version.
+    if workers == 1 and not any(source_files(choice.settings) for choice in choices if not choice.is_given):
+        return run_here
+    objects = [choice.estimator for choice in choices if choice.estimator is not None]
+    return partial(run_in_workers, workers, LiveCode(objects).modules)
+
+
+def _named(group: str, given: Any) -> dict[str, str | Choice]:
+    """By the name that it is shown under: the name of a file, or an object."""
+    if given is None:
+        return {}
+    if isinstance(given, Mapping):
+        pairs = [(str(name), entry) for name, entry in given.items()]
+    else:
+        is_one = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+        pairs = [(_default_name(entry), entry) for entry in ([given] if is_one else given)]
+    if not pairs:
+        raise InputError(f"{group}s is empty.")
+    named: dict[str, str | Choice] = {}
+    for name, entry in pairs:
+        if name in named and named[name] != entry:
+            raise InputError(f"Two {group}s are called {name}. Name them in a dict: {{'first': …, 'second': …}}.")
+        if not name.strip() or (isinstance(entry, str) and not re.fullmatch(r"[\w./-]+", entry)):
+            raise InputError(f"{group}s has {entry!r} under the name {name!r}. Give each {group} as one plain name.")
+        named[name] = entry if isinstance(entry, str) else given_choice(group, name, entry)
+    return named
+
+
+def _default_name(entry: Any) -> str:
+    if isinstance(entry, str | type):
+        return getattr(entry, "__name__", str(entry))
+    return " + ".join(type(step).__name__ for step in anatomy.steps(entry))
+
+
+def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Choice]:
+    """What the call asked for in the place that this cell's file holds."""
+    composed = cell.choices[group]
+    if not named:
+        return [composed]
+    choices = []
+    for name, entry in named.items():
+        if isinstance(entry, Choice) and composed.name == _STAND_INS[group]:
+            choices.append(entry)
+        elif entry == composed.name:
+            choices.append(replace(composed, name=name))
+    return choices
+
+
+def _whole_numbers(name: str, given: Any) -> list[str]:
+    if given is None:
+        return []
+    values = list(given) if isinstance(given, Iterable) else [given]
+    if not values or not all(isinstance(value, Integral) for value in values):
+        raise InputError(f"{name} must be whole numbers, such as [10, 50]; got {given!r}.")
+    return [str(value) for value in values]

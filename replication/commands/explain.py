@@ -1,0 +1,39 @@
+"""Plain messages for the errors of our dependencies that a user can mend."""
+
+import difflib
+import re
+
+from hydra.errors import HydraException, OverrideParseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from yaml import YAMLError
+
+from replication.errors import DISK_FULL, QUOTING, InputError
+
+_MAIN_KEYS = "experiment dataset tokens weighting reducer dim classifier protocol reading folds seed output"
+
+
+def explain(error: Exception) -> str | None:
+    """None for an error of ours."""
+    if isinstance(error, OSError) and error.errno in DISK_FULL:
+        return (
+            f"No space is left to write {error.filename or 'the results'} ({error.strerror}). Finished cells are "
+            "saved: free some space (a study's cache folder can go) and run the same command."
+        )
+    if isinstance(error, OverrideParseException):
+        return f"Hydra cannot read {error.override!r}. Write key=value. {QUOTING}"
+    if isinstance(error, MissingMandatoryValue):
+        return f"{error.full_key} is required: add {error.full_key}=..."
+    if isinstance(error, HydraException | OmegaConfBaseException):
+        message = (str(error) or str(error.__cause__)).partition("Config search path")[0].strip()
+        if unknown := re.match(r"Could not override '(.+?)'", message):
+            return f"{unknown[1]} is not a key of any chosen config. {_hint(unknown[1])}"
+        return re.sub(r"\n+\t", " ", message).replace("\n\n", "\n")
+    return str(error) if isinstance(error, InputError | OSError | YAMLError) else None
+
+
+def _hint(key: str) -> str:
+    if key.startswith("dataset."):
+        return "For a file of your own, add dataset=custom; fuzzylash run --cfg job dataset=custom lists its keys."
+    if "." not in key and (close := difflib.get_close_matches(key, _MAIN_KEYS.split(), n=1)):
+        return f"Did you mean {close[0]}?"
+    return f"To add a method's parameter, write +{key}=..."

@@ -1,0 +1,169 @@
+"""From Hydra's overrides to cells. This runs before NumPy is imported, so that a typo fails at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import ConfigCompositionException
+from omegaconf import DictConfig, OmegaConf
+
+from replication.errors import InputError
+from replication.experiment.cell import GROUPS, Cell, Choice, KeyPath
+
+_UNSWEPT = ("experiment", "output", "tracking_uri", "dataset.name")
+_PLAIN_VALUES = ("dim", "seed")
+Result = TypeVar("Result")
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def is_parameter(override: str) -> bool:
+    """Whether it sets a key inside one of the groups, such as reducer.tol."""
+    group, dot, _ = key_of(override).partition(".")
+    return bool(dot) and group in GROUPS
+
+
+def with_parameters_deferred(compose: Callable[[list[str]], Result], arguments: list[str]) -> Result:
+    """Hydra first composes a config without the swept keys, so dataset.path would meet the default dataset.
+
+    If that fails, each parameter is passed as a sweep of one value, which Hydra leaves to the sweeper.
+    """
+    try:
+        return compose(arguments)
+    except ConfigCompositionException:
+        deferred = [_as_sweep(text) if is_parameter(text) else text for text in arguments]
+        if deferred == arguments:
+            raise
+    return compose(deferred)
+
+
+def expand(
+    loader: ConfigLoader, master: DictConfig, grids: Sequence[dict[str, Any]], arguments: list[str]
+) -> list[Cell]:
+    """The cells of all grids, each with the command line laid over it."""
+    parser = OverridesParser.create(config_loader=loader)
+    jobs = []
+    for grid in grids:
+        overrides = parser.parse_overrides([f"{key}={value}" for key, value in grid.items()] + arguments)
+        for override in overrides:
+            _check_sweepable(override)
+        jobs += BasicSweeper.split_arguments(overrides, None)[0]
+    composer = _Composer(loader, master, jobs)
+    cells = [composer.cell(job) for job in jobs]
+    cells = [cell for cell in cells if all(cell.names[group] in names for group, names in cell.only.items())]
+    if not cells:
+        raise InputError("The grid is empty: check its ranges, and that the reading applies to these cells.")
+    return cells
+
+
+def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cell:
+    for key, least in (("dim", 1), ("seed", 0), ("shared_rank", 1), ("decimals", 0)):
+        value = config[key]
+        if not (type(value) is int and least <= value < 2**32) and (key, value) != ("decimals", None):
+            raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
+    chosen: dict[str, Any] = {}
+    for group in GROUPS:
+        if "_target_" not in config.get(group, {}):
+            raise InputError(f"{group}/{choices.get(group)}.yaml has no _target_.")
+        settings: Any = OmegaConf.to_container(config[group], resolve=True, throw_on_missing=True)
+        dim_at = _dim_places(OmegaConf.to_container(config[group])) if group == "reducer" else None
+        chosen[group] = Choice(choices.get(group), settings, dim_at=dim_at)
+    overridden = [key_of(text) for text in overrides if is_parameter(text) or key_of(text) == "decimals"]
+    return Cell(
+        **chosen,
+        dim=config.dim,
+        seed=config.seed,
+        decimals=config.decimals,
+        reading=choices.get("reading"),
+        overridden=[key for key in overridden if key != "dataset.name"],
+        only={group: list(names) for group, names in config.get("only", {}).items()},
+    )
+
+
+class _Composer:
+    """Composing takes a tenth of a second, so it is done once for each set of files, and values are laid over it."""
+
+    def __init__(self, loader: ConfigLoader, master: DictConfig, jobs: Sequence[Sequence[str]]) -> None:
+        self._parse = cache(OverridesParser.create(config_loader=loader).parse_override)
+        self._of_files = cache(lambda files: loader.load_sweep_config(master, list(files)))
+        self._with_parameters = cache(self._apply)
+        asked = {(_files(job), key_of(text)) for job in jobs for text in job if is_parameter(text)}
+        self._declared = {key for files, key in asked if self._has(files, key)}
+
+    def cell(self, job: Sequence[str]) -> Cell:
+        files = _files(job)
+        parameters = tuple(self._applicable(files, [text for text in job if is_parameter(text)]))
+        config = self._with_parameters(files, parameters)
+        for text in job:
+            if _is_plain(text):
+                config[key_of(text)] = self._parse(text).value()
+        return cell_from(config, config.hydra.runtime.choices, [text for text in job if text in files + parameters])
+
+    def _applicable(self, files: tuple[str, ...], parameters: list[str]) -> Iterator[str]:
+        """A key that some of the swept files have goes to those alone, unless it is to be added to a method."""
+        for text in parameters:
+            key = key_of(text)
+            if key not in self._declared or (text.startswith("+") and not key.startswith("dataset.")):
+                yield text
+            elif self._has(files, key):
+                yield text.lstrip("+")
+
+    def _has(self, files: tuple[str, ...], key: str) -> bool:
+        parent, _, name = key.rpartition(".")
+        node = OmegaConf.select(self._of_files(files), parent)
+        return OmegaConf.is_list(node) or (OmegaConf.is_dict(node) and name in list(node))
+
+    def _apply(self, files: tuple[str, ...], parameters: tuple[str, ...]) -> DictConfig:
+        config = deepcopy(self._of_files(files)) if parameters else self._of_files(files)
+        ConfigLoaderImpl._apply_overrides_to_config([self._parse(text) for text in parameters], config)
+        return config
+
+
+def _is_plain(override: str) -> bool:
+    return override.partition("=")[0] in _PLAIN_VALUES
+
+
+def _files(job: Sequence[str]) -> tuple[str, ...]:
+    return tuple(text for text in job if not (is_parameter(text) or _is_plain(text)))
+
+
+def _as_sweep(override: str) -> str:
+    key, _, value = override.partition("=")
+    if not value or key.startswith("~") or OverridesParser.create().parse_override(override).is_sweep_override():
+        return override
+    return f"{key}=choice({value})"
+
+
+def _check_sweepable(override: Override) -> None:
+    key = override.key_or_group
+    if not override.is_sweep_override():
+        return
+    if key in _UNSWEPT and len(list(override.sweep_string_iterator())) > 1:
+        raise InputError(f"{key} takes one value. Run one command for each.")
+    if key == "dataset.path" and Path(path := (override.input_line or "").partition("=")[2]).exists():
+        raise InputError(f"Hydra reads a comma as a list. Quote the path twice: \"dataset.path='{path}'\"")
+
+
+def _dim_places(unresolved: Any) -> list[KeyPath] | None:
+    """None if a reducer's file never mentions ${dim}, and no place if it does so inside a longer value."""
+    mentions = {path: value for path, value in _leaves(unresolved, ()) if "${dim}" in str(value)}
+    if not mentions:
+        return None
+    return list(mentions) if set(mentions.values()) == {"${dim}"} else []
+
+
+def _leaves(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
+    if isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from _leaves(child, (*path, key))
+    else:
+        yield path, node

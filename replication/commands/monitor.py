@@ -1,0 +1,85 @@
+"""Watching a study's folder while workers fill it: progress for the user, records for MLflow."""
+
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+
+from tqdm import tqdm
+
+from replication.experiment.cell import Cell
+from replication.experiment.run import Observer
+from replication.experiment.study import Study
+from replication.tracking.tracker import Tracker
+
+_POLL_SECONDS, _QUIET_SECONDS, _LOG_SECONDS = 0.5, 2, 30
+_BAR = "{desc} |{bar}| {elapsed}, left: {remaining}"
+_LOG_LINE = "{desc}, {elapsed}, left: {remaining}\n"
+
+
+class Monitor(Observer):
+    def __init__(self, study: Study, tracker: Tracker | None) -> None:
+        self.study, self.tracker = study, tracker
+
+    def note(self, text: str) -> None:
+        print(text, file=sys.stderr)
+
+    @contextmanager
+    def running(self, cells: list[Cell], missing: list[Cell]) -> Iterator[None]:
+        self.note(f"{len(cells)} cell(s): {len(cells) - len(missing)} already done, {len(missing)} to run.")
+        stop, pending = threading.Event(), {cell.id: cell for cell in missing}
+        with _progress(_work(missing)) as progress:
+
+            def show() -> None:
+                progress.set_description_str(f"{len(missing) - len(pending)}/{len(missing)} cells", refresh=False)
+                progress.update(_work(missing) - _work(pending.values()) - progress.n)
+
+            def watch() -> None:
+                while not stop.wait(_POLL_SECONDS):
+                    finished = self._take_finished(pending)
+                    show()
+                    self._track(takewhile(lambda _: not stop.is_set(), finished))
+
+            thread = threading.Thread(target=watch, daemon=True)
+            thread.start()
+            try:
+                yield
+            finally:
+                stop.set()
+                thread.join()
+            pending.clear()
+            show()
+
+    def _take_finished(self, pending: dict[str, Cell]) -> list[str]:
+        """Remove the cells that have a record or have failed. Returns the IDs of the former."""
+        finished = [cell_id for cell_id in self.study.record_ids() & pending.keys() if self.study.read(cell_id)]
+        for cell_id in (*finished, *self.study.failure_ids()):
+            pending.pop(cell_id, None)
+        return finished
+
+    def _track(self, cell_ids: Iterable[str]) -> None:
+        try:
+            if self.tracker:
+                self.tracker.send(filter(None, map(self.study.read, cell_ids)))
+        except Exception:  # the sweep tries once more at its end, and reports the cause then
+            self.tracker = None
+
+
+def _progress(total: int) -> tqdm:
+    """A bar in a terminal or a notebook, and now and then a line in a log. Quick work shows neither."""
+    is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total,
+        bar_format=_BAR if is_live else _LOG_LINE,
+        mininterval=_POLL_SECONDS if is_live else _LOG_SECONDS,
+        maxinterval=float("inf"),
+        miniters=0,
+        delay=_QUIET_SECONDS,
+        smoothing=0,
+    )
+
+
+def _work(cells: Iterable[Cell]) -> int:
+    """A rough cost. Large dims run first, so counting cells would overstate the time left."""
+    return sum(40 + cell.dim for cell in cells)

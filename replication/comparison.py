@@ -1,0 +1,98 @@
+"""What `compare` returns."""
+
+import shutil
+import weakref
+from html import escape
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import matplotlib.figure
+import pandas as pd
+
+from replication.analysis.collect import open_tables
+from replication.analysis.predictions import predictions_table
+from replication.analysis.rankings import SETTING, against_baseline, rankings
+from replication.analysis.results import setting_columns
+from replication.analysis.view import View
+from replication.errors import InputError
+from replication.experiment.study import Study
+from replication.publish import Options, sections, write_report
+from replication.report.document import Figure, Section, Table, formatted
+from replication.report.plots import as_matplotlib
+from replication.report.sections import curves, provenance, ranking
+
+
+class Comparison:
+    """A study's results. In a notebook it shows as its findings and its ranking."""
+
+    def __init__(self, study: Study, baseline: str, scratch: TemporaryDirectory | None = None) -> None:
+        self._study, self._baseline, self._tables = study, baseline, open_tables(study.folder)
+        if scratch:  # the records stay for as long as this object does
+            shutil.rmtree(study.cache, ignore_errors=True)
+            weakref.finalize(self, scratch.cleanup)
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """The rows of results.csv: one for each cell and fold."""
+        return self._tables.results.reset_index(drop=True)
+
+    def ranking(self, metric: str = "f1") -> pd.DataFrame:
+        """A row for each setting, the best first, with intervals. Its first columns are keys of `predictions`."""
+        view = View.of(self._tables, metric)
+        assert view.metric is not None
+        table = pd.concat([found.table for found in rankings(view, view.metric)]).drop(columns=[*SETTING, "merit"])
+        cells = self._tables.results.drop_duplicates("cell").set_index("cell")
+        shown = cells.loc[table["cell"], setting_columns(self._tables.results)].drop(columns="seed")
+        first = ["reducer", "dim", "classifier"]
+        varying = [key for key in shown if key not in first and shown[key].nunique() > 1]
+        return shown[first + varying].reset_index(drop=True).join(table.drop(columns="cell").reset_index(drop=True))
+
+    def against_baseline(self, metric: str = "f1") -> pd.DataFrame:
+        """Each reducer's paired difference from the baseline, at equal dim and classifier."""
+        view = View.of(self._tables, metric)
+        assert view.metric is not None
+        return against_baseline(view, self._baseline, view.metric)
+
+    def predictions(self, **where: Any) -> pd.DataFrame:
+        """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
+        return predictions_table(self._study, self._tables, where)
+
+    def plot(self, metric: str = "f1", width: float = 5.0) -> matplotlib.figure.Figure:
+        """The metric against dimensions. `width` is in inches."""
+        figures = _figures([curves.section(View.of(self._tables, metric))])
+        if not figures:
+            raise InputError(f"No reducer has {metric} under all of the classifiers.")
+        return as_matplotlib(figures[0], width)
+
+    def figures(self, metric: str | None = None, width: float = 7.0) -> dict[str, matplotlib.figure.Figure]:
+        """Every figure of the report, by the name of its file."""
+        figures = _figures(sections(View.of(self._tables, metric)))
+        return {figure.name: as_matplotlib(figure, width) for figure in figures}
+
+    def report(self, to: str | PathLike[str], metric: str | None = None) -> Path:
+        """Write the report, with its figures and tables, into a folder. Returns the path of its page."""
+        folder = Path(to).expanduser()
+        write_report(self._tables, folder, Options(metric))
+        return folder / "index.html"
+
+    def __repr__(self) -> str:
+        findings, tables = self._summary()
+        return "\n\n".join(["\n".join(findings), *(table.to_string(index=False) for table in tables)])
+
+    def _repr_html_(self) -> str:
+        findings, tables = self._summary()
+        items = "".join(f"<li>{escape(text)}</li>" for text in findings)
+        body = "".join(table.to_html(index=False, border=0) for table in tables)
+        return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
+
+    def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
+        view = View.of(self._tables)
+        gaps, ranked = provenance.gaps(view), ranking.section(view)
+        tables = [block for block in ranked.blocks if isinstance(block, Table)]
+        return gaps.findings + ranked.findings, [formatted(table)[: table.rows_in_page] for table in tables]
+
+
+def _figures(parts: list[Section]) -> list[Figure]:
+    return [block for section in parts for block in section.blocks if isinstance(block, Figure)]

@@ -1,0 +1,1 @@
+"""Users' files, a format to a module."""

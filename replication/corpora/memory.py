@@ -1,0 +1,125 @@
+"""A corpus from Python objects. It follows the rules for users' files, so that both give the same numbers."""
+
+from collections.abc import Iterable, Mapping, Set
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from replication.corpora.corpus import Corpus, Originals, listing
+from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
+from replication.corpora.formats.matrix import checked
+from replication.corpora.formats.table import as_text
+from replication.errors import InputError
+from replication.io import files
+
+_PARTS = ("train", "test")
+
+
+def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = None, positive: Any = None) -> Corpus:
+    """Entries are matched by position. Documents without a text or a label are left out, with a note."""
+    content = _content(documents)
+    size = len(content) if isinstance(content, list) else content.shape[0]
+    given = {"documents": documents, "labels": labels, "groups": groups, "split": split}
+    index = _common_index(given)
+    values = _entries(labels, "labels", size)
+    names = [tidy(text) for text in as_text(values)]
+    notes: list[str] = []
+    needed = {"text": content, "label": names} if isinstance(content, list) else {"label": names}
+    kept = complete_rows(needed, range(size), notes)
+    y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
+    corpus = Corpus([content[i] for i in kept] if isinstance(content, list) else content[kept], y, classes, notes=notes)
+    if groups is not None:
+        group_names = as_text(_entries(groups, "groups", size))
+        corpus.groups = encode_groups([group_names[i] for i in kept])
+    if split is not None:
+        parts = _entries(split, "split", size)
+        corpus.official_test = _is_test([parts[i] for i in kept])
+    value_of = dict(zip(names, values, strict=True))
+    original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
+    ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
+    corpus.originals = Originals(kept, ids, original_classes)
+    return corpus
+
+
+def _content(documents: Any) -> list[str] | sparse.csr_array:
+    if sparse.issparse(documents):
+        return checked(documents, "The matrix")
+    if isinstance(documents, str | bytes | PathLike):
+        raise InputError("compare takes the documents themselves, a text for each. For a file, use fuzzylash run.")
+    table = _as_array(documents, "The documents")
+    if not table.size:
+        raise InputError("There are no documents.")
+    if table.ndim == 2 and not any(isinstance(value, str | bytes) for value in table[0]):
+        return checked(_numbers(table), "The matrix")
+    if table.shape[1:] not in ((), (1,)):
+        raise InputError(f"The documents have the shape {table.shape}. Give one column of texts, or only numbers.")
+    texts = _without_missing(table.ravel().tolist())
+    for position, text in enumerate(texts):
+        if not isinstance(text, str | bytes | None):
+            raise InputError(
+                f"Document {position} is a {type(text).__name__}, not a text. "
+                "Give a string for each document, or a matrix with a row for each."
+            )
+    files.check_limit("The corpus", len(texts), files.MAX_ROWS, "rows")
+    return as_text(texts)
+
+
+def _as_array(given: Any, name: str) -> np.ndarray:
+    if isinstance(given, str | Mapping | Set) or not isinstance(given, Iterable):
+        raise InputError(f"{name} must be a list, an array or a Series; got a {type(given).__name__}.")
+    if hasattr(given, "__array__"):
+        return np.asarray(given)
+    return np.array(list(given), dtype=object)  # as objects, so that no text is padded to the longest
+
+
+def _numbers(table: np.ndarray) -> np.ndarray:
+    try:
+        return table.astype(np.float64) if table.dtype == object else table
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The matrix must hold only numbers ({error}).") from error
+
+
+def _entries(given: Any, name: str, size: int) -> list[Any]:
+    table = _as_array(given, name)
+    if len(table) != size:
+        raise InputError(f"There are {size:,} documents, and {name} has {len(table):,} entries. Give one for each.")
+    values = table.ravel().tolist()
+    if len(values) != size or not all(map(pd.api.types.is_scalar, values)):
+        raise InputError(f"{name} must hold one value for each document, not several.")
+    return _without_missing(values)
+
+
+def _without_missing(values: list[Any]) -> list[Any]:
+    """None for each of pandas' and NumPy's ways to say so."""
+    return [None if pd.api.types.is_scalar(value) and pd.isna(value) else value for value in values]
+
+
+def _common_index(given: dict[str, Any]) -> pd.Index | None:
+    indexes = {name: part.index for name, part in given.items() if isinstance(part, pd.Series | pd.DataFrame)}
+    if not indexes:
+        return None
+    first_name, first = next(iter(indexes.items()))
+    for name, index in indexes.items():
+        if len(index) == len(first) and not index.equals(first) and set(index) == set(first):
+            raise InputError(
+                f"{first_name} and {name} have the same index in different orders. Align them with .loc, "
+                "or pass lists to match them by position."
+            )
+    return first
+
+
+def _is_test(parts: list[Any]) -> np.ndarray:
+    names = [text.lower() for text in as_text(parts)]
+    if set(names) != set(_PARTS):
+        raise InputError(
+            f'split must say "train" or "test" for each document, and have both; it has {listing(sorted(set(names)))}.'
+        )
+    return np.array(names) == "test"
+
+
+def _storable(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if isinstance(value, str | int | float) else str(value)

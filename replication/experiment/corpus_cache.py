@@ -1,0 +1,55 @@
+"""Getting a cell's corpus: from its reader, or from the copy that workers and later checks need."""
+
+from pathlib import Path
+
+from scipy import sparse
+
+from replication.corpora.corpus import Corpus
+from replication.errors import InputError
+from replication.experiment import methods
+from replication.experiment.cell import Cell
+from replication.io import storage
+
+_MARKS = ("y", "groups", "official_test")
+
+
+def read_corpus(cell: Cell, cache: Path) -> Corpus:
+    if not cell.dataset.is_given:
+        return methods.build(cell.dataset)
+    if (corpus := saved_corpus(cache, cell.corpus)) is None:
+        raise InputError(f"The corpus was given in memory, and {cache} has no copy of it. Call compare again.")
+    return corpus
+
+
+def save_corpus(cache: Path, corpus: Corpus) -> None:
+    meta = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.notes}
+    arrays = {name: array for name in _MARKS if (array := getattr(corpus, name)) is not None}
+    if isinstance(corpus.documents, list):
+        storage.write_bundle(_path(cache, corpus.digest), (meta | {"documents": corpus.documents}, arrays))
+    else:
+        arrays |= matrix_arrays(corpus.documents)
+        storage.write_bundle(_path(cache, corpus.digest), (meta | {"shape": corpus.documents.shape}, arrays))
+
+
+def saved_corpus(cache: Path, digest: str) -> Corpus | None:
+    if (bundle := storage.read_bundle(_path(cache, digest))) is None:
+        return None
+    meta, arrays = bundle
+    documents = meta["documents"] if "documents" in meta else stored_matrix(arrays, meta["shape"])
+    y, groups, official_test = arrays["y"], arrays.get("groups"), arrays.get("official_test")
+    corpus = Corpus(documents, y, meta["classes"], groups, official_test, meta["credit"], meta["notes"])
+    return corpus if corpus.digest == digest else None
+
+
+def matrix_arrays(matrix: sparse.csr_array) -> storage.Arrays:
+    return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+
+
+def stored_matrix(arrays: storage.Arrays, shape: tuple[int, int]) -> sparse.csr_array:
+    matrix = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
+    matrix.check_format()  # the kernels trust the indices, and the cache may be a colleague's
+    return matrix
+
+
+def _path(cache: Path, digest: str) -> Path:
+    return cache / f"corpus-{digest[:16]}.npz"

@@ -1,0 +1,98 @@
+"""What a cell leaves: a record and its predictions, as typed forms of the stored JSON and arrays."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from replication.errors import InputError
+from replication.experiment.cell import Cell
+from replication.experiment.provenance import Provenance
+
+FORMAT_VERSION = 1
+
+
+def check_format(found: Any, path: Path) -> None:
+    if not isinstance(found, int) or found > FORMAT_VERSION:
+        raise InputError(f"{path} has format {found}; this release reads up to {FORMAT_VERSION}. Upgrade fuzzylash.")
+
+
+@dataclass
+class CorpusFacts:
+    documents: int
+    empty_documents: int
+    classes: list[str]
+    class_sizes: list[int]
+    credit: str
+    notes: list[str]
+
+
+@dataclass
+class Totals:
+    """Sums over the folds. The times are the classifier's, in CPU seconds."""
+
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    straddling_duplicates: int = 0
+
+
+@dataclass
+class Predictions:
+    """An entry per held-out document. Classes and folds are indices into the record's lists of them."""
+
+    row: np.ndarray
+    fold: np.ndarray
+    truth: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None = None  # probabilities (documents, classes)
+    decisions: np.ndarray | None = None  # in their place, the values of decision_function
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        arrays = [part.arrays() for part in parts]
+        return cls(**{name: np.concatenate([own[name] for own in arrays]) for name in arrays[0]})
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
+    def take(self, entries: np.ndarray) -> Self:
+        return type(self)(**{name: array[entries] for name, array in self.arrays().items()})
+
+
+@dataclass
+class Record:
+    """One cell's outcome, without the predictions, which are large and are read when needed."""
+
+    cell: Cell
+    corpus: CorpusFacts
+    provenance: Provenance
+    folds: list[str] = field(default_factory=list)
+    fits: list[dict[str, float]] = field(default_factory=list)  # diagnostics of each fit of the reducer
+    totals: Totals = field(default_factory=Totals)
+    warnings: dict[str, str] = field(default_factory=dict)  # the first message of each kind
+    top_terms: list[list[str]] = field(default_factory=list)
+    tuned: dict[str, dict[str, Any]] = field(default_factory=dict)  # per fold, the parameters that searches chose
+    uses_labels: bool | None = None  # whether the features depend on labels; None if that is not known
+    slot: str = ""  # the request that it answered
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        known = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
+        typed: dict[str, Any] = {
+            "cell": Cell.from_json(stored["cell"]),
+            "corpus": CorpusFacts(**stored["corpus"]),
+            "provenance": Provenance(**stored["provenance"]),
+            "totals": Totals(**stored["totals"]),
+        }
+        return cls(**(known | typed))
+
+    def to_json(self) -> dict[str, Any]:
+        nested = {name: asdict(getattr(self, name)) for name in ("corpus", "provenance", "totals")}
+        return vars(self) | nested | {"format": FORMAT_VERSION, "cell": self.cell.to_json()}
+
+    def diagnostics(self) -> dict[str, float]:
+        """The classifier's totals, and the median over the reducer's fits, which one slow fit cannot move."""
+        names = dict.fromkeys(name for fit in self.fits for name in fit)
+        medians = {name: float(np.median([fit[name] for fit in self.fits if name in fit])) for name in names}
+        return medians | asdict(self.totals)

@@ -1,0 +1,143 @@
+"""A corpus as a reducer gets it: term counts or an encoder's matrix, computed once per study, or the texts."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from replication.corpora.corpus import Corpus, Labels
+from replication.corpora.formats.matrix import checked
+from replication.errors import InputError, cause_of
+from replication.experiment import methods
+from replication.experiment.cell import Cell, fingerprint
+from replication.experiment.corpus_cache import matrix_arrays, read_corpus, save_corpus, saved_corpus, stored_matrix
+from replication.experiment.record import CorpusFacts
+from replication.features.tokens import count_terms, frequent_terms, is_encoder
+from replication.io import storage
+
+
+@dataclass
+class Representation:
+    labels: Labels
+    facts: CorpusFacts
+    twins: np.ndarray  # equal for documents that are the same in this form; -1 for empty ones
+
+    def largest_dim(self, rows: np.ndarray) -> int:
+        """The most dimensions that a reduction fitted on these rows can have."""
+        return len(rows)
+
+
+@dataclass
+class Texts(Representation):
+    texts: list[str]
+
+
+@dataclass
+class Matrix(Representation):
+    values: sparse.csr_array
+    terms: list[str]
+    min_documents: int
+
+    def vocabulary(self, rows: np.ndarray) -> np.ndarray:
+        """The columns that a vocabulary fitted on these rows alone would have."""
+        return frequent_terms(self.values[rows], self.min_documents)
+
+    def largest_dim(self, rows: np.ndarray) -> int:
+        block = self.values[rows][:, self.vocabulary(rows)]
+        return int(min(np.count_nonzero(np.diff(block.indptr)), block.shape[1]))
+
+
+def representation_key(cell: Cell) -> str:
+    return fingerprint(cell.key() if cell.reducer.reads_text else cell.key("tokens"))
+
+
+def load_representation(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Representation:
+    """Without `corpus`, it is read only if the cache lacks what the cell needs."""
+    return _load_texts(cell, cache, corpus) if cell.reducer.reads_text else load_matrix(cell, cache, corpus)
+
+
+def load_matrix(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Matrix:
+    def compute() -> storage.Bundle:
+        return _as_matrix(corpus or _unchanged_corpus(cell, cache), cell)
+
+    meta, arrays = storage.cached(cache, f"counts-{fingerprint(cell.key('tokens'))}", compute)
+    labels = Labels(arrays["y"], meta["classes"], arrays.get("groups"), arrays.get("official_test"))
+    values = stored_matrix(arrays, (len(labels.y), len(meta["terms"])))
+    return Matrix(labels, CorpusFacts(**meta["about"]), arrays["twins"], values, meta["terms"], meta["min_documents"])
+
+
+def _load_texts(cell: Cell, cache: Path, corpus: Corpus | None) -> Texts:
+    if (saved := saved_corpus(cache, cell.corpus)) is None:
+        saved = corpus or _unchanged_corpus(cell, cache)
+        save_corpus(cache, saved)
+    assert isinstance(saved.documents, list)
+    twins = _twins(text.encode() for text in saved.documents)
+    return Texts(saved.labels, _facts(saved, twins), twins, saved.documents)
+
+
+def _unchanged_corpus(cell: Cell, cache: Path) -> Corpus:
+    corpus = read_corpus(cell, cache)
+    if corpus.digest != cell.corpus:
+        raise InputError("The corpus changed while the sweep ran. Run the same command again.")
+    return corpus
+
+
+def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
+    terms, min_documents = None, 1
+    if not isinstance(corpus.documents, list):
+        matrix = corpus.documents
+    elif is_encoder(tokens := methods.build(cell.tokens)):
+        matrix = _encoded(corpus.documents, tokens, f"tokens={cell.tokens.name}")
+    else:
+        matrix, terms = _counted(corpus.documents, tokens)
+        min_documents = getattr(tokens, "min_documents", 1)
+    spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
+    twins = _twins(matrix.indices[span].tobytes() + matrix.data[span].tobytes() for span in spans)
+    meta = {
+        "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
+        "min_documents": min_documents,
+        "classes": corpus.classes,
+        "about": asdict(_facts(corpus, twins)),
+    }
+    marks = {"y": corpus.y, "twins": twins, "groups": corpus.groups, "official_test": corpus.official_test}
+    return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
+
+
+def _counted(texts: list[str], tokenizer: Any) -> tuple[sparse.csr_array, list[str]]:
+    if not any(map(tokenizer, texts)):
+        raise InputError(
+            "The vocabulary is empty: no document has a word that counts as a token. Check dataset.text=, "
+            "or keep digits and stop words with tokens=sklearn."
+        )
+    return count_terms(texts, tokenizer)
+
+
+def _encoded(texts: list[str], encoder: Any, name: str) -> sparse.csr_array:
+    try:
+        output = encoder.encode(list(texts))
+        output = output if sparse.issparse(output) else np.asarray(output)
+    except Exception as error:  # the user's code
+        raise InputError(f"{name} could not encode the corpus: {cause_of(error)}") from error
+    matrix = checked(output, f"The output of {name}")
+    if matrix.shape[0] != len(texts):
+        raise InputError(f"{name} gave {matrix.shape[0]:,} rows for {len(texts):,} texts. It must give one for each.")
+    return matrix
+
+
+def _facts(corpus: Corpus, twins: np.ndarray) -> CorpusFacts:
+    return CorpusFacts(
+        documents=len(corpus.y),
+        empty_documents=int(np.count_nonzero(twins < 0)),
+        classes=corpus.classes,
+        class_sizes=np.bincount(corpus.y, minlength=len(corpus.classes)).tolist(),
+        credit=corpus.credit,
+        notes=corpus.notes,
+    )
+
+
+def _twins(contents: Iterable[bytes]) -> np.ndarray:
+    first = {b"": -1}
+    return np.array([first.setdefault(content, row) for row, content in enumerate(contents)])

@@ -1,0 +1,137 @@
+"""What was asked of a study. It tells which results are missing, which are replaced and which are outdated."""
+
+import json
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from replication.experiment.cell import GROUPS, Cell, effective, fingerprint, targets
+from replication.io import storage
+
+
+@dataclass(frozen=True)
+class Request:
+    cell: Cell
+    # Of the corpus's file: absolute, which survives moving the study, and from the study, which survives moving both.
+    places: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)  # the groups whose corpus or code has since changed
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        dataset = stored["settings"]["dataset"]
+        places, outdated = dataset.pop("_places_", []), dataset.pop("_outdated_", [])
+        return cls(Cell.from_json(stored), places, outdated)
+
+    def to_json(self) -> dict[str, Any]:
+        """A cell's JSON. The additions lie among the dataset's settings, which are no part of its ID."""
+        additions = {key: value for key, value in (("_places_", self.places), ("_outdated_", self.outdated)) if value}
+        return replace(self.cell, dataset=self.cell.dataset.with_settings(**additions)).to_json()
+
+    @cached_property
+    def question(self) -> str:
+        """All that is asked, but the corpus."""
+        return fingerprint(self.cell.names, effective({**self.cell.settings, "dataset": None}))
+
+    @cached_property
+    def how_read(self) -> str:
+        """What makes a corpus of the file. A corpus from memory has only its name to be known by."""
+        options = {key: value for key, value in self.cell.dataset.settings.items() if value is not None}
+        if options.pop("path", None):
+            options.pop("name", None)
+            options["labels"] = Path(str(options.get("labels"))).name
+        return fingerprint(self.cell.dataset.name, options)
+
+    def has_origin_of(self, newer: "Request") -> bool:
+        """Whether both name one corpus, even if it has been edited, or else moved or renamed."""
+        if self.how_read != newer.how_read:
+            return False
+        if not self.places or set(self.places) & set(newer.places):
+            return True
+        return self.cell.corpus == newer.cell.corpus and not Path(self.places[0]).exists()
+
+
+def read_requests(study: Path) -> dict[str, Request]:
+    """By slot, without damaged files."""
+    requests = {}
+    for path in sorted(study.glob("requested/*.json")):
+        with suppress(KeyError, TypeError, AttributeError):
+            requests[path.stem] = Request.from_json(storage.read_json(path))
+    return requests
+
+
+def add_requests(study: Path, cells: list[Cell], adapted: bool) -> None:
+    """`adapted` cells have dims and weights that were fitted to their corpus."""
+    stored = read_requests(study)
+    asked = [Request(cell, _places(cell, study)) for cell in cells]
+    sweep = _Sweep(asked, adapted)
+    updated = {}
+    for slot, old in stored.items():
+        placed = replace(old, places=old.places or _places(old.cell, study))
+        # The file of a replaced request stays, since a record whose request has no file is shown.
+        if (new := sweep.successor(placed) or sweep.revised(placed)) != placed:
+            updated[slot] = new
+    for slot, request in (updated | {request.cell.slot: request for request in asked}).items():
+        if request != stored.get(slot):
+            storage.write_text(study / "requested" / f"{slot}.json", json.dumps(request.to_json()))
+
+
+class _Sweep:
+    """New requests, and what they mean for an earlier one."""
+
+    def __init__(self, requests: list[Request], adapted: bool) -> None:
+        self.by_question: dict[str, list[Request]] = defaultdict(list)
+        self.by_method: dict[tuple[Any, ...], list[Request]] = defaultdict(list)
+        for request in requests:
+            self.by_question[request.question].append(request)
+            if adapted:
+                self.by_method[_method(request.cell)].append(request)
+        self.corpora = list({(r.how_read, *r.places): r for r in requests}.values())
+        self.code = {_code_key(r.cell, group): r.cell.sources.get(group) for r in requests for group in GROUPS}
+
+    def successor(self, old: Request) -> Request | None:
+        # A grid that was fitted to an earlier version of the corpus gives way as a whole.
+        refitted = [new for new in self.by_method[_method(old.cell)] if new.cell.corpus != old.cell.corpus]
+        return next((new for new in self.by_question[old.question] + refitted if old.has_origin_of(new)), None)
+
+    def revised(self, old: Request) -> Request:
+        """With the corpus's present place and name, and marked if corpus or code are no longer the cell's."""
+        cell, places = old.cell, old.places
+        changed = dict.fromkeys(old.outdated, True)
+        for group in GROUPS:
+            if (key := _code_key(cell, group)) in self.code and group != "dataset":
+                changed[group] = self.code[key] != cell.sources.get(group)
+        for new in self.corpora:
+            if old.has_origin_of(new):
+                places, changed["dataset"] = new.places, new.cell.corpus != cell.corpus
+            if new.cell.corpus == cell.corpus and (name := new.cell.dataset.settings.get("name")):
+                cell = named(cell, name)
+        return Request(cell, places, [group for group in GROUPS if changed.get(group)])
+
+
+def named(cell: Cell, name: str | None) -> Cell:
+    """The cell with this dataset.name, which changes no result."""
+    if cell.dataset.settings.get("name") == name:
+        return cell
+    return replace(cell, dataset=cell.dataset.with_settings(name=name))
+
+
+def _method(cell: Cell) -> tuple[Any, ...]:
+    return cell.tokens.name, cell.reducer.name, cell.classifier.name, cell.protocol.name, cell.seed
+
+
+def _code_key(cell: Cell, group: str) -> tuple[Any, ...]:
+    choice = cell.choices[group]
+    return group, choice.name, choice.is_given, *targets(choice.settings)
+
+
+def _places(cell: Cell, study: Path) -> list[str]:
+    if not (path := cell.dataset.settings.get("path")):
+        return []
+    absolute = Path(str(path)).expanduser().resolve()
+    if absolute.drive != study.resolve().drive:
+        return [str(absolute)]
+    return [str(absolute), os.path.relpath(absolute, study.resolve())]

@@ -1,0 +1,80 @@
+"""A sweep: plan the cells, and compute those that the study lacks. Nothing here prints."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+
+from replication.errors import RESUME, InputError, cause_of
+from replication.experiment.batches import divide, run_batch
+from replication.experiment.cell import Cell
+from replication.experiment.plan import Planner
+from replication.experiment.record import Record
+from replication.experiment.study import Hole, Study
+
+Job = Callable[[], None]
+Launch = Callable[[list[Job]], None]
+
+
+@dataclass
+class Outcome:
+    """Of this sweep's cells; the study may hold others."""
+
+    records: list[Record]
+    failures: list[Hole]
+    reused: int  # how many of the records were there before
+
+
+class Observer:
+    """What a front door may show of a sweep. This one shows nothing."""
+
+    def note(self, text: str) -> None:
+        """Something that a corpus's reader wants the user to know."""
+
+    def running(self, cells: list[Cell], missing: list[Cell]) -> AbstractContextManager[None]:
+        """Lasts while the missing cells are computed."""
+        return nullcontext()
+
+
+def run_here(jobs: list[Job]) -> None:
+    for job in jobs:
+        job()
+
+
+def run(
+    cells: list[Cell],
+    study: Study,
+    launch: Launch = run_here,
+    *,
+    adapt: bool = False,
+    cells_per_job: int = 1,
+    command: str = "",
+    observer: Observer | None = None,
+) -> Outcome:
+    """`adapt` fits the grid to the corpus. `command` is stored in the records, as the way to reproduce them."""
+    observer = observer or Observer()
+    cells = Planner(study.cache, observer.note).plan(cells, adapt)
+    study.request(cells, adapt)
+    records = {cell.id: study.read(cell.id) for cell in cells}
+    missing = [cell for cell in cells if records[cell.id] is None]
+    with observer.running(cells, missing):
+        if missing:
+            job = partial(run_batch, study.folder.resolve(), command, os.getpid(), sys.path)
+            _launch(launch, [partial(job, batch) for batch in divide(missing, cells_per_job)])
+    records |= {cell.id: study.read(cell.id) for cell in missing}
+    failures = [study.hole(cell) for cell in missing if records[cell.id] is None]
+    return Outcome([record for record in records.values() if record], failures, len(cells) - len(missing))
+
+
+def _launch(launch: Launch, jobs: list[Job]) -> None:
+    try:
+        launch(jobs)
+    except (OSError, InputError):
+        raise
+    except Exception as error:  # cells catch their own errors, so this is the launcher's
+        raise InputError(
+            f"A worker died or could not start ({cause_of(error)})\n{RESUME} "
+            "If memory ran out, use fewer workers (hydra.launcher.n_jobs=1) or, on a cluster, ask for more."
+        ) from error

@@ -1,0 +1,27 @@
+"""The config files that ship with the package, read without Hydra."""
+
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from replication.experiment.cell import Settings
+
+_PACKAGE = Path(__file__).parents[1]
+# The build copies conf/ into the wheel; a checkout has it at the top.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+
+
+@cache
+def shipped_settings(group: str) -> dict[str, Settings]:
+    """The files of a group of methods by name, each over those that it extends. ${…} stays as written."""
+    files = {path.stem: yaml.safe_load(path.read_bytes()) for path in sorted(CONF.glob(f"{group}/*.yaml"))}
+
+    def merged(name: str) -> Settings:
+        own, inherited = dict(files[name]), Settings()
+        for parent in own.pop("defaults", []):
+            if parent in files:
+                inherited |= merged(parent)
+        return inherited | own
+
+    return {name: merged(name) for name in files}

@@ -1,0 +1,94 @@
+"""Our own CSV files, in which users' text stays text and comes back as it was."""
+
+import io
+import re
+import warnings
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from replication.errors import InputError
+from replication.io.files import read_text
+
+_RISKY = re.compile(r"['=@\t\r]|[+-](?![\d.]+(?:e[+-]?\d+)?\Z)")
+# Every table has the column `cell`, so its heading shows the header's line and, beside it, the delimiter.
+_CELL_HEADING = re.compile(r'(?:^|([,;\t|])) *"? *cell *"? *(?:([,;\t|])|$)', re.IGNORECASE)
+_TITLE_LINES = 100
+
+
+def guard(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _RISKY.match(cell) else cell
+
+
+def to_csv(table: pd.DataFrame, digits: int = 10) -> str:
+    guarded = table.rename(columns=guard)
+    for name in guarded.select_dtypes(exclude=["number", "bool"]):
+        guarded[name] = guarded[name].map(guard)
+    return guarded.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+
+
+def read_csv(path: Path, numeric: Collection[str]) -> pd.DataFrame:
+    """Also as a spreadsheet saves it. Columns are text unless named in `numeric`, so that NA and 007 survive."""
+    lines = _read_cells(path)
+    header, rows = lines.iloc[0], lines.iloc[1:]
+    rows = rows[(rows != "").any(axis=1) & (rows != header).any(axis=1)]  # without blank rows and repeated headers
+    if rows.empty:
+        raise InputError(f"{path} has no rows of data.")
+    columns = {}
+    for position, heading in header.items():
+        name = _column_name(heading)
+        if name in columns:
+            raise InputError(f"{path} has two columns named {name}.")
+        if name:
+            values = rows[position].str.removeprefix("'").astype(object)
+            columns[name] = _numbers(values, name, path) if name in numeric else values
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def _read_cells(path: Path) -> pd.DataFrame:
+    """The header and all below it as stripped text, indexed by line number."""
+    lines = read_text(path).split("\n", _TITLE_LINES)
+    title_lines, delimiter = _find_header(lines, path)
+    text = io.StringIO("\n".join(lines[title_lines:]))
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            cells = pd.read_csv(
+                text,
+                sep=delimiter,
+                names=range(lines[title_lines].count(delimiter) + 1),
+                index_col=False,
+                dtype=str,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        raise InputError(
+            f"{path} has a row that is longer than its header, or an open quote ({str(error).strip()})"
+        ) from error
+    cells.index += title_lines + 1
+    return cells.apply(lambda column: column.str.strip())
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
+    for number, line in enumerate(lines[:_TITLE_LINES]):
+        if (found := _CELL_HEADING.search(line)) and (delimiter := found[2] or found[1]):
+            return number, delimiter
+    raise InputError(f"{path} lacks the column(s) cell.")
+
+
+def _column_name(heading: str) -> str:
+    """Keys such as classifier.C keep their case, unless the whole heading was put in capitals."""
+    if "." in heading and not heading.isupper():
+        return heading
+    return heading.lower().replace(" ", "_")
+
+
+def _numbers(values: pd.Series, name: str, path: Path) -> pd.Series:
+    numbers = pd.to_numeric(values, errors="coerce")
+    bad = values[numbers.isna() & (values != "")]
+    if len(bad):
+        raise InputError(f"{path}, line {bad.index[0]}: {name} is {bad.iloc[0]!r}; write a number such as 0.95.")
+    return numbers

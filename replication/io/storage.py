@@ -1,0 +1,90 @@
+"""Files that are whole or absent, checked when read, and free of pickles."""
+
+import io
+import json
+import uuid
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+Arrays = dict[str, np.ndarray]
+Bundle = tuple[dict[str, Any], Arrays]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def read_json(path: Path) -> Any:
+    """None if the file is missing or damaged."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def write_bundle(path: Path, bundle: Bundle, compress: bool = False) -> None:
+    """JSON and arrays in one npz file."""
+    meta, arrays = bundle
+    members: dict[str, Any] = {"meta": np.frombuffer(json.dumps(meta).encode(), np.uint8), **arrays}
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        (np.savez_compressed if compress else np.savez)(file, **members)
+
+
+def read_bundle(path: Path) -> Bundle | None:
+    """None if the file is missing or damaged. The zip format's checksums notice a changed byte."""
+    try:
+        data = path.read_bytes()
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = {Path(name).stem: io.BytesIO(archive.read(name)) for name in archive.namelist()}
+        if len(members) != int.from_bytes(data[-12:-10], "little"):  # the zip's own count, which Python ignores
+            return None
+        arrays = {name: np.lib.format.read_array(file, allow_pickle=False) for name, file in members.items()}
+        return json.loads(arrays.pop("meta").tobytes()), arrays
+    except PermissionError:
+        raise
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return None
+
+
+def lock(folder: Path, name: str) -> FileLock:
+    """The operating system releases it when its holder dies, so it is never stale."""
+    (folder / "locks").mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / "locks" / name)
+
+
+def cached(folder: Path, name: str, compute: Callable[[], Bundle]) -> Bundle:
+    """Compute a bundle once, also across processes."""
+    path = folder / f"{name}.npz"
+    with lock(folder, name):
+        bundle = read_bundle(path)
+        if bundle is None:
+            bundle = compute()
+            write_bundle(path, bundle)
+    return bundle

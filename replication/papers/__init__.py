@@ -1,0 +1,1 @@
+"""What is particular to one published source. The rest of the package knows no paper."""

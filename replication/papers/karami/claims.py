@@ -1,0 +1,202 @@
+"""The paper's nine claims, and the rules that judge them. docs/replication.md says when they were fixed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.statistics import ALPHA, TIE
+from replication.papers.karami.evidence import FC2, FC15, FUZZY, LINEAR, METHODS, PCA, SVD, Evidence
+from replication.report.document import percent, signed
+
+HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
+NEAR_BEST = 0.0025
+
+
+@dataclass
+class Verdict:
+    descriptive: str
+    evidence: str
+    inferential: str = ""
+
+
+FUZZY_AGAINST_LINEAR = list(product(FUZZY, LINEAR))
+
+
+def _verdict(holds: bool) -> str:
+    return HOLDS if holds else FAILS
+
+
+def _inference(comparisons: pd.DataFrame) -> str:
+    """For, if every difference is significantly positive; against, if one is significantly negative."""
+    significant = comparisons["holm"] < ALPHA
+    if (significant & (comparisons["mean"] < 0)).any():
+        return "against"
+    return "for" if significant.all() else "inconclusive"
+
+
+def _each(values: pd.Series, spell: Callable[[float], str]) -> str:
+    return ", ".join(f"{name} {spell(value)}" for name, value in values.items())
+
+
+def more_accurate(evidence: Evidence) -> Verdict:
+    score = evidence.score
+    means, rival = score.mean()[list(METHODS)], score[list(LINEAR)].max(axis=1)
+    won = " and ".join(f"{method} {(score[method] > rival + TIE).sum()}" for method in FUZZY)
+    return Verdict(
+        _verdict(means[list(FUZZY)].min() > means[list(LINEAR)].max() + TIE),
+        f"Mean accuracy: {_each(means, percent)}. Dims won, of {len(score)}: {won}.",
+        _inference(evidence.compare(FUZZY_AGAINST_LINEAR)),
+    )
+
+
+def best_in_most(evidence: Evidence) -> Verdict:
+    means = evidence.accuracy.mean().unstack("method")
+    wins = int((means[FC15] > means.drop(columns=FC15).max(axis=1) + TIE).sum())
+    return Verdict(_verdict(wins > len(means) / 2), f"Highest in {wins} of {len(means)} pairs.")
+
+
+def stability(evidence: Evidence) -> Verdict:
+    if len(score := evidence.score) < 2:
+        return Verdict(UNTESTED, "It needs two dims or more.")
+    spread = score.std()[[FC15, FC2, SVD, PCA]]
+    text = f"In points: {_each(spread, lambda value: f'{100 * value:.3f}')}. A constant answer wins this"
+    lead = score[FC15].mean() - evidence.majority_rate
+    text += f"; {FC15} is {signed(100 * lead)} points from one." if np.isfinite(lead) else "."
+    return Verdict(_verdict(all(b > a + TIE for a, b in pairwise(spread))), text)
+
+
+def dimensions_harm(evidence: Evidence) -> Verdict:
+    if len(score := evidence.score) < 2:
+        return Verdict(UNTESTED, "It needs two dims or more.")
+    slopes = pd.Series({method: np.polyfit(score.index, score[method], 1)[0] for method in LINEAR})
+    text = f"Points per 10 dims: {_each(slopes, lambda value: signed(1000 * value, 3))}."
+    return Verdict(_verdict((slopes < -TIE).all()), text)
+
+
+def pca_above_svd(evidence: Evidence) -> Verdict:
+    lead = evidence.score[PCA] - evidence.score[SVD]
+    wins = int((lead > TIE).sum())
+    text = f"Higher at {wins} of {len(lead)} dims; {signed(100 * lead.mean())} points on average."
+    return Verdict(_verdict(wins > len(lead) / 2), text, _inference(evidence.compare([(PCA, SVD)])))
+
+
+def not_significant(evidence: Evidence) -> Verdict:
+    table = evidence.compare(FUZZY_AGAINST_LINEAR)
+    if table["p"].isna().any():
+        return Verdict(UNTESTED, "It needs cross-validation.")
+    significant = table["mean"][table["holm"] < ALPHA]
+    above, below = int((significant > 0).sum()), int((significant < 0).sum())
+    return Verdict(_verdict(not above), f"Of 4 comparisons, FC is significantly above in {above} and below in {below}.")
+
+
+def costs_less(evidence: Evidence) -> Verdict:
+    costs = evidence.costs
+    if "method" not in costs or not set(METHODS) <= set(costs["method"]):
+        return Verdict(UNTESTED, "It needs the timings of fuzzylash time.")
+    full = costs[costs["documents"] == costs["documents"].max()]
+    seconds = full.pivot_table("seconds", "dim", "method")[list(METHODS)].dropna()
+    wins = seconds[list(FUZZY)].lt(seconds[list(LINEAR)].min(axis=1), axis=0).sum()
+    in_n = costs[costs["dim"].isin(costs["dim"][costs["documents"] < costs["documents"].max()])]
+    exponents = "; ".join(
+        f"{method} {_exponent(in_n, method, 'documents')} and {_exponent(full, method, 'dim')}" for method in METHODS
+    )
+    text = (
+        f"Dims at which it is faster than both, of {len(seconds)}: "
+        f"{_each(wins, str)}. Exponents in n and k: {exponents}."
+    )
+    return Verdict(_verdict((wins > len(seconds) / 2).all()), text)
+
+
+def _exponent(costs: pd.DataFrame, method: str, variable: str) -> str:
+    own = costs[(costs["method"] == method) & (costs["seconds"] > 0)]
+    if own[variable].nunique() < 2:
+        return "unknown"
+    return f"{np.polyfit(np.log(own[variable]), np.log(own['seconds']), 1)[0]:.2f}"
+
+
+def loses_nothing(evidence: Evidence) -> Verdict:
+    cells, dim, parts = evidence.cells, evidence.score.index.max(), []
+    if "effective_rank" in cells:
+        ranks = cells[cells["dim"] == dim].groupby("method")["effective_rank"].mean().reindex(METHODS)
+        parts.append(f"Effective rank at k = {dim}: {_each(ranks, '{:.1f}'.format)}.")
+    if "shipped_reducer" in cells and len(unreduced := cells[cells["shipped_reducer"] == "none"]):
+        model = unreduced["model"].iloc[0]
+        alike = cells[(cells["model"] == model) & cells["dim"].isin([0, dim])]
+        parts.append(f"F1 with {model}: {_each(alike.groupby('method', sort=False)['f1'].mean(), '{:.2f}'.format)}.")
+    return Verdict("not testable", " ".join(parts))
+
+
+def indices_choose_k(evidence: Evidence) -> Verdict:
+    score, cells = evidence.score, evidence.cells
+    if len(score) < 2 or not {"fuzzy_silhouette", "xie_beni"} <= set(cells):
+        return Verdict(UNTESTED, "It needs two dims or more, and their diagnostics.")
+    works, parts = [], []
+    for index, column, sign in (("Silhouette", "fuzzy_silhouette", 1), ("Xie–Beni", "xie_beni", -1)):
+        choices, losses = [], []
+        for method in FUZZY:
+            values = cells[cells["method"] == method].groupby("dim")[column].mean().reindex(score.index)
+            values = sign * values[np.isfinite(values)]
+            losses.append(score[method].max() - score[method][values.idxmax()] if len(values) else np.inf)
+            choice = (
+                f"k = {values.idxmax()} for {method} ({100 * losses[-1]:.2f} points below the best)"
+                if len(values)
+                else None
+            )
+            choices.append(choice or f"nothing for {method}")
+        works.append(max(losses) <= NEAR_BEST + TIE)
+        parts.append(f"{index} picks {' and '.join(choices)}.")
+    if flat := [method for method in FUZZY if np.ptp(score[method]) <= NEAR_BEST + TIE]:
+        parts.append(f"Any k would pass for {names.enumerated(flat)}: A is that flat.")
+    return Verdict(_verdict(any(works)), " ".join(parts))
+
+
+@dataclass(frozen=True)
+class Claim:
+    section: str
+    text: str
+    rule: str
+    judge: Callable[[Evidence], Verdict]
+
+
+CLAIMS = (
+    Claim("IV-C", "FC is more accurate than PCA and SVD", "each FC's A, averaged over k, is above both", more_accurate),
+    Claim(
+        "IV-C",
+        "FC-1.5 is best in most experiments",
+        "it is highest in over half of the (k, classifier) pairs; a tie is no win",
+        best_in_most,
+    ),
+    Claim(
+        "IV-C",
+        "Stability ranks FC-1.5, FC-2, SVD, PCA",
+        "the standard deviation of A over k rises in that order",
+        stability,
+    ),
+    Claim(
+        "IV-C",
+        "More dimensions mostly harm PCA and SVD",
+        "the least-squares slope of A on k is negative for both",
+        dimensions_harm,
+    ),
+    Claim("IV-C", "PCA is more accurate than SVD", "its A is higher at over half of the dims", pca_above_svd),
+    Claim("V", "FC's advantage isn't significant", "no FC is significantly above SVD or PCA", not_significant),
+    Claim(
+        "IV-C",
+        "FC costs less, O(n + k)",
+        "each FC's uncached fit is faster than SVD's and PCA's at most dims",
+        costs_less,
+    ),
+    Claim(
+        "III, V", "FC loses no information", "not testable as worded; effective rank and F1 bear on it", loses_nothing
+    ),
+    Claim(
+        "IV-C",
+        "Silhouette or Xie–Beni can choose k",
+        "one index picks, for each FC, a k whose A is within 0.25 points of the best",
+        indices_choose_k,
+    ),
+)

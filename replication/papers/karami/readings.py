@@ -1,0 +1,140 @@
+"""The paper's main claim under each reading of what it leaves open."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.statistics import corrected_t
+from replication.analysis.view import View, by
+from replication.papers.karami.claims import HOLDS, more_accurate
+from replication.papers.karami.evidence import FUZZY, LINEAR, METHODS, Evidence
+from replication.report.document import Figure, Section, Table, signed
+from replication.report.plots import REFERENCE, draw_dots, panels, styles
+
+AFTER_THE_FACT = "after_the_fact_"
+_LEAD, _ABOVE_FLOOR = "FC − max(SVD, PCA)", "above the majority rate"
+
+
+def section(view: View) -> Section | None:
+    if view.rows["reading"].nunique() < 2:
+        return None
+    table, dots, skipped = [], [], []
+    ordered = view.rows.sort_values("reading", key=lambda readings: readings.map(_place), kind="stable")
+    for dataset, rows in by(view.rows, "dataset"):
+        for reading, _, own in by(ordered[ordered["dataset"] == dataset], "reading", "context"):
+            where = {"corpus": names.shown("dataset", dataset), "reading": _label(reading, own)}
+            if (evidence := Evidence.of(_completed(view, own, rows))) is None:
+                skipped.append(f"{where['reading']} on {where['corpus']}")
+                continue
+            verdict, means = more_accurate(evidence), 100 * evidence.score.mean()[list(METHODS)]
+            outcome = {"majority": 100 * evidence.majority_rate, "claim": verdict.descriptive}
+            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential})
+            dots += [where | dot for dot in _dots(evidence)]
+    if not table:
+        return None
+    verdicts, data = pd.DataFrame(table), pd.DataFrame(dots)
+    text = (
+        "Each reading changes one choice that the paper does not state; conf/reading has their files. Where a reading "
+        "cannot change a reducer, the default's cells stand in. A star marks a combination chosen after the fact, "
+        "from the single readings that favoured FC most: its lead is an optimistic one."
+    )
+    if skipped:
+        text += f" Too few cells to judge: {names.enumerated(skipped)}."
+    caption = (
+        "The main claim across readings. Accuracy is averaged over classifiers, "
+        "dims and folds; bars are pointwise 95% intervals."
+    )
+    blocks: list[Any] = [text, Figure("readings", caption, data, _draw)]
+    blocks.append(
+        Table(
+            "reading_verdicts",
+            "Mean accuracy (%), and whether both FCs are above both SVD and PCA.",
+            verdicts,
+            dict.fromkeys(verdicts, ".2f"),
+        )
+    )
+    return Section("Every fair reading", blocks, _findings(verdicts))
+
+
+def _place(reading: str) -> tuple[bool, bool, str]:
+    return reading != "default", reading.startswith(AFTER_THE_FACT), reading
+
+
+def _dots(evidence: Evidence) -> Iterator[dict[str, Any]]:
+    means = evidence.score.mean()
+    rival = evidence.by_fold(means[list(LINEAR)].idxmax())
+    for method in FUZZY:
+        lead = corrected_t(100 * (evidence.by_fold(method) - rival))
+        yield {"panel": _LEAD, "method": method, "points": lead.mean, "low": lead.low, "high": lead.high}
+    for method in METHODS:
+        yield {"panel": _ABOVE_FLOOR, "method": method, "points": 100 * (means[method] - evidence.majority_rate)}
+
+
+def _label(reading: str, rows: pd.DataFrame) -> str:
+    """The reading, and whatever else sets this context apart."""
+    label = reading.removeprefix(AFTER_THE_FACT).replace("_", " ")
+    if reading.startswith(AFTER_THE_FACT):
+        label += " *"
+    first = rows.iloc[0]
+    rest = first["context"].removeprefix(names.shown("dataset", first["dataset"]))
+    return label + rest.replace(f", {reading.replace('_', ' ')}", "", 1)
+
+
+def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.DataFrame:
+    """A reading's rows, and the default's for the reducers that it cannot change."""
+    first = own.iloc[0]
+    cell = view.tables.cells.get(first["cell"])
+    if cell is None or (changed := cell.only.get("reducer")) is None:
+        return own
+    default = same_dataset[(same_dataset["reading"] == "default") & ~same_dataset["reducer"].isin(changed)]
+    alike = ["corpus", "preparation", "protocol"]
+    return pd.concat([own, default[(default[alike] == first[alike]).all(axis=1)]])
+
+
+def _findings(verdicts: pd.DataFrame) -> list[str]:
+    holds = verdicts[verdicts["claim"] == HOLDS]
+    n_corpora = verdicts["corpus"].nunique()
+    everywhere = [reading for reading, own in by(holds, "reading") if len(own) == n_corpora]
+    if holds.empty:
+        findings = ["There is no reading in which the paper's main claim holds."]
+    else:
+        scope = (
+            f"It holds on every corpus under: {'; '.join(everywhere)}."
+            if everywhere
+            else "No one reading makes it hold on every corpus."
+        )
+        findings = [
+            "There are readings in which the paper is right on a corpus: "
+            f"both FCs have a higher mean accuracy than SVD and PCA. {scope}"
+        ]
+    for corpus, own in by(verdicts, "corpus"):
+        right = own[own["claim"] == HOLDS]
+        cases = [
+            f"{row['reading']} (lead {signed(row[list(FUZZY)].min() - row[list(LINEAR)].max())} points, "
+            f"{signed(row[list(FUZZY)].min() - row['majority'])} from the majority rate)"
+            for _, row in right.iterrows()
+        ]
+        tests = (
+            f"The test is for it in {(own['test'] == 'for').sum()} and "
+            f"against it in {(own['test'] == 'against').sum()}."
+        )
+        listed = f": {'; '.join(cases)}" if cases else ""
+        findings.append(f"{corpus}: the claim holds in {len(right)} of {len(own)} readings{listed}. {tests}")
+    if holds["reading"].str.contains("*", regex=False).any():
+        findings.append(
+            "A star marks a combination chosen after the fact to favour FC. Leads are those of the weaker FC."
+        )
+    return findings
+
+
+def _draw(canvas: Any, data: pd.DataFrame) -> None:
+    look = styles(METHODS)
+    height = 0.8 + 0.19 * data.groupby("corpus")["reading"].nunique().max()
+    for axes, rows in panels(canvas, data, ("corpus", "panel"), 2, height):
+        draw_dots(axes, rows, "reading", "points", look)
+        axes.axvline(0, **REFERENCE)
+        axes.set_xlabel("Accuracy, in points")
+        if not axes.get_subplotspec().is_first_col():
+            axes.set_yticklabels([])

@@ -1,0 +1,54 @@
+"""LSA on IMDB, beside the figures of the lecture notes that describe it."""
+
+import pandas as pd
+
+from replication.analysis.view import View, by
+from replication.report.document import Block, Section, Table, percent
+
+_NOTES = {"documents": 22_500, "terms": 71_531, "nonzeros": 3_098_615}
+_SETTINGS = {"dataset": "imdb", "tokens": "sklearn", "weighting": "tfidf", "protocol": "holdout"}
+
+
+def section(view: View) -> Section | None:
+    cells = view.cells[(view.cells[list(_SETTINGS)] == pd.Series(_SETTINGS)).all(axis=1) & ~view.cells["reads_text"]]
+    if cells.empty or not set(_NOTES) <= set(cells):
+        return None
+    first = cells.iloc[0]
+    cells = cells[(cells["context"] == first["context"]) & (cells["seed"] == first["seed"])]
+    sizes = pd.DataFrame({"the notes": _sizes(_NOTES), "ours": _sizes(first)})
+    sizes["difference (%)"] = 100 * (sizes["ours"] / sizes["the notes"] - 1)
+    caption = f"The training matrix, for the split of seed {first['seed']}. The notes' own split is unknown."
+    blocks: list[Block] = [
+        Table("notes", caption, sizes.rename_axis("quantity").reset_index(), {"the notes": ",.7g", "ours": ",.7g"})
+    ]
+    findings = [
+        "Vocabulary, non-zeros, density and dense size are within "
+        f"{sizes['difference (%)'].abs().max():.2f}% of the LSA notes'."
+    ]
+    validation = view.validation.set_index("cell")
+    for number, (method, model, own) in enumerate(by(cells[cells["shipped_reducer"] == "svd"], "method", "model"), 1):
+        table = own[["dim"]].copy()
+        for part, scores in (("validation", validation.loc[own["cell"]]), ("test", own)):
+            table[f"{part} accuracy (%)"] = 100 * scores["accuracy"].to_numpy()
+            if "log_loss" in scores:
+                table[f"{part} cross-entropy"] = scores["log_loss"].to_numpy()
+        formats = {name: ".2f" for name in table if "accuracy" in name}
+        blocks.append(Table(f"lsa_{number}", f"{method} with {model}.", table, formats))
+        shown = own[own["dim"].isin([own["dim"].min(), 100, own["dim"].max()])]
+        scores_text = ", ".join(f"{percent(row.accuracy)} at d = {row.dim}" for row in shown.itertuples())
+        findings.append(
+            f"tf-idf, {method} and {model}, fitted on the training split alone, "
+            f"score {scores_text} on the official test set."
+        )
+    return Section("The LSA notes", blocks, findings)
+
+
+def _sizes(counts: dict[str, int] | pd.Series) -> dict[str, float]:
+    entries = counts["documents"] * counts["terms"]
+    return {
+        "training reviews": counts["documents"],
+        "terms": counts["terms"],
+        "non-zeros": counts["nonzeros"],
+        "density (%)": round(100 * counts["nonzeros"] / entries, 4),
+        "dense size in float32 (GB)": round(4 * entries / 1e9, 3),
+    }

@@ -1,0 +1,111 @@
+"""Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
+
+import hashlib
+import re
+import shlex
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+
+from replication.analysis import names
+from replication.analysis.collect import collect
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.errors import first_line
+from replication.experiment.cell import fingerprint
+from replication.experiment.study import Study
+from replication.io import storage
+from replication.io.spreadsheet import to_csv
+from replication.papers import lsa_notes
+from replication.papers.karami import example, figure3, readings, variants, verdict
+from replication.report.document import Section
+from replication.report.folder import Manifest, check_is_free, rendered, write_files
+from replication.report.sections import choices, confusion, curves, fuzzifiers, provenance, ranking, reducers, tuning
+from replication.tracking.tracker import Tracker
+
+_REPORTING_CODE = ("publish.py", "analysis/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
+
+
+@dataclass(frozen=True)
+class Options:
+    metric: str | None = None
+    margin: float = 0.01
+    formats: tuple[str, ...] = ("png", "pdf")
+    width: float = 7.0
+
+
+@dataclass
+class Published:
+    tables: Tables | None = None  # None while the study has no record
+    findings: list[str] = field(default_factory=list)
+    sent: int = 0  # cells that MLflow lacked
+    tracking_error: str | None = None
+
+
+def sections(view: View) -> list[Section]:
+    all_readings, claims = readings.section(view), verdict.section(view)
+    if all_readings and claims:  # the readings' findings include the default's
+        claims.findings = []
+    found = [
+        provenance.gaps(view),
+        all_readings,
+        lsa_notes.section(view),
+        figure3.with_figure3(view, curves.section(view)),
+        claims,
+        choices.weightings(view),
+        fuzzifiers.section(view),
+        ranking.section(view),
+        variants.section(view),
+        tuning.section(view),
+        confusion.section(view),
+        reducers.prototypes(view),
+        reducers.cost(view),
+        reducers.top_terms(view),
+        example.section() if claims else None,
+        provenance.origin(view),
+        choices.advice(view),
+    ]
+    return [section for section in found if section]
+
+
+def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> Manifest:
+    """With `reuse`, a report that is up to date is kept."""
+    files = tables.files()
+    digests = [hashlib.sha256(data).hexdigest() for data in (*files.values(), _reporting_code())]
+    version = fingerprint(astuple(options), digests)
+    if reuse and (old := Manifest.read(folder)) and old.version == version and old.is_whole(folder):
+        return old
+    check_is_free(folder)
+    view = View.of(tables, options.metric, options.margin)
+    parts = sections(view)
+    title = f"Dimension reduction on {names.enumerated(view.cells['corpus'].unique().tolist(), 4)}"
+    files |= rendered(title, parts, options.formats, options.width)
+    manifest = Manifest(version, sorted(files), [text for section in parts for text in section.findings])
+    write_files(folder, files, manifest)
+    return manifest
+
+
+def publish(study: Study, tracker: Tracker) -> Published:
+    # Read under the lock, so that of two sweeps the later writer has seen the records of both.
+    with storage.lock(study.cache, "report"):
+        contents = study.contents()
+        if not contents.records:
+            return Published()
+        tables = collect(study, contents)
+        storage.write_text(study.folder / "results.csv", to_csv(tables.results))
+        manifest = write_report(tables, study.folder / "report", Options(), reuse=True)
+        published = Published(tables, manifest.findings)
+        try:
+            published.sent = tracker.finish(contents.records, study.folder / "report", manifest.version)
+        except Exception as error:  # whatever is wrong with the tracker, the results are safe
+            reason = re.sub(r"//[^/\s]*@", "//", first_line(error))[:200]
+            flag = " --tracking-uri URI" if tracker.uri else ""
+            published.tracking_error = (
+                f"MLflow could not be updated ({reason}). The results are saved; "
+                f"send them later with: fuzzylash sync {shlex.quote(str(study.folder))}{flag}"
+            )
+    return published
+
+
+def _reporting_code() -> bytes:
+    package = Path(__file__).parent
+    return b"".join(path.read_bytes() for pattern in _REPORTING_CODE for path in sorted(package.glob(pattern)))

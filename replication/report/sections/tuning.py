@@ -1,0 +1,24 @@
+"""What the searches chose."""
+
+import pandas as pd
+
+from replication.analysis.folds import scored_rows
+from replication.analysis.view import View, by
+from replication.report.document import Section, Table
+
+
+def section(view: View) -> Section | None:
+    if view.tables.tuning.empty:
+        return None
+    tuning = view.tables.tuning[scored_rows(view.tables.tuning)]
+    keys = ["context", "method", "dim", "model"]
+    choices = view.main(view.cells)[["cell", *keys]].merge(tuning, on="cell")
+    rows = []
+    for *setting, own in by(choices, *keys, "parameter"):
+        counts = own["value"].value_counts()
+        rows.append((*setting, ", ".join(f"{value} ({count})" for value, count in counts.items())))
+    if not rows:
+        return None
+    table = pd.DataFrame(rows, columns=["corpus", "reducer", "dim", "classifier", "parameter", "chosen (folds)"])
+    caption = "The values chosen inside the training documents, and for how many folds. tuning.csv has each fold's."
+    return Section("Tuned parameters", [Table("tuned", caption, table)])

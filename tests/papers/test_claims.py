@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from replication.report.claims import Evidence
+from replication.report.tables import Tables
+from replication.report.view import View
+from tests.report.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results
+
+from replication.report import claims
+
+BARELY = {"fc15": [0.902] * 3, "fc2": [0.901] * 3, "svd": [0.9] * 3, "pca": [0.9005] * 3}
+
+
+def evidence(curves, noise=0.001):
+    return Evidence.of(View.of(Tables(results(curves, noise))).rows)
+
+
+@pytest.mark.parametrize(
+    ("rule", "curves", "descriptive", "inferential"),
+    [
+        (claims.more_accurate, AS_THE_PAPER_SAYS, "holds", "for"),
+        (claims.more_accurate, THE_OPPOSITE, "fails", "against"),
+        (claims.more_accurate, BARELY, "holds", "inconclusive"),
+        (claims.more_accurate, ALL_EQUAL, "fails", "inconclusive"),
+        (claims.more_accurate, AS_THE_PAPER_SAYS | {"fc2": [0.91] * 3}, "fails", "against"),
+        (claims.best_in_most, AS_THE_PAPER_SAYS, "holds", ""),
+        (claims.best_in_most, ALL_EQUAL, "fails", ""),
+        (claims.best_in_most, ALL_EQUAL | {"fc15": [0.99, 0.9, 0.9]}, "fails", ""),
+        (claims.stability, AS_THE_PAPER_SAYS, "holds", ""),
+        (claims.stability, THE_OPPOSITE, "fails", ""),
+        (claims.stability, ALL_EQUAL, "fails", ""),
+        (claims.dimensions_harm, AS_THE_PAPER_SAYS, "holds", ""),
+        (claims.dimensions_harm, AS_THE_PAPER_SAYS | {"pca": [0.9] * 3}, "fails", ""),
+        (claims.pca_above_svd, AS_THE_PAPER_SAYS, "holds", "for"),
+        (claims.pca_above_svd, THE_OPPOSITE, "fails", "against"),
+        (claims.pca_above_svd, BARELY, "holds", "inconclusive"),
+        (claims.not_significant, AS_THE_PAPER_SAYS, "fails", ""),
+        (claims.not_significant, THE_OPPOSITE, "holds", ""),
+        (claims.not_significant, BARELY, "holds", ""),
+        (claims.costs_less, BARELY, "not tested", ""),
+        (claims.loses_nothing, BARELY, "not testable", ""),
+        (claims.indices_choose_k, BARELY, "not tested", ""),
+    ],
+)
+def test_each_rule_gives_each_verdict(rule, curves, descriptive, inferential):
+    verdict = rule(evidence(curves, 0.005 if curves is BARELY else 0.001))
+    assert (verdict.descriptive, verdict.inferential) == (descriptive, inferential)
+
+
+@pytest.mark.parametrize(("factor", "expected"), [(0.01, "holds"), (100, "fails")])
+def test_cost_compares_fits_and_recovers_exponents(factor, expected):
+    points = [(1000, 10), (1000, 20), (1000, 30), (250, 20), (500, 20)]
+    rows = [(m, n, k, factor * n * k if "FC" in m else n * k**2) for m in claims.METHODS for n, k in points]
+    verdict = claims.costs_less(
+        replace(evidence(BARELY), costs=pd.DataFrame(rows, columns=["method", "documents", "dim", "seconds"]))
+    )
+    assert verdict.descriptive == expected
+    assert "SVD 1.00 and 2.00" in verdict.evidence
+    assert "FC-2 1.00 and 1.00" in verdict.evidence
+
+
+@pytest.mark.parametrize(
+    ("curves", "silhouette", "xie_beni", "expected", "flat"),
+    [
+        (THE_OPPOSITE, [1, 2, 3], [1, 2, 3], "holds", False),
+        (THE_OPPOSITE, [3, 2, 1], [3, 2, 1], "holds", False),
+        (THE_OPPOSITE, [3, 2, 1], [1, 2, 3], "fails", False),
+        (THE_OPPOSITE, [float("nan")] * 3, [float("inf")] * 3, "fails", False),
+        (ALL_EQUAL, [3, 2, 1], [1, 2, 3], "holds", True),
+    ],
+)
+def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhouette, xie_beni, expected, flat):
+    cells = pd.concat(
+        pd.DataFrame({"method": m, "dim": [10, 20, 30], "fuzzy_silhouette": silhouette, "xie_beni": xie_beni})
+        for m in claims.FUZZY
+    )
+    verdict = claims.indices_choose_k(replace(evidence(curves), cells=cells))
+    assert (verdict.descriptive, "that flat" in verdict.evidence) == (expected, flat)
+
+
+def test_dims_with_a_missing_cell_are_not_judged():
+    table = results(THE_OPPOSITE).query("not (dim == 20 and reducer == 'pca' and classifier == 'adaboost')")
+    assert Evidence.of(View.of(Tables(table)).rows).score.index.tolist() == [10, 30]
