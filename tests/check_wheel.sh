@@ -8,6 +8,7 @@ cd "$work"
 "${PYTHON:-python3}" -m venv env
 env/bin/pip wheel --quiet --no-deps --wheel-dir dist "${1:-$root}"
 env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
+env/bin/python -c 'from fuzzylash import compare'
 env/bin/fuzzylash run -m experiment=demo dim=10
 env/bin/fuzzylash report studies/demo --to again
 cmp studies/demo/results.csv again/results.csv

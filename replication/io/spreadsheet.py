@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Collection
 from pathlib import Path
 
@@ -49,27 +48,27 @@ def read_csv(path: Path, numeric: Collection[str]) -> pd.DataFrame:
 
 def _read_cells(path: Path) -> pd.DataFrame:
     """The header and all below it as stripped text, indexed by line number."""
-    lines = read_text(path).split("\n", _TITLE_LINES)
+    lines = read_text(path).split("\n")
     title_lines, delimiter = _find_header(lines, path)
-    text = io.StringIO("\n".join(lines[title_lines:]))
+    lines = lines[title_lines:]
     try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            cells = pd.read_csv(
-                text,
-                sep=delimiter,
-                names=range(lines[title_lines].count(delimiter) + 1),
-                index_col=False,
-                dtype=str,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-            )
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        raise InputError(
-            f"{path} has a row that is longer than its header, or an open quote ({str(error).strip()})"
-        ) from error
+        cells = pd.read_csv(
+            io.StringIO("\n".join(lines)),
+            sep=delimiter,
+            names=range(max(line.count(delimiter) for line in lines) + 1),
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        raise InputError(f"{path} has an open quote or an overlong row ({str(error).strip()})") from error
     cells.index += title_lines + 1
-    return cells.apply(lambda column: column.str.strip())
+    cells = cells.apply(lambda column: column.str.strip())
+    width = lines[0].count(delimiter) + 1
+    if (overlong := (cells.iloc[:, width:] != "").any(axis=1)).any():
+        raise InputError(f"{path}: line {overlong.idxmax()} is longer than its header.")
+    return cells.iloc[:, :width]
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str]:

@@ -20,7 +20,10 @@ steps:
   - - unit
     - {_target_: sklearn.preprocessing.Normalizer}
 """,
-    "positional": "{_target_: sklearn.pipeline.make_pipeline, _args_: [{_target_: replication.ExactSVD, _args_: ['${dim}']}]}",
+    "positional": """
+_target_: sklearn.pipeline.make_pipeline
+_args_: [{_target_: replication.ExactSVD, _args_: ['${dim}']}]
+""",
 }
 PEEKER = """
 import numpy as np

@@ -42,7 +42,8 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
     assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")
-    assert (run.data.metrics["f1"], run.data.metrics["tp"]) == (pytest.approx(rows["f1"].mean()), rows["tp"].sum())
+    assert run.data.metrics["f1"] == pytest.approx(rows["f1"].mean())
+    assert run.data.metrics["tp"] == rows["tp"].sum()
     assert [m.value for m in client.get_metric_history(run.info.run_id, "fold/mcc")] == pytest.approx(
         rows["mcc"].tolist()
     )
@@ -150,11 +151,9 @@ def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sw
         Path("mine/my_helper.py").write_text(content)
         assert "1 already done, 1 to run" in sweep(*arguments).text
     after = load_results("study")
-    assert (len(after), before["ica"] in set(after["cell"]), before["frequent_terms"] in set(after["cell"])) == (
-        10,
-        True,
-        False,
-    )
+    assert len(after) == 10
+    assert before["ica"] in set(after["cell"])
+    assert before["frequent_terms"] not in set(after["cell"])
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
     assert "If you trust it" in command("verify", "study").text
     assert command("verify", "study", "--config-dir", "mine").status == 0
@@ -178,7 +177,8 @@ def test_a_failing_cell_is_listed_marked_and_alone_retried(sweep):
         assert all(f"RuntimeError: no luck at {dim}" in text for dim in (3, 4))
     Path("mended").touch()
     outcome = sweep(*arguments)
-    assert (outcome.status, "1 already done, 2 to run" in outcome.text) == (0, True)
+    assert outcome.status == 0
+    assert "1 already done, 2 to run" in outcome.text
     assert "no luck" not in Path("study/report/README.md").read_text()
     assert not Path("study/report/tables/missing.csv").exists()
 
@@ -216,7 +216,9 @@ def test_a_full_disk_is_a_clear_error_and_leaves_no_half_record(sweep, fill, mon
     with monkeypatch.context() as patch:
         patch.setattr(np, "savez_compressed", fill_up)
         outcome = sweep()
-    assert (outcome.status, "No space is left" in outcome.text, list(RECORDS.iterdir())) == (1, True, [])
+    assert outcome.status == 1
+    assert "No space is left" in outcome.text
+    assert list(RECORDS.iterdir()) == []
     assert len(fill().records) == 1
 
 

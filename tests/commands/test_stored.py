@@ -73,7 +73,9 @@ def test_verify_notices_an_edited_result_another_corpus_and_other_versions(store
     about["environments"][0]["versions"]["numpy"] = "0.1"
     Path("tables/study.json").write_text(json.dumps(about))
     outcome = command("verify", "tables", "--all")
-    assert (outcome.status, "1 of 4" in outcome.text, "numpy: 0.1 in the study" in outcome.text) == (1, True, True)
+    assert outcome.status == 1
+    assert "1 of 4" in outcome.text
+    assert "numpy: 0.1 in the study" in outcome.text
     write_csv("other.csv", documents(seed=9))
     assert "is not the study's" in command("verify", "tables", "--corpus", "other.csv").text
 
@@ -141,7 +143,9 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
     assert predictions("export/model", texts) == labels  # a forest recalls what it was trained on
     matrix, table = np.load("export/features.npz"), pd.read_csv("export/features.csv")
     attributes = arff.loads(Path("export/features.arff").read_text())["data"]
-    assert (matrix["X"].shape, matrix["y"].tolist(), table["label"][0]) == ((60, 20), labels, "'=ham")
+    assert matrix["X"].shape == (60, 20)
+    assert matrix["y"].tolist() == labels
+    assert table["label"][0] == "'=ham"
     assert [[*row, label] for row, label in zip(matrix["X"].tolist(), labels, strict=True)] == attributes
     np.testing.assert_array_equal(table.drop(columns="label"), matrix["X"])
     assert not list(Path("export").glob("**/*.pkl"))

@@ -53,14 +53,17 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     process = start_and_wait_for_a_record()
     os.killpg(process.pid, signal.SIGINT)
     status, output = finish(process)
-    assert (status, "same command to resume" in output, "Traceback" in output) == (130, True, False), output
+    assert status == 130, output
+    assert "same command to resume" in output, output
+    assert "Traceback" not in output, output
 
     process = start_and_wait_for_a_record()
     next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(child.cmdline())).kill()
     status, output = finish(process)
-    assert (status, "worker died" in output, "resume" in output, "Traceback" in output) == (1, True, True, False), (
-        output
-    )
+    assert status == 1, output
+    assert "worker died" in output, output
+    assert "resume" in output, output
+    assert "Traceback" not in output, output
 
     process = start_and_wait_for_a_record()
     process.kill()  # the sweep alone: its workers must go too, or their open pipe would keep us waiting
@@ -96,7 +99,8 @@ def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undist
         port = reserved.getsockname()[1]
         uri = f"http://127.0.0.1:{port}"
         status, output = finish(start("run", *GRID, "output=study", "hydra/launcher=basic", MLFLOW_TRACKING_URI=uri))
-        assert (status, "fuzzylash sync study" in output) == (0, True), output
+        assert status == 0, output
+        assert "fuzzylash sync study" in output, output
         assert command("sync", "study", "--tracking-uri", uri).status == 1
 
     def answers():
@@ -127,4 +131,5 @@ def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undist
         os.killpg(server.pid, signal.SIGKILL)
         server.wait()
     assert_whole(undisturbed, "server.db")
-    assert (len(list(Path("mlartifacts").glob("**/results.csv"))), Path("study/mlflow.db").exists()) == (1, False)
+    assert len(list(Path("mlartifacts").glob("**/results.csv"))) == 1
+    assert not Path("study/mlflow.db").exists()

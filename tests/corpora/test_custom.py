@@ -110,7 +110,8 @@ def test_numeric_labels_positive_class_and_groups():
     path = write_csv("c.csv", rows, ["text", "label", "Author ID"])
     assert load_custom(path).classes == ["1", "2", "3"]
     corpus = load_custom(path, positive=3.0, group="author_id")
-    assert (corpus.classes, corpus.y.tolist()) == (["not 3", "3"], [0, 0, 0, 0, 1, 1])
+    assert corpus.classes == ["not 3", "3"]
+    assert corpus.y.tolist() == [0, 0, 0, 0, 1, 1]
     assert corpus.groups.tolist() == [0, 0, 1, 2, 3, 3]
 
 

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from replication.experiment.metrics import fold_metrics
 from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -116,7 +115,8 @@ def test_holdout_keeps_the_official_test_set(plan):
     cell, data, _ = plan("protocol=holdout")
     [split] = methods.build(cell.protocol).splits(replace(data.labels, official_test=np.arange(60) >= 40), 0)
     assert split.held_out["test"].tolist() == list(range(40, 60))
-    assert (len(split.train), sorted([*split.train, *split.held_out["validation"]])) == (36, list(range(40)))
+    assert len(split.train) == 36
+    assert sorted([*split.train, *split.held_out["validation"]]) == list(range(40))
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

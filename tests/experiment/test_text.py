@@ -63,7 +63,7 @@ def test_a_text_method_is_fitted_on_each_training_fold_and_ranked_with_the_rest(
 
 def test_a_text_method_needs_none_of_our_tokens(methods, fill):
     write_csv("corpus.csv", [(f"{i % 2} {10 + i % 7} {20 + i % 3}", i % 2) for i in range(40)])
-    fill("reducer=reader", "dim=8", "dataset.text=text")
+    fill("reducer=reader", "dim=10", "dataset.text=text")  # the full rank
     assert load_results("study")["accuracy"].mean() == 1
 
 

@@ -10,7 +10,5 @@ def test_any_changed_byte_of_a_bundle_is_noticed_or_harmless(tmp_path):
     for at in range(len(whole)):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
         if bundle := storage.read_bundle(path):
-            assert (bundle[0], {name: array.tolist() for name, array in bundle[1].items()}) == (
-                {"a": 1},
-                {"x": [0, 1, 2, 3, 4]},
-            )
+            assert bundle[0] == {"a": 1}
+            assert {name: array.tolist() for name, array in bundle[1].items()} == {"x": [0, 1, 2, 3, 4]}

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from replication.report.claims import Evidence
-from replication.report.tables import Tables
-from replication.report.view import View
-from tests.report.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
-from replication.report import claims
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.papers.karami import claims
+from replication.papers.karami.evidence import Evidence
+from tests.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
 BARELY = {"fc15": [0.902] * 3, "fc2": [0.901] * 3, "svd": [0.9] * 3, "pca": [0.9005] * 3}
 
@@ -45,7 +45,8 @@ def evidence(curves, noise=0.001):
 )
 def test_each_rule_gives_each_verdict(rule, curves, descriptive, inferential):
     verdict = rule(evidence(curves, 0.005 if curves is BARELY else 0.001))
-    assert (verdict.descriptive, verdict.inferential) == (descriptive, inferential)
+    assert verdict.descriptive == descriptive
+    assert verdict.inferential == inferential
 
 
 @pytest.mark.parametrize(("factor", "expected"), [(0.01, "holds"), (100, "fails")])
@@ -76,7 +77,8 @@ def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhoue
         for m in claims.FUZZY
     )
     verdict = claims.indices_choose_k(replace(evidence(curves), cells=cells))
-    assert (verdict.descriptive, "that flat" in verdict.evidence) == (expected, flat)
+    assert verdict.descriptive == expected
+    assert "that flat" in verdict.evidence == flat
 
 
 def test_dims_with_a_missing_cell_are_not_judged():

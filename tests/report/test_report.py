@@ -55,7 +55,8 @@ def test_options_choose_metric_cells_width_and_format(command):
     ]
     assert "covers only" in command("report", saved(results(THE_OPPOSITE)), *options).text
     assert pd.read_csv("out/figures/f1.csv")["f1"].tolist() == [0.475, 0.48, 0.425, 0.435]
-    assert (Image.open("out/figures/f1.png").width, Path("out/figures/f1.svg").exists()) == (770, True)
+    assert Image.open("out/figures/f1.png").width == 770
+    assert Path("out/figures/f1.svg").exists()
     assert len(load_results("given", reducer="svd", dim=[10, 20])) == 30
 
 
@@ -73,7 +74,9 @@ def test_bad_requests_lose_nothing(arguments, cause, command):
     Path("README.md").write_text("mine")
     saved(results(THE_OPPOSITE))
     outcome = command("report", *arguments)
-    assert (outcome.status, cause in outcome.text, Path("README.md").read_text()) == (1, True, "mine")
+    assert outcome.status == 1
+    assert cause in outcome.text
+    assert Path("README.md").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -120,7 +123,8 @@ def test_a_reading_in_which_the_paper_is_right_comes_first(plan):
         for row in changed.drop_duplicates("cell").itertuples()
     }
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
-    assert ("paper is right" in first, "1 of 2 readings: kind (lead +2.50 points, +18.00" in second) == (True, True)
+    assert "paper is right" in first
+    assert "1 of 2 readings: kind (lead +2.50 points, +18.00" in second
     assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 
@@ -128,7 +132,10 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     best, alike, smallest = findings(
         results({"nmf": [0.5, 0.79, 0.8], "svd": [0.1, 0.2, 0.3]}).query("classifier == 'adaboost'")
     )
-    assert ("NMF at 30" in best, "80.00%" in best, "0 other" in alike, "is 20: NMF" in smallest) == (True,) * 4
+    assert "NMF at 30" in best
+    assert "80.00%" in best
+    assert "0 other" in alike
+    assert "is 20: NMF" in smallest
 
 
 def test_holdout_chooses_on_validation_and_reports_test():
