@@ -1,4 +1,5 @@
 defaults:
+  - launcher
   - protocol: paper
   - tokens: letters
   - weighting: count
@@ -9,7 +10,6 @@ defaults:
   - experiment: null
   - reading: default
   - override hydra/sweeper: study
-  - override hydra/launcher: joblib
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -20,14 +20,15 @@ decimals: null # round the reduced features to so many decimals
 shared_rank: 100 # SVD and PCA are fitted at the next multiple of this and sliced; 1 fits each dim alone
 output: studies/default
 tracking_uri: ${oc.env:MLFLOW_TRACKING_URI,null} # null: a SQLite store in the study's folder
+tracking_experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,null} # null: fuzzylash
 
 hydra:
   mode: MULTIRUN # one cell is a sweep of one
   output_subdir: null
   run:
-    dir: ${output}
+    dir: .
   sweep:
-    dir: ${output}/launch/${now:%Y%m%d-%H%M%S-%f}
+    dir: ${fuzzylash.folder:${output}}/launch/${now:%Y%m%d-%H%M%S-%f}
     subdir: .
   help:
     template: |

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,13 @@ from typing import Any
 from hydra.core.plugins import Plugins
 from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 _ON_THIS_MACHINE = ("JoblibLauncher", "BasicLauncher")
 _CELLS_PER_CLUSTER_JOB = 60
+
+# For hydra.sweep.dir, which Hydra creates as it is written.
+OmegaConf.register_new_resolver("fuzzylash.folder", lambda path: str(Path(str(path)).expanduser()), replace=True)
 
 
 class StudySweeper(Sweeper):
@@ -36,24 +40,47 @@ class StudySweeper(Sweeper):
         assert self.hydra_context is not None and self.config is not None
         cells = expand(self.hydra_context.config_loader, self.config, grids_of(self.params, self.grids), arguments)
 
-        from replication.commands.sweep import run_sweep
+        from replication.experiment.lifeline import ONE_THREAD
 
-        local = self.config.hydra.launcher._target_.endswith(_ON_THIS_MACHINE)
-        cells_per_job = self.cells_per_job or (1 if local else _CELLS_PER_CLUSTER_JOB)
-        run_sweep(self.config, cells, command_line(), partial(self._launch, arguments), cells_per_job, self.adapt)
+        os.environ.update(ONE_THREAD)  # before NumPy is loaded
 
-    def _launch(self, arguments: list[str], jobs: list[Any]) -> None:
-        from replication.experiment.workers import ONE_THREAD
+        from joblib import effective_n_jobs
 
+        from replication.experiment.workers import Launch, Workers, run_here
+
+        hydra = self.config.hydra
+        is_local = hydra.launcher._target_.endswith(_ON_THIS_MACHINE)
+        count = effective_n_jobs(hydra.launcher.get("n_jobs", 1))
+        with closing(Workers(count)) as workers:
+            # Hydra's local launchers compose the config anew for each job, so ours stand in where they can.
+            launch: Launch = run_here
+            if not is_local or _customises_jobs(hydra):
+                launch = partial(self._launch_through_hydra, arguments)
+            elif count > 1:
+                launch = workers.launch
+                if not Path(str(self.config.output)).expanduser().exists():  # so every cell will run
+                    workers.start(len(cells))
+
+            from replication.commands.sweep import run_sweep
+
+            cells_per_job = self.cells_per_job or (1 if is_local else _CELLS_PER_CLUSTER_JOB)
+            run_sweep(self.config, cells, command_line(self.config), launch, cells_per_job, self.adapt)
+
+    def _launch_through_hydra(self, arguments: list[str], jobs: list[Any]) -> None:
         assert self.hydra_context is not None and self.config is not None
         # The jobs carry their settings; Hydra needs only what its own may refer to.
         kept = [text for text in arguments if text.lstrip("+").startswith(("experiment=", "output="))]
+        scratch = Path(self.config.hydra.sweep.dir)
         launcher = Plugins.instance().instantiate_launcher(
             hydra_context=self.hydra_context, task_function=lambda job: jobs[job.batch](), config=self.config
         )
-        os.environ.update(ONE_THREAD)
         for outcome in launcher.launch([[*kept, f"+batch={index}"] for index in range(len(jobs))], 0):
             _ = outcome.return_value  # raises what the job raised
-        scratch = Path(self.config.hydra.sweep.dir)
-        if scratch.parent == Path(self.config.output, "launch"):  # a folder of the user's choice stays
+        if (
+            scratch.parent == Path(str(self.config.output), "launch").expanduser()
+        ):  # a folder of the user's choice stays
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _customises_jobs(hydra: DictConfig) -> bool:
+    return bool(hydra.callbacks or hydra.job.env_set or hydra.job.chdir or hydra.launcher.get("timeout"))

@@ -16,6 +16,7 @@ from replication.analysis.view import View
 from replication.commands.call import Call, launcher
 from replication.commands.monitor import Monitor
 from replication.commands.summary import failures_text, print_warnings
+from replication.commands.sweep import destination_of
 from replication.comparison import Comparison
 from replication.corpora.memory import corpus_from
 from replication.errors import InputError
@@ -70,8 +71,8 @@ def compare(
     launch = launcher(sweep.config, cells, len(next(iter(corpora.values())).y))
 
     scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
-    study = Study(Path(scratch.name if scratch else output or "").expanduser().absolute())
-    tracker = None if scratch else Tracker(study, sweep.config.tracking_uri or None)
+    study = Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())
+    tracker = None if scratch else Tracker(study, destination_of(sweep.config))
     for corpus in corpora.values():
         save_corpus(study.cache, corpus)
         assert corpus.originals is not None
@@ -98,7 +99,7 @@ def load_tables(study: Folder, metric: str | None = None, **where: Any) -> dict[
 
 def load_predictions(study: Folder, **where: Any) -> pd.DataFrame:
     """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
-    return predictions_table(Study(Path(study)), open_tables(Path(study)), where)
+    return predictions_table(Study.opened(study), open_tables(Path(study)), where)
 
 
 def _tell_failures(outcome: Outcome) -> None:

@@ -1,11 +1,16 @@
 """The `fuzzylash` command. It imports a command's module only to run it, so that help and errors are quick."""
 
 import argparse
+import codecs
+import gc
+import io
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 from replication.errors import RESUME
+from replication.experiment.lifeline import collect_garbage_seldom
 
 _COMMANDS = {
     "run": "run a cell or a sweep (a Hydra application)",
@@ -20,6 +25,7 @@ _COMMANDS = {
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    _print_in_any_encoding()
     parser = argparse.ArgumentParser(
         prog="fuzzylash",
         usage="fuzzylash COMMAND [--help] ...",
@@ -50,5 +56,26 @@ def main(arguments: list[str] | None = None) -> int:
     return 0
 
 
+def _print_in_any_encoding() -> None:
+    """Where the output cannot spell a character, a minus sign becomes a hyphen and any other its escape."""
+
+    def respell(error: Any) -> tuple[str, int]:
+        text = error.object[error.start : error.end].replace("−", "-")
+        return text.encode("ascii", "backslashreplace").decode(), error.end
+
+    codecs.register_error("fuzzylash", respell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="fuzzylash")
+
+
+def as_process() -> None:
+    """The entry point, for a process that is ours alone."""
+    collect_garbage_seldom()
+    status = main()
+    gc.freeze()  # or Python would examine every object once more before it exits
+    sys.exit(status)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    as_process()

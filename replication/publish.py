@@ -1,8 +1,6 @@
 """Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
-import re
-import shlex
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
@@ -10,7 +8,6 @@ from replication.analysis import names
 from replication.analysis.collect import collect
 from replication.analysis.results import Tables
 from replication.analysis.view import View
-from replication.errors import first_line
 from replication.experiment.cell import fingerprint
 from replication.experiment.study import Study
 from replication.io import storage
@@ -20,7 +17,7 @@ from replication.papers.karami import example, figure3, readings, variants, verd
 from replication.report.document import Section
 from replication.report.folder import Manifest, check_is_free, rendered, write_files
 from replication.report.sections import choices, confusion, curves, fuzzifiers, provenance, ranking, reducers, tuning
-from replication.tracking.tracker import Tracker
+from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
 
@@ -95,14 +92,10 @@ def publish(study: Study, tracker: Tracker) -> Published:
         manifest = write_report(tables, study.folder / "report", Options(), reuse=True)
         published = Published(tables, manifest.findings)
         try:
-            published.sent = tracker.finish(contents.records, study.folder / "report", manifest.version)
+            overview = Overview(study.folder / "report", manifest.version, manifest.findings)
+            published.sent = tracker.finish(contents.records, overview)
         except Exception as error:  # whatever is wrong with the tracker, the results are safe
-            reason = re.sub(r"//[^/\s]*@", "//", first_line(error))[:200]
-            flag = " --tracking-uri URI" if tracker.uri else ""
-            published.tracking_error = (
-                f"MLflow could not be updated ({reason}). The results are saved; "
-                f"send them later with: fuzzylash sync {shlex.quote(str(study.folder))}{flag}"
-            )
+            published.tracking_error = tracker.advice(error)
     return published
 
 

@@ -15,11 +15,13 @@ from replication.analysis.results import DIAGNOSTICS, OUTCOMES, About, Environme
 from replication.errors import InputError
 from replication.experiment.record import Predictions, Record
 from replication.experiment.study import Contents, Study
+from replication.io.secrets import redacted
 
 
 def open_tables(folder: Path) -> Tables:
     """From the records if the folder has any, else from its results.csv."""
-    study = Study(folder)
+    study = Study.opened(folder)
+    folder = study.folder
     contents = study.contents()
     if contents.records:
         return collect(study, contents)
@@ -105,7 +107,7 @@ def _about(records: list[Record], contents: Contents) -> About:
     warned = Counter(kind for record in records for kind in record.warnings)
     examples = {kind: text for record in reversed(records) for kind, text in record.warnings.items()}
     return About(
-        commands=list(dict.fromkeys(provenance.command for provenance in made if provenance.command)),
+        commands=list(dict.fromkeys(redacted(provenance.command) for provenance in made if provenance.command)),
         environments=[Environment(**json.loads(key), cells=count) for key, count in environments.items()],
         corpora={record.cell.corpus: record.corpus for record in records},
         missing=[{"cell": hole.cell.title, "cause": hole.cause} for hole in contents.holes],

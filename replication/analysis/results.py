@@ -15,6 +15,7 @@ from replication.experiment.cell import Cell
 from replication.experiment.record import FORMAT_VERSION, CorpusFacts, check_format
 from replication.io import storage
 from replication.io.files import read_bytes
+from replication.io.secrets import redacted
 from replication.io.spreadsheet import read_csv, to_csv
 
 OUTCOMES = ("fold", "n_test", *METRICS, *COUNTS, "majority_rate")
@@ -64,6 +65,7 @@ class About:
             known = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
             known["environments"] = [Environment(**made) for made in stored.get("environments", [])]
             known["corpora"] = {digest: CorpusFacts(**facts) for digest, facts in stored.get("corpora", {}).items()}
+            known["commands"] = list(map(redacted, stored.get("commands", [])))
             return cls(**known)
         except (AttributeError, TypeError) as error:
             raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.") from error

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import cpu_count
 
 from replication.analysis.collect import open_tables
 from replication.analysis.distinctions import SETTINGS, main_settings
@@ -15,10 +16,11 @@ from replication.analysis.metrics import METRICS, Metric, fold_metrics
 from replication.analysis.results import Tables, read_results
 from replication.errors import InputError
 from replication.experiment import methods, provenance
-from replication.experiment.cell import Cell
+from replication.experiment.cell import GROUPS, Cell
 from replication.experiment.evaluate import evaluate
 from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
+from replication.experiment.workers import Workers
 
 
 def stored_tables(folder: Path) -> Tables:
@@ -64,14 +66,16 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
     """Each cell, and how it differs. The planner's cache should be a new one."""
     for cell in cells.values():
         planner.stored_representation(cell)
-    jobs = (delayed(_recompute)(cell, planner.cache, sys.path) for cell in cells.values())
-    for (cell_id, cell), folds in zip(cells.items(), Parallel(-1, return_as="generator")(jobs), strict=True):
-        stored = results[results["cell"] == cell_id]
-        problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
-        if problems:
-            edited = [group for group, choice in cell.choices.items() if planner.source(cell, group) != choice.source]
-            problems += [f"The source of its {group} has changed since." for group in edited]
-        yield cell, problems
+    with closing(Workers(cpu_count())) as workers:
+        pool = workers.start(len(cells))
+        futures = [pool.submit(_recompute, cell, planner.cache, sys.path) for cell in cells.values()]
+        for (cell_id, cell), future in zip(cells.items(), futures, strict=True):
+            stored = results[results["cell"] == cell_id]
+            problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), future.result())
+            if problems:
+                edited = [group for group in GROUPS if planner.source(cell, group) != cell.sources.get(group)]
+                problems += [f"The source of its {group} has changed since." for group in edited]
+            yield cell, problems
 
 
 def _recompute(cell: Cell, cache: Path, search_path: list[str]) -> dict[str, dict[str, float]]:

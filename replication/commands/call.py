@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
+from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
@@ -13,15 +12,14 @@ from omegaconf import DictConfig
 
 from replication.commands.composing import Sweep, compose_sweep
 from replication.commands.explain import explain
-from replication.commands.grid import key_of
+from replication.commands.grid import MAX_CELLS, check_cell_count, key_of
 from replication.errors import InputError
 from replication.experiment import anatomy
 from replication.experiment.cell import Cell, Choice
 from replication.experiment.given import given_choice
 from replication.experiment.live_code import LiveCode
-from replication.experiment.run import Launch, run_here
 from replication.experiment.user_code import source_files
-from replication.experiment.workers import run_in_workers
+from replication.experiment.workers import Launch, Workers, run_here
 
 # While the grid is composed, these files hold the places of objects.
 _STAND_INS = {"reducer": "none", "classifier": "majority"}
@@ -60,6 +58,7 @@ class Call:
             cell = replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
             pairs = product(*(_choices(group, cell, named) for group, named in methods.items()))
             cells += [replace(cell, reducer=reducer, classifier=classifier) for reducer, classifier in pairs]
+        check_cell_count(len(cells))
         return Sweep(sweep.config, cells)
 
     def _overrides(self, methods: dict[str, dict[str, str | Choice]]) -> list[str]:
@@ -90,7 +89,7 @@ def launcher(config: DictConfig, cells: list[Cell], documents: int) -> Launch:
     if workers == 1 and not any(source_files(choice.settings) for choice in choices if not choice.is_given):
         return run_here
     objects = [choice.estimator for choice in choices if choice.estimator is not None]
-    return partial(run_in_workers, workers, LiveCode(objects).modules)
+    return Workers(workers, LiveCode(objects).modules).launch
 
 
 def _named(group: str, given: Any) -> dict[str, str | Choice]:
@@ -137,7 +136,8 @@ def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Cho
 def _whole_numbers(name: str, given: Any) -> list[str]:
     if given is None:
         return []
-    values = list(given) if isinstance(given, Iterable) else [given]
+    values = list(islice(given, MAX_CELLS + 1)) if isinstance(given, Iterable) else [given]
+    check_cell_count(len(values))
     if not values or not all(isinstance(value, Integral) for value in values):
         raise InputError(f"{name} must be whole numbers, such as [10, 50]; got {given!r}.")
     return [str(value) for value in values]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from
-from replication.commands.options import make_importable
+from replication.commands.options import make_importable, user_path
 from replication.errors import InputError
 
 _FORMATS = ("csv", "npz", "arff")
@@ -20,12 +20,12 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash export", description=description)
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="as for fuzzylash run, one value each")
     parser.add_argument(
-        "--to", type=Path, default=Path("export"), metavar="DIR", help="a new or empty folder (default: export)"
+        "--to", type=user_path, default=Path("export"), metavar="DIR", help="a new or empty folder (default: export)"
     )
     parser.add_argument(
         "--format", action="append", choices=_FORMATS, help="of the matrix; may be repeated (default: all)"
     )
-    parser.add_argument("--config-dir", type=Path, metavar="DIR", help="with your own methods")
+    parser.add_argument("--config-dir", type=user_path, metavar="DIR", help="with your own methods")
     given = parser.parse_intermixed_args(arguments)
     if given.to.exists() and any(given.to.iterdir()):
         raise InputError(f"{given.to} is not empty. Choose another --to, or remove it.")

@@ -1,8 +1,11 @@
 """From Hydra's overrides to cells. This runs before NumPy is imported, so that a typo fails at once."""
 
+import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +20,8 @@ from omegaconf import DictConfig, OmegaConf
 from replication.errors import InputError
 from replication.experiment.cell import GROUPS, Cell, Choice, KeyPath
 
-_UNSWEPT = ("experiment", "output", "tracking_uri", "dataset.name")
+MAX_CELLS = 50_000
+_UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name")
 _PLAIN_VALUES = ("dim", "seed")
 Result = TypeVar("Result")
 
@@ -51,9 +55,10 @@ def expand(
 ) -> list[Cell]:
     """The cells of all grids, each with the command line laid over it."""
     parser = OverridesParser.create(config_loader=loader)
-    jobs = []
+    jobs: list[list[str]] = []
     for grid in grids:
-        overrides = parser.parse_overrides([f"{key}={value}" for key, value in grid.items()] + arguments)
+        overrides = parser.parse_overrides(_last_of_each([f"{key}={value}" for key, value in grid.items()] + arguments))
+        check_cell_count(len(jobs) + math.prod(map(_count_values, overrides)))
         for override in overrides:
             _check_sweepable(override)
         jobs += BasicSweeper.split_arguments(overrides, None)[0]
@@ -63,6 +68,11 @@ def expand(
     if not cells:
         raise InputError("The grid is empty: check its ranges, and that the reading applies to these cells.")
     return cells
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"The sweep has more than the limit of {MAX_CELLS:,} cells. Check its ranges, or split it.")
 
 
 def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cell:
@@ -128,6 +138,22 @@ class _Composer:
         return config
 
 
+def _last_of_each(overrides: list[str]) -> list[str]:
+    """Of several values for a key, the last typed counts. dim and seed always exist, so ++ adds nothing to them."""
+    last: dict[str, str] = {}
+    for text in overrides:
+        text = text.removeprefix("++") if key_of(text) in _PLAIN_VALUES else text
+        last.pop(text.partition("=")[0], None)
+        last[text.partition("=")[0]] = text
+    return list(last.values())
+
+
+def _count_values(override: Override) -> int:
+    if not override.is_discrete_sweep():
+        return 1
+    return sum(1 for _ in islice(override.sweep_iterator(), MAX_CELLS + 1))
+
+
 def _is_plain(override: str) -> bool:
     return override.partition("=")[0] in _PLAIN_VALUES
 
@@ -155,7 +181,7 @@ def _check_sweepable(override: Override) -> None:
 
 def _dim_places(unresolved: Any) -> list[KeyPath] | None:
     """None if a reducer's file never mentions ${dim}, and no place if it does so inside a longer value."""
-    mentions = {path: value for path, value in _leaves(unresolved, ()) if "${dim}" in str(value)}
+    mentions = {path: value for path, value in _leaves(unresolved, ()) if re.search(r"(?<!\\)\$\{dim}", str(value))}
     if not mentions:
         return None
     return list(mentions) if set(mentions.values()) == {"${dim}"} else []

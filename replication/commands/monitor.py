@@ -9,6 +9,7 @@ from itertools import takewhile
 from tqdm import tqdm
 
 from replication.experiment.cell import Cell
+from replication.experiment.evaluate import MEASURING
 from replication.experiment.run import Observer
 from replication.experiment.study import Study
 from replication.tracking.tracker import Tracker
@@ -36,9 +37,11 @@ class Monitor(Observer):
                 progress.update(_work(missing) - _work(pending.values()) - progress.n)
 
             def watch() -> None:
+                self._track([])
                 while not stop.wait(_POLL_SECONDS):
-                    finished = self._take_finished(pending)
-                    show()
+                    with MEASURING:
+                        finished = self._take_finished(pending)
+                        show()
                     self._track(takewhile(lambda _: not stop.is_set(), finished))
 
             thread = threading.Thread(target=watch, daemon=True)
@@ -60,8 +63,10 @@ class Monitor(Observer):
 
     def _track(self, cell_ids: Iterable[str]) -> None:
         try:
-            if self.tracker:
-                self.tracker.send(filter(None, map(self.study.read, cell_ids)))
+            with MEASURING:
+                if self.tracker:
+                    self.tracker.open()
+                    self.tracker.send(filter(None, map(self.study.read, cell_ids)))
         except Exception:  # the sweep tries once more at its end, and reports the cause then
             self.tracker = None
 

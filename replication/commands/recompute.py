@@ -50,8 +50,9 @@ def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple
 def stored_cell(cell: Cell, given: argparse.Namespace) -> Cell:
     """The settings name code to run, and may be a stranger's: only what the user's own configs name is allowed."""
     runnable = [choice.settings for choice in cell.choices.values() if not choice.is_given]
-    # An interpolation could name other code, and a pipeline's memory is a folder of pickles.
-    if "${" in str(runnable) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
+    # An interpolation in a method could name other code, and a pipeline's memory is a folder of pickles.
+    methods = [choice.settings for group, choice in cell.choices.items() if group != "dataset"]
+    if "${" in str(methods) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
         raise InputError(f"The stored settings of {cell.title} hold an interpolation or a memory, which is unsafe.")
     if unknown := sorted(set(targets(runnable)) - _known_targets(given.config_dir)):
         raise InputError(

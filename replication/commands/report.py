@@ -1,15 +1,15 @@
 """`fuzzylash report`: a study's report, figures and tables."""
 
 import argparse
-from pathlib import Path
 
+from replication.commands.options import user_path
 from replication.errors import InputError
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash report", description="Write a study's report, figures and tables.")
-    parser.add_argument("study", type=Path, help="the output folder of a sweep, or a folder with a results.csv")
-    parser.add_argument("--to", type=Path, metavar="DIR", help="default: STUDY/report")
+    parser.add_argument("study", type=user_path, help="the output folder of a sweep, or a folder with a results.csv")
+    parser.add_argument("--to", type=user_path, metavar="DIR", help="default: STUDY/report")
     parser.add_argument("--metric", help="a metric's column in results.csv, such as accuracy, f1 or mcc")
     parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(

@@ -3,15 +3,15 @@
 import argparse
 import shlex
 import sys
-from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from replication.commands.grid import cell_from, with_parameters_deferred
-from replication.commands.options import make_importable
+from replication.commands.grid import cell_from, key_of, with_parameters_deferred
+from replication.commands.options import make_importable, user_path
 from replication.experiment.shipped import CONF
+from replication.io.secrets import redacted
 
 # As it was typed. Hydra calls the sweeper, and has no way to pass this on.
 typed_arguments: list[str] = []
@@ -19,7 +19,7 @@ typed_arguments: list[str] = []
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--config-dir", "-cd", type=Path)
+    parser.add_argument("--config-dir", "-cd", type=user_path)
     parser.add_argument("--multirun", "-m", action="store_true")
     known, rest = parser.parse_known_args(arguments)
     make_importable(known.config_dir)
@@ -42,9 +42,10 @@ def main(arguments: list[str]) -> None:
         start(rest)
 
 
-def command_line() -> str:
-    # A tracking address may hold a password, and the command goes into reports.
-    return shlex.join(["fuzzylash", "run", *(word for word in typed_arguments if not word.startswith("tracking_uri="))])
+def command_line(config: DictConfig) -> str:
+    """For records and reports, so without the tracking address, which may hold a password."""
+    words = [word for word in typed_arguments if key_of(word) != "tracking_uri"]
+    return shlex.join(["fuzzylash", "run", *(redacted(word, config.tracking_uri) for word in words)])
 
 
 def _run_one(config: DictConfig) -> None:
@@ -52,7 +53,7 @@ def _run_one(config: DictConfig) -> None:
     from replication.commands.sweep import run_sweep
 
     state = HydraConfig.get()
-    run_sweep(config, [cell_from(config, state.runtime.choices, state.overrides.task)], command_line())
+    run_sweep(config, [cell_from(config, state.runtime.choices, state.overrides.task)], command_line(config))
 
 
 def _accept_lazy_help() -> None:

@@ -39,8 +39,8 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
     print("\n".join([*published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
-    elif tracker.uri:
-        print("MLflow: the experiment fuzzylash on your tracking server")
+    elif tracker.destination.uri:
+        print(f"MLflow: the experiment with the id {tracker.experiment} on your tracking server")
     else:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
 

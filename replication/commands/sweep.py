@@ -1,17 +1,21 @@
 """A sweep from the command line: run, publish, sum up."""
 
-from pathlib import Path
-
 from omegaconf import DictConfig
 
 from replication.commands.monitor import Monitor
 from replication.commands.summary import failures_text, print_summary, print_warnings
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.run import Launch, run, run_here
+from replication.experiment.run import run
 from replication.experiment.study import Study
+from replication.experiment.workers import Launch, run_here
 from replication.publish import publish
+from replication.tracking.connection import Destination
 from replication.tracking.tracker import Tracker
+
+
+def destination_of(config: DictConfig) -> Destination:
+    return Destination(config.tracking_uri or None, str(config.tracking_experiment or "") or None)
 
 
 def run_sweep(
@@ -22,8 +26,8 @@ def run_sweep(
     cells_per_job: int = 1,
     adapt: bool = False,
 ) -> None:
-    study = Study(Path(str(config.output)).expanduser())
-    tracker = Tracker(study, config.tracking_uri or None)
+    study = Study.opened(str(config.output))
+    tracker = Tracker(study, destination_of(config))
     monitor = Monitor(study, tracker)
     outcome = run(cells, study, launch, adapt=adapt, cells_per_job=cells_per_job, command=command, observer=monitor)
     published = publish(study, tracker)

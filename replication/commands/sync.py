@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+from replication.commands.options import user_path
 from replication.errors import InputError
 
 
@@ -11,25 +12,31 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="fuzzylash sync", description="Send MLflow whatever it lacks of a study, once."
     )
-    parser.add_argument("study", type=Path, help="the output folder of a sweep")
+    parser.add_argument("study", type=user_path, help="the output folder of a sweep")
     parser.add_argument(
         "--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else the study's own store"
     )
+    parser.add_argument("--tracking-experiment", metavar="NAME", help="default: MLFLOW_EXPERIMENT_NAME, else fuzzylash")
     given = parser.parse_args(arguments)
-    sync(given.study, given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None)
+    uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
+    sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 
 
-def sync(folder: Path, uri: str | None) -> None:
+def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> str:
+    """Returns the experiment's id."""
     from replication.experiment.study import Study
     from replication.publish import publish
+    from replication.tracking.connection import Destination
     from replication.tracking.tracker import Tracker
 
-    study = Study(folder)
+    study = Study.opened(folder)
     if not study.record_ids():
         raise InputError(f"{folder} holds no records. Name the output folder of a sweep.")
-    published = publish(study, Tracker(study, uri))
+    tracker = Tracker(study, Destination(uri, experiment))
+    published = publish(study, tracker)
     if published.tracking_error:
         raise InputError(published.tracking_error)
     if published.tables is None:
         raise InputError(f"{folder} has no finished cell that is current. Run its sweep again.")
     print(f"Sent {published.sent} cell(s); MLflow now has all {len(published.tables.cells)}.")
+    return tracker.experiment

@@ -2,23 +2,47 @@
 
 import argparse
 import os
+import socket
 import sys
-from pathlib import Path
+from contextlib import suppress
+from urllib.parse import quote, urlencode
 
+from replication.commands.options import user_path
 from replication.commands.sync import sync
+from replication.errors import InputError
+
+_USUAL_PORT = 5000
+# The cells alone, since MLflow folds them away under their parent; the best first, with their scores beside them.
+_VIEW = {
+    "workflowType": "machine_learning",
+    "searchFilter": "metrics.f1 >= 0",
+    "orderByKey": "metrics.`f1`",
+    "orderByAsc": "false",
+    "selectedColumns": "metrics.`f1`,metrics.`accuracy`,params.`dataset`,params.`reducer`,params.`dim`",
+}
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash ui", description="Open a study in MLflow, on this machine only.")
-    parser.add_argument("study", type=Path, help="the output folder of a sweep")
-    parser.add_argument("--port", default="5000")
+    parser.add_argument("study", type=user_path, help="the output folder of a sweep")
+    parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any that is")
     given = parser.parse_args(arguments)
-    sync(given.study, None)
+    port = free_port(given.port)
+    experiment = sync(given.study)
 
-    from replication.tracking.connection import local_uri
+    from replication.tracking.database import artifacts_uri, local_uri
 
-    print(f"Open http://127.0.0.1:{given.port}/#/experiments/1/runs?workflowType=machine_learning", flush=True)
+    print(
+        f"Open http://127.0.0.1:{port}/#/experiments/{experiment}/runs?{urlencode(_VIEW, quote_via=quote)}", flush=True
+    )
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
-    store += ["--default-artifact-root", (given.study.resolve() / "mlartifacts").as_uri()]
+    store += ["--default-artifact-root", artifacts_uri(given.study)]
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # several idle processes, for other uses
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *store, "--port", given.port, "--workers", "1"])
+    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"])
+
+
+def free_port(asked: int | None) -> int:
+    for port in (_USUAL_PORT, 0) if asked is None else (asked,):
+        with suppress(OSError, OverflowError), socket.create_server(("127.0.0.1", port)) as probe:
+            return probe.getsockname()[1]
+    raise InputError(f"Port {asked} is taken or not allowed. Leave out --port to get a free one.")

@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import shutil
 import sys
 import tarfile
+import tempfile
 import time
 import zlib
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from replication.errors import InputError
+from replication.io import storage
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 ATTEMPTS = 3
@@ -79,13 +82,16 @@ def _download(url: str, sha256: str | None, path: Path) -> None:
     print(f"Downloading {url}", file=sys.stderr)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
-            if sha256 is None:
-                _check_whole(path)
+            with tempfile.TemporaryDirectory() as folder:
+                fetched = Path(pooch.retrieve(url, sha256, path.name, folder, downloader=downloader))
+                if sha256 is None:
+                    _check_whole(fetched)
+                with storage.replacing(path) as temporary:
+                    shutil.copyfile(fetched, temporary)  # a copy gets the usual mode; pooch's file is private
             return
         except (ValueError, requests.RequestException) as error:
             # Waiting again for a host that never answered would only delay the advice.
-            if attempt == ATTEMPTS or isinstance(error, requests.ConnectTimeout):
+            if attempt == ATTEMPTS or isinstance(error, requests.ConnectTimeout | requests.exceptions.SSLError):
                 raise
             time.sleep(0.3 * attempt)
 
@@ -95,13 +101,14 @@ def _check_whole(path: Path) -> None:
         for _ in members(path):
             pass
     except InputError:
-        path.unlink()
         raise ValueError("not an archive") from None
 
 
 def _reason(error: Exception) -> str:
     import requests
 
+    if isinstance(error, requests.exceptions.SSLError):
+        return f"(the TLS connection failed; behind a proxy, set REQUESTS_CA_BUNDLE: {error})"
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "(no connection)"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):

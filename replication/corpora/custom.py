@@ -79,7 +79,8 @@ def _from_matrix(path: Path, suffix: str, labels_path: str | None, positive: Any
     matrix = checked(matrix, path)
     notes = [f"{path.name}: a matrix of {matrix.shape[0]:,} rows and {matrix.shape[1]:,} columns."]
     if labels_path is not None:
-        labels = files.read_text(_existing(labels_path, "labels"), encoding, notes).rstrip().split("\n")
+        files.check_lines(labels_file := _existing(labels_path, "labels"), encoding)
+        labels = files.read_text(labels_file, encoding, notes).rstrip().split("\n")
     elif stored is not None:
         labels = as_text(np.ravel(stored).tolist())
     else:

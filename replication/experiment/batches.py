@@ -1,18 +1,15 @@
 """Dividing cells into jobs, and running one job, on any launcher's worker."""
 
 import os
-import signal
-import threading
-import time
 import traceback
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
 from replication.errors import DISK_FULL, cause_of
 from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.evaluate import evaluate
+from replication.experiment.lifeline import end_with_parent
 from replication.experiment.reduction import widened
 from replication.experiment.representation import Representation, load_representation, representation_key
 from replication.experiment.study import Study
@@ -40,7 +37,7 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
 def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str], cells: list[Cell]) -> None:
     """Write a record or a failure for each cell. Only a full disk ends the batch early."""
     if os.getppid() == sweep_pid:
-        _end_with_parent(sweep_pid)
+        end_with_parent(sweep_pid)
     methods.search_also(search_path)
     study = Study(folder)
     loaded: dict[str, Representation] = {}
@@ -58,16 +55,3 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
                 if isinstance(error, OSError) and error.errno in DISK_FULL:
                     raise
                 study.write_failure(cell, cause_of(error), traceback.format_exc())
-
-
-@cache
-def _end_with_parent(pid: int) -> None:
-    """Leave Ctrl-C to the sweep, and don't outlive it if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == pid:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,5 +1,6 @@
 """Running one cell."""
 
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from replication.experiment.reduction import collected_warnings, reduced_feature
 from replication.experiment.representation import Representation
 from replication.reducers.validity import effective_rank
 
+# Warnings and CPU time are counted for the whole process, so other threads work only while they hold this.
+MEASURING = threading.RLock()
+
 
 def evaluate(cell: Cell, data: Representation, cache: Path) -> tuple[Record, Predictions]:
     for choice in (cell.reducer, cell.classifier):
@@ -25,13 +29,14 @@ def evaluate(cell: Cell, data: Representation, cache: Path) -> tuple[Record, Pre
     record.uses_labels = False if protocol.reduce_whole_corpus else _features_use_labels(cell)
     parts = []
     # One thread, always: BLAS rounds differently with more, and the workers fill the cores anyway.
-    with threadpool_limits(1), collected_warnings() as raised:
+    with MEASURING, threadpool_limits(1), collected_warnings() as raised:
         for index, split in enumerate(protocol.splits(data.labels, cell.seed)):
             if index == 0 or not protocol.reduce_whole_corpus:
                 features, tuned = _reduce(record, data, None if protocol.reduce_whole_corpus else split.train, cache)
             parts += _classify(record, data, features, split, tuned)
     record.warnings |= raised
-    record.provenance.created = time.time()
+    record.seconds = time.time() - record.provenance.created
+    record.provenance.created += record.seconds
     return record, Predictions.joined(parts)
 
 

@@ -35,7 +35,7 @@ def takes_seed(choice: Choice) -> bool:
 
 def _instantiate(choice: Choice) -> Any:
     try:
-        return instantiate(choice.arguments, _convert_="all")
+        return instantiate(_literal(choice.arguments), _convert_="all")
     except InstantiationException as error:
         cause = error.__cause__ or error
         if isinstance(cause, InputError | OSError):
@@ -44,6 +44,17 @@ def _instantiate(choice: Choice) -> Any:
         if isinstance(cause, ImportError):
             reason = f"{cause.__cause__ or reason}. Install it, or put its module in the --config-dir"
         raise InputError(f"Cannot build {choice.target}: {reason}") from error
+
+
+def _literal(settings: Any) -> Any:
+    """The settings are resolved, so a ${ in them is text. Hydra would resolve it again, unless it comes as bytes."""
+    if isinstance(settings, dict):
+        return {key: _literal(value) for key, value in settings.items()}
+    if isinstance(settings, list):
+        return [_literal(item) for item in settings]
+    if isinstance(settings, str) and "${" in settings:
+        return {"_target_": "builtins.str", "_args_": [settings.encode(), "utf-8"]}
+    return settings
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:

@@ -74,6 +74,7 @@ class Record:
     top_terms: list[list[str]] = field(default_factory=list)
     tuned: dict[str, dict[str, Any]] = field(default_factory=dict)  # per fold, the parameters that searches chose
     uses_labels: bool | None = None  # whether the features depend on labels; None if that is not known
+    seconds: float = 0.0  # from its start to its end, by the clock; 0 if that is not known
     slot: str = ""  # the request that it answered
 
     @classmethod

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -13,9 +12,7 @@ from replication.experiment.cell import Cell
 from replication.experiment.plan import Planner
 from replication.experiment.record import Record
 from replication.experiment.study import Hole, Study
-
-Job = Callable[[], None]
-Launch = Callable[[list[Job]], None]
+from replication.experiment.workers import Job, Launch, run_here
 
 
 @dataclass
@@ -36,11 +33,6 @@ class Observer:
     def running(self, cells: list[Cell], missing: list[Cell]) -> AbstractContextManager[None]:
         """Lasts while the missing cells are computed."""
         return nullcontext()
-
-
-def run_here(jobs: list[Job]) -> None:
-    for job in jobs:
-        job()
 
 
 def run(

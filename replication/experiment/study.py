@@ -1,11 +1,14 @@
 """A study's folder, and the records in it. docs/studies.md describes the layout."""
 
 import json
+import re
 import time
 import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from replication.corpora.corpus import Originals
 from replication.errors import InputError
@@ -15,6 +18,13 @@ from replication.experiment.requests import add_requests, named, read_requests
 from replication.io import storage
 
 _ABANDONED_AFTER_SECONDS = 3600
+# All that we read or write in a study's or a report's folder. Whatever else it holds is the user's business.
+_CONTENTS = (
+    *("records", "requested", "originals", "failures", "cache", "launch", "identity.json"),
+    *("report", "mlartifacts", "mlflow.db*", "figures", "tables", ".manifest.json", "README.md", "index.html"),
+    *("results.csv", "diagnostics.csv", "confusion.csv", "top_terms.csv", "costs.csv", "tuning.csv"),
+    *("study.json", "cells.jsonl.gz"),
+)
 
 
 @dataclass
@@ -37,6 +47,13 @@ class Contents:
 class Study:
     folder: Path
 
+    @classmethod
+    def opened(cls, folder: str | PathLike[str]) -> Self:
+        """For a folder that the user names, which may have come from someone else."""
+        study = cls(Path(folder).expanduser())
+        storage.refuse_outward_links(study.folder, _CONTENTS)
+        return study
+
     @property
     def cache(self) -> Path:
         return self.folder / "cache"
@@ -48,7 +65,7 @@ class Study:
         """A name that survives moving the folder, by which MLflow knows the study."""
         path = self.folder / "identity.json"
         with storage.lock(self.cache, "identity"):
-            if storage.read_json(path) is None:
+            if not re.fullmatch("[0-9a-f]{32}", str(storage.read_json(path))):
                 storage.write_text(path, json.dumps(uuid.uuid4().hex))
             return storage.read_json(path)
 

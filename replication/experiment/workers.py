@@ -1,31 +1,55 @@
 """A launcher that needs no Hydra: new processes on this machine, which get the user's code as it is in memory."""
 
+import os
 import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import as_completed
+from contextlib import closing
 
 import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
-from replication.experiment.run import Job, run_here
+from replication.experiment.lifeline import ONE_THREAD, start_worker
 
-# Workers start with one thread each, whatever libraries a user's method brings.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+Job = Callable[[], None]
+Launch = Callable[[list[Job]], None]
 
 
-def run_in_workers(count: int, loose_modules: Iterable[str], jobs: list[Job]) -> None:
-    """The processes are never reused, since one might hold a module that has since been edited."""
-    try:
-        packed = _pickled(jobs, loose_modules)
-    except (pickle.PicklingError, TypeError, AttributeError):  # such as a method that holds a connection
-        return run_here(jobs)
-    pool = ProcessPoolExecutor(min(count, len(jobs)), env=ONE_THREAD)
-    try:
-        for future in as_completed([pool.submit(_run_pickled, job) for job in packed]):
-            future.result()
-    finally:
-        pool.shutdown(kill_workers=True)
+def run_here(jobs: list[Job]) -> None:
+    for job in jobs:
+        job()
+
+
+class Workers:
+    """Up to so many processes. They are never reused, since one might hold a module that has since been edited."""
+
+    def __init__(self, most: int, loose_modules: Iterable[str] = ()) -> None:
+        self._most, self._loose_modules = most, loose_modules
+        self._pool: ProcessPoolExecutor | None = None
+
+    def start(self, jobs: int) -> ProcessPoolExecutor:
+        """Called early, it lets them import while the sweep is planned."""
+        if self._pool is None:
+            count = min(self._most, jobs)
+            self._pool = ProcessPoolExecutor(count, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
+            self._pool.submit(int)  # the processes start with the first job
+        return self._pool
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
+    def launch(self, jobs: list[Job]) -> None:
+        with closing(self):
+            try:
+                packed = _pickled(jobs, self._loose_modules)
+            except (pickle.PicklingError, TypeError, AttributeError):  # such as a method that holds a connection
+                return run_here(jobs)
+            pool = self.start(len(jobs))
+            for future in as_completed([pool.submit(_run_pickled, job) for job in packed]):
+                future.result()
 
 
 def _pickled(jobs: list[Job], loose_modules: Iterable[str]) -> list[bytes]:

@@ -1,6 +1,7 @@
 """One setting, fitted on a whole corpus and written out for use elsewhere."""
 
 import json
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -26,7 +27,7 @@ from replication.features.tokens import is_encoder
 def export(cell: Cell, folder: Path, formats: Iterable[str], adapt: bool, tell: Callable[[str], None]) -> Cell:
     """Returns the cell as it was fitted. `tell` gets the notes of the corpus's reader."""
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
-    # Made beside its destination and renamed, so that a failure leaves nothing behind.
+    # Made beside its destination and moved, so that a failure leaves nothing behind.
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent) as scratch:
         planner, draft = Planner(Path(scratch), tell), Path(scratch, "export")
         [cell] = planner.plan([cell], adapt)
@@ -38,7 +39,9 @@ def export(cell: Cell, folder: Path, formats: Iterable[str], adapt: bool, tell: 
         save_model(model, cell, draft / "model", Path(scratch, "code"))
         about = {"format": FORMAT_VERSION, "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
         (draft / "export.json").write_text(json.dumps(about, indent=1))
-        draft.replace(folder)
+        folder.mkdir(exist_ok=True)  # it may be there, empty, and Windows cannot replace a folder
+        for entry in list(draft.iterdir()):
+            shutil.move(entry, folder / entry.name)
     return cell
 
 

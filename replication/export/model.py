@@ -7,7 +7,7 @@ from pathlib import Path
 from replication.experiment.cell import Cell
 from replication.experiment.user_code import source_files
 from replication.features.pipeline import DocumentClassifier
-from replication.tracking.connection import import_mlflow
+from replication.tracking.library import import_mlflow
 
 _REQUIREMENTS = "mlflow numpy scipy scikit-learn numba regex snowballstemmer skops scikit-fuzzy xgboost xgboost-cpu"
 

@@ -2,19 +2,25 @@
 
 import gzip
 import io
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import IO, Any
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from replication.errors import InputError
 
 MAX_BYTES = 2**30  # after decompression
 MAX_ROWS = 5_000_000
+MAX_LINES = 100_000_000
 MAX_COLUMNS = 10_000_000
+CHUNK = 2**20
 
 
 def check_limit(path: Path | str, found: int, limit: int, unit: str) -> None:
@@ -22,27 +28,87 @@ def check_limit(path: Path | str, found: int, limit: int, unit: str) -> None:
         raise InputError(f"{path} holds more than the limit of {limit:,} {unit}. Use a sample of it.")
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content, unpacked if it is gzipped."""
+def check_rows(path: Path, rows: Iterable[object]) -> None:
+    """Counts them without keeping them, and stops at the limit."""
+    check_limit(path, sum(1 for _ in islice(rows, MAX_ROWS + 1)), MAX_ROWS, "rows")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """A stream of the content, unpacked if it is gzipped."""
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
-    data = path.read_bytes()
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    chunks = []
-    with readable_as(path, "gzip"), gzip.open(io.BytesIO(data)) as stream:
-        while chunk := stream.read(2**24):
-            chunks.append(chunk)
+    with path.open("rb") as file:
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            yield file
+            return
+        with readable_as(path, "gzip"), gzip.open(file) as stream:
+            yield stream
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    with opened(path) as stream:
+        for chunk in iter(partial(stream.read, CHUNK), b""):
             check_limit(path, stream.tell(), MAX_BYTES, "bytes once unpacked")
-    return b"".join(chunks)
+            yield chunk
 
 
-def read_zip(path: Path, kind: str) -> io.BytesIO:
+def unpacked_size(path: Path) -> int:
+    return sum(map(len, chunks(path)))
+
+
+def may_have_too_many_rows(path: Path) -> bool:
+    """Whether it has more lines than a corpus may have rows. Only then need a reader count its rows first."""
+    feeds = returns = 0
+    for chunk in chunks(path):
+        feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
+        check_limit(path, max(feeds, returns), MAX_LINES, "lines")
+    return feeds + returns >= MAX_ROWS
+
+
+@contextmanager
+def skimmed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+    """A stream of text that is good for counting: its ASCII characters are right."""
+    with opened(path) as stream:
+        _, marked = EncodingDetector.strip_byte_order_mark(stream.peek(4)[:4])
+        try:
+            text = io.TextIOWrapper(stream, encoding or marked or "latin-1", errors="replace")
+        except LookupError as error:
+            raise InputError(f"{path} cannot be read with dataset.encoding={encoding}: {error}") from error
+        yield text
+
+
+def check_lines(path: Path, encoding: str | None = None, remarks: tuple[str, ...] = ()) -> None:
+    """For a format with a row on each line that is not blank and does not start as one of its `remarks`."""
+    if may_have_too_many_rows(path):
+        with skimmed(path, encoding) as lines:
+            check_rows(path, (line for line in filter(None, map(str.strip, lines)) if not line.startswith(remarks)))
+
+
+def read_bytes(path: Path) -> bytes:
+    size = unpacked_size(path)  # first, so that a file past the limit is never held
+    with opened(path) as stream:
+        return stream.read(size)
+
+
+@contextmanager
+def opened_at_random(path: Path) -> Iterator[IO[bytes]]:
+    """For a format that is read from its end, in which gzip's stream would be slow."""
+    with opened(path) as stream, tempfile.TemporaryFile() as unpacked:
+        if isinstance(stream, gzip.GzipFile):
+            unpacked.writelines(chunks(path))
+            unpacked.seek(0)
+            stream = unpacked
+        yield stream
+
+
+@contextmanager
+def opened_zip(path: Path, kind: str) -> Iterator[IO[bytes]]:
     """A file in a format that is a zip archive inside."""
-    stream = io.BytesIO(read_bytes(path))
-    with readable_as(path, kind), zipfile.ZipFile(stream) as archive:
-        check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked")
-    stream.seek(0)
-    return stream
+    with opened_at_random(path) as stream, readable_as(path, kind):
+        with zipfile.ZipFile(stream) as archive:
+            check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked")
+        stream.seek(0)
+        yield stream
 
 
 def read_text(path: Path, encoding: str | None = None, notes: list[str] | None = None) -> str:

@@ -2,16 +2,20 @@
 
 import io
 import json
+import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
+
+from replication.errors import InputError
 
 Arrays = dict[str, np.ndarray]
 Bundle = tuple[dict[str, Any], Arrays]
@@ -71,6 +75,25 @@ def read_bundle(path: Path) -> Bundle | None:
         raise
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return None
+
+
+def refuse_outward_links(folder: Path, patterns: Iterable[str]) -> None:
+    """Among the folder's entries that match, and all below them. The folder itself may be reached by a link."""
+    inside = folder.resolve()
+    entries = folder.iterdir() if folder.is_dir() else []  # glob would skip a dangling link
+    pending = [path for path in entries if any(fnmatch(path.name.lower(), p.lower()) for p in patterns)]
+    seen = set()
+    while pending:
+        path = pending.pop()
+        target = Path(os.path.realpath(path)) if path.is_symlink() or path.is_dir() else None
+        if target and not target.is_relative_to(inside):
+            raise InputError(
+                f"{path} is a link to {target}, outside the study, and such links are never followed. "
+                "Delete the link, or put a copy in its place."
+            )
+        if target and target.is_dir() and target not in seen:
+            seen.add(target)
+            pending += path.iterdir()
 
 
 def lock(folder: Path, name: str) -> FileLock:

@@ -55,9 +55,15 @@ def rendered(title: str, sections: list[Section], formats: tuple[str, ...], widt
 
 
 def check_is_free(folder: Path) -> None:
-    theirs = [name for name in ("README.md", "index.html") if (folder / name).exists()]
-    if theirs and Manifest.read(folder) is None:
-        raise InputError(f"{folder / theirs[0]} is not a report's and would be overwritten. Choose another folder.")
+    """Without its manifest, a report is known by its pages, which both have a section on provenance."""
+    storage.refuse_outward_links(folder, ("figures", "tables"))
+    if Manifest.read(folder) is None:
+        for name, heading in (("README.md", b"\n## Provenance\n"), ("index.html", b">Provenance</h2>")):
+            page = folder / name
+            if page.exists() and not ((folder / "study.json").exists() and heading in page.read_bytes()):
+                raise InputError(
+                    f"{page} is not a report's and would be overwritten. Move it, or choose another folder."
+                )
 
 
 def write_files(folder: Path, files: dict[str, bytes], manifest: Manifest) -> None:

@@ -1,72 +1,72 @@
-"""Opening MLflow: a server, or the SQLite store in a study's folder."""
+"""Opening MLflow, on a server or in a study's folder, and finding the experiment."""
 
-import logging
-import os
-import sqlite3
-from contextlib import closing
+import re
+import time
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from replication.io import storage
+from replication.tracking import database
+from replication.tracking.library import import_mlflow
 
 EXPERIMENT = "fuzzylash"
+STUDY_TAG = "fuzzylash.study"
 # Without this tag, MLflow's pages open on traces of language models.
 _TAGS = {"mlflow.experimentKind": "custom_model_development"}
+_PAUSES = (1, 2, 4, 8, 15, 30)  # seconds
+_TOO_MANY_REQUESTS = re.compile(r"\b429 (error|Client Error|!=)|REQUEST_LIMIT_EXCEEDED|RESOURCE_EXHAUSTED")
 
 
-def import_mlflow() -> Any:
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    # By default a dead server costs four minutes, and a retried request may create a run twice.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    import mlflow
-
-    for name in ("mlflow", "alembic"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    return mlflow
+@dataclass(frozen=True)
+class Destination:
+    uri: str | None = None  # None for the study's own store
+    experiment: str | None = None  # None for the one that holds the study, or else ours
 
 
-def local_uri(folder: Path) -> str:
-    return _sqlite_uri(folder.resolve() / "mlflow.db")
+class _PatientClient:
+    """Repeats a call that the server turned away for now. It was not carried out, so nothing is made twice."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def __getattr__(self, name: str) -> Any:
+        return partial(self._call, getattr(self._client, name))
+
+    @staticmethod
+    def _call(method: Any, *arguments: Any, **keywords: Any) -> Any:
+        for pause in _PAUSES:
+            try:
+                return method(*arguments, **keywords)
+            except Exception as error:
+                if not _TOO_MANY_REQUESTS.search(str(error)):
+                    raise
+            time.sleep(pause)
+        return method(*arguments, **keywords)
 
 
-def connect(folder: Path, uri: str | None) -> tuple[Any, str]:
+def connect(folder: Path, destination: Destination, identity: str) -> tuple[Any, str]:
     """A client, and the experiment's id. The caller holds the study's MLflow lock."""
-    if uri is None:
-        _prepare_local(folder.resolve())
-    client = import_mlflow().MlflowClient(uri or local_uri(folder))
-    experiment = client.get_experiment_by_name(EXPERIMENT)
-    return client, experiment.experiment_id if experiment else client.create_experiment(EXPERIMENT, tags=_TAGS)
+    if destination.uri:
+        client: Any = _PatientClient(import_mlflow().MlflowClient(destination.uri))
+    else:
+        database.prepare(folder)
+        client = import_mlflow().MlflowClient(database.local_uri(folder))
+        database.release(client)
+    name = destination.experiment or EXPERIMENT
+    experiment = client.get_experiment_by_name(name)
+    if experiment is None and destination.experiment is None:
+        experiment = _holding(client, identity)
+    if experiment is None:
+        location = None if destination.uri else database.artifacts_uri(folder)
+        return client, client.create_experiment(name, location, _TAGS)
+    if experiment.lifecycle_stage == "deleted":  # it keeps its name, so no other can take its place
+        client.restore_experiment(experiment.experiment_id)
+    return client, experiment.experiment_id
 
 
-def _sqlite_uri(path: Path) -> str:
-    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
-
-
-def _prepare_local(folder: Path) -> None:
-    database, artifacts = folder / "mlflow.db", (folder / "mlartifacts").as_uri()
-    if database.exists():
-        try:
-            return _follow_move(database, artifacts)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-                raise
-            database.replace(folder / "mlflow.db.damaged")  # the records can refill a new one
-    # Built aside, so that an interrupted migration leaves no broken store.
-    with storage.replacing(database) as temporary:
-        import_mlflow().MlflowClient(_sqlite_uri(temporary)).create_experiment(EXPERIMENT, artifacts, _TAGS)
-
-
-def _follow_move(database: Path, artifacts: str) -> None:
-    """MLflow stores absolute locations and cannot change them. Editing them keeps the user's notes on runs."""
-    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
-        query = "SELECT experiment_id, artifact_location FROM experiments WHERE name = ?"
-        for experiment, old in connection.execute(query, [EXPERIMENT]).fetchall():
-            if old != artifacts:
-                values = {"id": experiment, "new": artifacts}
-                connection.execute("UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id", values)
-                connection.execute(
-                    "UPDATE runs SET artifact_uri = :new || '/' || run_uuid || '/artifacts' WHERE experiment_id = :id",
-                    values,
-                )
+def _holding(client: Any, identity: str) -> Any:
+    """The experiment that has the study's runs under another name, if any."""
+    experiments = {experiment.experiment_id: experiment for experiment in client.search_experiments()}
+    runs = client.search_runs(list(experiments), f"tags.`{STUDY_TAG}` = '{identity}'", max_results=1)
+    return experiments[runs[0].info.experiment_id] if runs else None

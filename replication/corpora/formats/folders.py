@@ -1,5 +1,10 @@
 """A folder of class folders."""
 
+import os
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
 from replication.corpora.formats.table import Source, Table
 from replication.errors import InputError
 from replication.io import files
@@ -9,18 +14,26 @@ _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
 
 def read_class_folders(source: Source) -> Table:
     """A subfolder per class, with a file per document at any depth."""
-    found = sorted(path.relative_to(source.path) for top in source.path.iterdir() for path in (top, *top.glob("**/*")))
-    hidden = [p for p in found if any(part.startswith(".") or part.lower() in _SYSTEM_FILES for part in p.parts)]
-    visible = [path for path in sorted(set(found) - set(hidden)) if (source.path / path).is_file()]
+    files.check_rows(source.path, _visible_files(source.path))
+    visible = sorted(Path(name).relative_to(source.path) for name in _visible_files(source.path))
     documents = [path for path in visible if len(path.parts) > 1]
     if not documents:
         raise InputError(f"{source.path} has no subfolders with files. Make one per class, or name a file in it.")
-    files.check_limit(source.path, len(documents), files.MAX_ROWS, "files")
     files.check_limit(source.path, sum((source.path / p).stat().st_size for p in documents), files.MAX_BYTES, "bytes")
-    notes = [f"Skipped {loose} file(s) outside the class folders."] if (loose := len(visible) - len(documents)) else []
-    rows, size = [], 0
-    for path in documents:
-        rows.append([files.read_text(source.path / path, source.encoding, notes).strip(), path.parts[0]])
-        size += len(rows[-1][0])
+    for size in accumulate(files.unpacked_size(source.path / path) for path in documents):
         files.check_limit(source.path, size, files.MAX_BYTES, "bytes once unpacked")
+    notes = [f"Skipped {loose} file(s) outside the class folders."] if (loose := len(visible) - len(documents)) else []
+    rows = [[files.read_text(source.path / path, source.encoding, notes).strip(), path.parts[0]] for path in documents]
     return Table(["text", "label"], list(enumerate(rows, 1)), notes)
+
+
+def _visible_files(folder: Path | str, is_top: bool = True) -> Iterator[str]:
+    """A class folder may be a link. Links to folders below it are not followed, since they may loop."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name.lower() in _SYSTEM_FILES:
+                continue
+            if entry.is_dir(follow_symlinks=is_top):
+                yield from _visible_files(entry.path, is_top=False)
+            elif entry.is_file():
+                yield entry.path

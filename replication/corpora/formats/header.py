@@ -15,7 +15,7 @@ TITLE_ROWS = 20
 def find_table(rows: NumberedRows, path: Path, names: Collection[str]) -> Table:
     """Find the header below any title, and set aside blank rows and repeats of the header."""
     rows = [(line, stripped) for line, cells in rows if any(stripped := [cell.strip() for cell in cells])]
-    check_limit(path, len(rows), MAX_ROWS, "rows")
+    check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
     if len(rows) < 2:
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
     at = _header_index(rows, names)

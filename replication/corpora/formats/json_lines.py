@@ -3,12 +3,18 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from replication.corpora.formats.table import Source, Table, as_text
 from replication.errors import InputError
 from replication.io import files
 
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'"{}'))
+
 
 def read_json_lines(source: Source) -> Table:
+    if sum(chunk.count(b"{") for chunk in files.chunks(source.path)) > files.MAX_ROWS:
+        _count_objects(source)
     notes: list[str] = []
     text = files.read_text(source.path, source.encoding, notes)
     pieces = [text] if text.lstrip().startswith("[") else text.split("\n")
@@ -22,6 +28,22 @@ def read_json_lines(source: Source) -> Table:
             if not isinstance(record, dict):
                 raise InputError(f'{source.path}, line {line}: expected an object such as {{"text": …, "label": …}}.')
             records.append((line if len(pieces) > 1 else len(records) + 1, record))
-        files.check_limit(source.path, len(records), files.MAX_ROWS, "rows")
     header = list(dict.fromkeys(key for _, record in records for key in record))
     return Table(header, [(line, as_text(map(record.get, header))) for line, record in records], notes)
+
+
+def _count_objects(source: Source) -> None:
+    """The outermost ones, by their braces. An array has no lines to count, and parsing it would hold it whole."""
+    objects = depth = quotes = 0
+    with files.skimmed(source.path, source.encoding) as text:
+        while chunk := text.read(files.CHUNK):
+            chunk = chunk.replace("\\\\", "")
+            if chunk.endswith("\\"):
+                text.read(1)  # the character that it escapes
+            marks = np.frombuffer(chunk.replace('\\"', "").encode().translate(None, _NO_STRUCTURE), np.uint8)
+            is_quote = marks == ord('"')
+            braces = marks[~is_quote & ((quotes + np.cumsum(is_quote)) % 2 == 0)]
+            steps = np.where(braces == ord("{"), 1, -1)
+            objects += int(np.count_nonzero((steps == 1) & (depth + np.cumsum(steps) == 1)))
+            depth, quotes = depth + steps.sum(), quotes + is_quote.sum()
+            files.check_limit(source.path, objects, files.MAX_ROWS, "rows")

@@ -14,8 +14,13 @@ from replication.io import files
 
 def read_npz(path: Path) -> tuple[Any, Any]:
     """A dense X, or a matrix as SciPy saves it, with y or labels beside it."""
-    stream = files.read_zip(path, "npz")
-    with files.readable_as(path, "an npz file of numbers and strings"), np.load(stream, allow_pickle=False) as members:
+    with (
+        files.opened_zip(path, "an npz file of numbers and strings") as stream,
+        np.load(stream, allow_pickle=False) as members,
+    ):
+        for name in {"X", "y", "labels"} & set(members):
+            with members.zip.open(f"{name}.npy") as member:
+                check_shape(path, _stored_shape(member) or (1,))
         labels = next((members[name] for name in ("y", "labels") if name in members), None)
         if "format" in members:
             check_shape(path, tuple(members["shape"]))
@@ -27,3 +32,9 @@ def read_npz(path: Path) -> tuple[Any, Any]:
         if "X" not in members:
             raise InputError(f"{path} holds {listing(members.files)}. Name the matrix X and the labels y.")
         return members["X"], labels
+
+
+def _stored_shape(member: Any) -> tuple[int, ...]:
+    version = np.lib.format.read_magic(member)
+    read_header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+    return read_header(member)[0]

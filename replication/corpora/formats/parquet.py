@@ -1,20 +1,23 @@
 """Apache Parquet."""
 
-import io
+from itertools import accumulate
 
 from replication.corpora.formats.table import Source, Table, as_text
 from replication.io import files
+
+_BATCH = 256
 
 
 def read_parquet(source: Source) -> Table:
     from pyarrow import parquet
 
     rows: list[list[str]] = []
-    with files.readable_as(source.path, "Parquet"):
-        file, size = parquet.ParquetFile(io.BytesIO(files.read_bytes(source.path))), 0
+    with files.opened_at_random(source.path) as stream, files.readable_as(source.path, "Parquet"):
+        file = parquet.ParquetFile(stream)
         files.check_limit(source.path, file.metadata.num_rows, files.MAX_ROWS, "rows")
-        for batch in file.iter_batches(256):
-            size += batch.nbytes
+        # Repeated values are stored once, so only unpacking tells the size.
+        for size in accumulate(batch.nbytes for batch in file.iter_batches(_BATCH)):
             files.check_limit(source.path, size, files.MAX_BYTES, "bytes once unpacked")
+        for batch in file.iter_batches(_BATCH):
             rows += map(as_text, zip(*(column.to_pylist() for column in batch.columns), strict=True))
     return Table(file.schema_arrow.names, list(enumerate(rows, 1)))

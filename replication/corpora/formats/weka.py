@@ -10,6 +10,7 @@ from replication.io import files
 def read_arff(source: Source) -> Table:
     import arff
 
+    files.check_lines(source.path, source.encoding, remarks=("%", "@"))
     notes: list[str] = []
     try:
         content = arff.load(io.StringIO(files.read_text(source.path, source.encoding, notes)))

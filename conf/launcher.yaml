@@ -1,0 +1,3 @@
+# A file of its own, listed before `experiment`, so that an experiment's choice wins over this one.
+defaults:
+  - override /hydra/launcher: joblib
