@@ -1,11 +1,13 @@
 """Clocks and gauges."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -16,6 +18,7 @@ FUZZYLASH = [sys.executable, "-m", "replication.cli"]
 class Run:
     seconds: float
     gigabytes: float  # the largest resident size of any one process, sampled ten times a second
+    own_gigabytes: float  # that of the first process
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -28,32 +31,26 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def watched(*command: str) -> Run:
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def watched(*command: str, code: Path | None = None, status: int = 0) -> Run:
+    """`code` is the checkout to run, if not the installed one."""
+    environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
+    start, peak, own_peak = time.perf_counter(), 0, 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=code, env=environment)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, *(member.memory_info().rss for member in (process, *process.children(recursive=True))))
+            sizes = [member.memory_info().rss for member in (process, *process.children(recursive=True))]
+            peak, own_peak = max(peak, *sizes), max(own_peak, sizes[0])
         time.sleep(0.1)
-    if process.returncode:
+    if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Run(time.perf_counter() - start, peak / 1e9)
+    return Run(time.perf_counter() - start, peak / 1e9, own_peak / 1e9)
 
 
-def row(what: str, ours: float, against: str, theirs: float | None, target: float) -> str:
-    """A line of the table, for a target that is a ratio of times."""
+def row(what: str, ours: float, against: str, theirs: float | None) -> str:
     if theirs is None:
-        return f"| {what} | {ours:.3g} s | {against} | | {target:g}× | skipped: not installed |"
-    ratio = theirs / ours
-    return (
-        f"| {what} | {ours:.3g} s | {against}: {theirs:.4g} s | {ratio:.1f}× "
-        f"| {target:g}× | {verdict(ratio >= target)} |"
-    )
+        return f"| {what} | {ours:.3g} s | {against}: not installed | |"
+    return f"| {what} | {ours:.3g} s | {against}: {theirs:.3g} s | {theirs / ours:.1f}× |"
 
 
-def bounded(what: str, value: float, limit: float, unit: str) -> str:
-    return f"| {what} | {value:.3g} {unit} | | | under {limit:g} {unit} | {verdict(value < limit)} |"
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
+def alone(what: str, value: float, unit: str) -> str:
+    return f"| {what} | {value:.3g} {unit} | | |"

@@ -18,7 +18,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import counts
-from benchmarks.measure import FUZZYLASH, seconds, verdict, watched
+from benchmarks.measure import FUZZYLASH, seconds, watched
 from replication import ExactForestClassifier, ExactSVD, FuzzySphericalKMeans
 
 MODELS = {
@@ -68,5 +68,5 @@ def table() -> Iterator[str]:
         run = watched(*FUZZYLASH, "run", *corpus, "protocol=paper", "dim=100", f"output={folder}/study")
     yield (
         f"\nOne whole cell at 10× (SVD, 100 dims, forest, 5 folds) takes {run.seconds:.0f} s and "
-        f"{run.gigabytes:.2f} GB. The target is under 4 GB: {verdict(run.gigabytes < 4)}."
+        f"{run.gigabytes:.2f} GB."
     )

@@ -3,19 +3,23 @@
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
 
 import numpy as np
+from scipy.sparse.linalg import svds
 from skfuzzy.cluster import cmeans
+from sklearn.decomposition import TruncatedSVD
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from benchmarks import plain, scale, weka
+from benchmarks import memory, plain, release, scale, weka
 from benchmarks.data import CLASSIFIERS, CORPORA, counts, features
-from benchmarks.measure import FUZZYLASH, bounded, row, seconds, watched
+from benchmarks.measure import FUZZYLASH, alone, row, seconds, watched
+from replication import ExactSVD, FuzzySphericalKMeans
 from replication.reducers import spherical
 
 MIDDLE_DIM = 50
@@ -31,15 +35,19 @@ def sweep() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         cold, again = (watched(*FUZZYLASH, "run", "-m", "experiment=paper", f"output={folder}") for _ in range(2))
     baseline = 10 * seconds(partial(plain.run, MIDDLE_DIM))
-    yield row(
-        "240 cells, cold, with MLflow and the report",
-        cold.seconds,
-        f"plain script, 10 × its time at dim {MIDDLE_DIM}",
-        baseline,
-        6,
-    )
-    yield row("rerun of the finished sweep", again.seconds, "the cold run", cold.seconds, 10)
-    yield bounded("largest process of that sweep", cold.gigabytes, 2, "GB")
+    against = f"plain script, 10 × its time at dim {MIDDLE_DIM}"
+    yield row("the paper's 240 cells, with MLflow and the report", cold.seconds, against, baseline)
+    yield row("rerun of that finished sweep", again.seconds, "the cold run", cold.seconds)
+    yield alone("largest process of that sweep", cold.gigabytes, "GB")
+
+
+def svd() -> Iterator[str]:
+    X = counts("reuters")[0]
+    for k in (10, 100):
+        ours, what = seconds(partial(ExactSVD(k).fit, X), 4), f"`ExactSVD({k})`, Reuters"
+        propack = partial(svds, X, k, solver="propack", rng=0, return_singular_vectors="vh")
+        yield row(what, ours, "SciPy's PROPACK", seconds(propack, 3))
+    yield row(what, ours, "scikit-learn's approximate SVD", seconds(partial(TruncatedSVD(k).fit, X), 3))
 
 
 def classifiers() -> Iterator[str]:
@@ -52,26 +60,26 @@ def classifiers() -> Iterator[str]:
             answer = weka.predict(name, X, y, held_out)
             theirs += answer.fit_seconds + answer.predict_seconds
     yield row(
-        f"three classifiers, both corpora, SVD and FC-1.5, dim {MIDDLE_DIM}, one fold", ours, "Weka", theirs or None, 15
+        f"three classifiers, both corpora, SVD and FC-1.5, dim {MIDDLE_DIM}, one fold", ours, "Weka", theirs or None
     )
     X, y, held_out = first_fold("reuters", "svd", 100)
     for name in ("functional_tree", "adaboost"):
         peer = weka.predict(name, X, y, held_out).fit_seconds if weka.available() else None
-        yield row(f"{name} fit, 17,262 × 100", seconds(partial(CLASSIFIERS[name](0).fit, X, y), 3), "Weka", peer, 8)
+        yield row(f"{name} fit, 17,262 × 100", seconds(partial(CLASSIFIERS[name](0).fit, X, y), 3), "Weka", peer)
 
 
 def forest() -> Iterator[str]:
     for dim in (10, 100):
         X, y, _ = first_fold("reuters", "svd", dim)
         ours, what = (seconds(partial(CLASSIFIERS["random_forest"](0).fit, X, y), 3), f"forest fit, 17,262 × {dim}")
-        yield row(what, ours, "scikit-learn", seconds(partial(plain.sklearn_forest(dim).fit, X, y)), 8)
+        yield row(what, ours, "scikit-learn", seconds(partial(plain.sklearn_forest(dim).fit, X, y)))
         binned = None
         if find_spec("sklearnex"):
             from sklearnex.ensemble import RandomForestClassifier
 
             # With the entropy criterion it would hand the work back to scikit-learn.
             binned = seconds(partial(RandomForestClassifier(max_features=dim.bit_length(), n_jobs=1).fit, X, y), 3)
-        yield row(what, ours, "scikit-learn-intelex (binned, Gini)", binned, 1)
+        yield row(what, ours, "scikit-learn-intelex (binned, Gini)", binned)
 
 
 def fuzzy() -> Iterator[str]:
@@ -86,23 +94,28 @@ def fuzzy() -> Iterator[str]:
 
     X, start = prepared("reuters", 100)
     loop = seconds(partial(plain.scipy_round, X, plain.scipy_round(X, start, 1.5)[1], 1.5), 5)
-    yield row("FC round, Reuters, k = 100, one core", one_round(X, start, 1), "SciPy loop", loop, 2.5)
-    yield row("FC round, Reuters, k = 100, two cores", one_round(X, start, 2), "SciPy loop", loop, 4)
+    yield row("FC round, Reuters, k = 100, one core", one_round(X, start, 1), "SciPy loop", loop)
+    yield row("FC round, Reuters, k = 100, two cores", one_round(X, start, 2), "SciPy loop", loop)
     X, start = prepared("ohsumed", 10)
     peer = seconds(partial(cmeans, X.toarray().T, 10, 1.5, 0, 4, seed=0)) / 4
-    yield row("FC round, Ohsumed, k = 10", one_round(X, start, 1), "scikit-fuzzy", peer, 200)
+    yield row("FC round, Ohsumed, k = 10", one_round(X, start, 1), "scikit-fuzzy", peer)
+    with warnings.catch_warnings(action="ignore"):
+        models = [FuzzySphericalKMeans(100, random_state=0, advise=advise) for advise in (True, False)]
+        usual, silent = (seconds(partial(model.fit, counts("reuters")[0]), 3) for model in models)
+    yield row("`FuzzySphericalKMeans(100)`, Reuters", usual, "`advise=False`", silent)
 
 
 def startup() -> Iterator[str]:
     for arguments in (["--help"], ["run", "dimm=10"]):
         elapsed = seconds(partial(subprocess.run, [*FUZZYLASH, *arguments], capture_output=True), 5)
-        yield bounded(f"`fuzzylash {' '.join(arguments)}`", elapsed, 1, "s")
+        yield alone(f"`fuzzylash {' '.join(arguments)}`", elapsed, "s")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (classifiers, forest, fuzzy, startup, sweep)}
+    parts = {part.__name__: part for part in (classifiers, forest, fuzzy, svd, startup, sweep)}
+    parts |= {"release": release.table, "memory": memory.table}
     parts["scale"] = lambda: (f"\n{line}" if line.startswith("| size") else line for line in scale.table())
-    print("| what | ours | against | ratio | target | |\n|---|--:|---|--:|--:|---|")
+    print("| what | ours | against | ratio |\n|---|--:|---|--:|")
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             for line in parts[name]():

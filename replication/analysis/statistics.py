@@ -48,15 +48,14 @@ def against_the_best(scores: pd.DataFrame) -> pd.DataFrame:
     and a gap is bounded by its extremes over them. `scores` has a row per seed and fold; higher is better.
     """
     values, (n, m) = scores.to_numpy(), scores.shape
-    differences = values[:, :, None] - values[:, None, :]
-    gaps = differences.mean(axis=0)
-    half = stdtrit(n - 1, 1 - ALPHA / (2 * max(m - 1, 1))) * _standard_error(differences, _n_folds(scores.index))
-    contender = (gaps + half >= -TIE).all(axis=1)
-    bounds = {
-        "gap": gaps.min(axis=1),
-        "low": (gaps - half)[:, contender].min(axis=1),
-        "high": np.minimum((gaps + half)[:, contender].max(axis=1), 0),
-    }
+    means, critical = values.mean(axis=0), stdtrit(n - 1, 1 - ALPHA / (2 * max(m - 1, 1)))
+    folds = _n_folds(scores.index)
+    contender, low, high = np.zeros(m, bool), np.full(m, np.inf), np.full(m, -np.inf)
+    for j in range(m):  # a column at a time, since all pairs at once would not fit in memory
+        gaps, half = means - means[j], critical * _standard_error(values - values[:, [j]], folds)
+        if (gaps - half <= TIE).all():
+            contender[j], low, high = True, np.minimum(low, gaps - half), np.maximum(high, gaps + half)
+    bounds = {"gap": means - means.max(), "low": low, "high": np.minimum(high, 0)}
     return pd.DataFrame(bounds | {"contender": contender}, scores.columns)
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils import Tags, check_scalar
 
-from replication.classifiers.base import DenseClassifier, sort_columns
+from replication.classifiers.base import DenseClassifier
+from replication.classifiers.sorting import sort_columns
 from replication.jit import kernel
 
 _EPSILON = 1e-6
@@ -30,11 +31,11 @@ class AdaBoostM1Classifier(DenseClassifier):
         X, y = self._training_data(X, y)
         n_classes, weights = len(self.classes_), np.ones(len(y))
         order, values = sort_columns(X)
-        labels = y[order]
+        segments = _segments(values, y[order])
         stumps: list[tuple[int, float, np.ndarray, float]] = []
         for _ in range(self.n_estimators):
             total = np.bincount(y, weights, n_classes)
-            column, threshold = _best_stump(order, values, labels, weights, total)
+            column, threshold = _best_stump(order, values, *segments, weights, total)
             side = (X[:, column] > threshold).astype(np.intp)
             sides = np.bincount(side * n_classes + y, weights, 2 * n_classes).reshape(2, n_classes)
             sides[sides.sum(axis=1) == 0] = total
@@ -73,27 +74,54 @@ def _xlogx(x: float) -> float:
 
 
 @kernel()
+def _segments(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sorted column in pieces of one label that no candidate cut divides. They are the same in every round.
+
+    Returns a row for each piece (its end, its label, whether a cut may follow), and each column's first row.
+    """
+    d, n = values.shape
+    pieces, firsts, count = np.empty((d * n, 3), np.int32), np.zeros(d + 1, np.int64), 0
+    for column in range(d):
+        value, label = values[column], labels[column]
+        for at in range(1, n):
+            beside_tie = (at > 1 and value[at - 2] == value[at - 1]) or (at + 1 < n and value[at] == value[at + 1])
+            # The best cut is never inside a run.
+            is_cut = value[at - 1] != value[at] and (label[at - 1] != label[at] or beside_tie)
+            if is_cut or label[at - 1] != label[at]:
+                pieces[count, 0], pieces[count, 1], pieces[count, 2] = at, label[at - 1], is_cut
+                count += 1
+        firsts[column + 1] = count
+    return pieces[:count], firsts
+
+
+@kernel()
 def _best_stump(
-    order: np.ndarray, values: np.ndarray, labels: np.ndarray, weights: np.ndarray, total: np.ndarray
+    order: np.ndarray,
+    values: np.ndarray,
+    pieces: np.ndarray,
+    firsts: np.ndarray,
+    weights: np.ndarray,
+    total: np.ndarray,
 ) -> tuple[int, float]:
     """The column and threshold of least weighted entropy; an infinite threshold if nothing can be cut."""
-    d, n = order.shape
     best, best_column, threshold = np.inf, 0, np.inf
-    left, whole = np.empty_like(total), total.sum()
-    for column in range(d):
-        value, label, rows = values[column], labels[column], order[column]
-        left[:] = 0.0
-        for at in range(1, n):
-            left[label[at - 1]] += weights[rows[at - 1]]
-            if value[at - 1] == value[at]:
-                continue
-            beside_tie = (at > 1 and value[at - 2] == value[at - 1]) or (at + 1 < n and value[at] == value[at + 1])
-            if label[at - 1] == label[at] and not beside_tie:  # the best cut is never inside a run
+    left, terms, whole = np.empty_like(total), np.empty_like(total), total.sum()
+    for column in range(len(order)):
+        value, rows, start = values[column], order[column], 0
+        for j in range(len(total)):
+            left[j], terms[j] = 0.0, _xlogx(total[j])
+        for piece in range(firsts[column], firsts[column + 1]):
+            at, label = pieces[piece, 0], pieces[piece, 1]
+            own = left[label]
+            for place in range(np.uint64(start), np.uint64(at)):
+                own += weights[rows[place]]
+            left[label], terms[label], start = own, _xlogx(own) + _xlogx(total[label] - own), at
+            if not pieces[piece, 2]:
                 continue
             mass, impurity = 0.0, 0.0
             for j in range(len(total)):
                 mass += left[j]
-                impurity -= _xlogx(left[j]) + _xlogx(total[j] - left[j])
+                impurity -= terms[j]
             impurity += _xlogx(mass) + _xlogx(whole - mass)
             if impurity < best - 1e-13 * whole:  # so that rounding breaks no tie
                 middle = value[at - 1] / 2 + value[at] / 2

@@ -26,16 +26,6 @@ class DenseClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, dtype=np.float64, order="C", reset=False)
 
 
-def sort_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's rows in ascending order, and its values in that order; both (d, n)."""
-    values = np.array(X.T, order="C")
-    order = np.empty(values.shape, dtype=np.uint32)
-    for column, rows in zip(values, order, strict=True):
-        rows[:] = column.argsort()
-        column[:] = column[rows]
-    return order, values
-
-
 def count_entropy_table(n: int) -> np.ndarray:
     """c·log₂c for c = 0…n."""
     counts = np.arange(n + 1, dtype=np.float64)

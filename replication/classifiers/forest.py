@@ -5,11 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state, check_scalar, gen_batches
 
-from replication.classifiers.base import DenseClassifier, count_entropy_table, sort_columns
-from replication.classifiers.forest_kernels import add_votes, grow
+from replication.classifiers.base import DenseClassifier, count_entropy_table
+from replication.classifiers.forest_kernels import add_votes, grow, places_and_ranks
+from replication.classifiers.sorting import sort_columns
+
+_ROWS_IN_CACHE = 1024
 
 
 class _Forest(DenseClassifier):
@@ -54,10 +58,8 @@ class ExactForestClassifier(_Forest):
         X, y = self._training_data(X, y)
         n, d = X.shape
         order, values = sort_columns(X)
-        places = np.empty_like(order)
-        for place, rows in zip(places, order, strict=True):
-            place[rows] = np.arange(n)
-        data = (order, places, values, y[order], y, len(self.classes_))
+        by_class = np.argsort(y, kind="stable").astype(np.uint32)
+        data = (order, *places_and_ranks(order, values), values, y[order], y, by_class, len(self.classes_))
         xlogx, n_candidates = count_entropy_table(n), self._n_candidates(d)
 
         def grow_tree(seed: int) -> tuple[np.ndarray, ...]:
@@ -73,9 +75,19 @@ class ExactForestClassifier(_Forest):
         """The mean of the leaves' class shares, (n_samples, n_classes)."""
         X = self._rows(X)
         votes = np.zeros((len(X), len(self.classes_)))
-        for tree in self.trees_:
-            add_votes(X, *tree, votes)
+        trees = [_with_sparse_leaves(tree) for tree in self.trees_]
+        for batch in gen_batches(len(X), _ROWS_IN_CACHE):
+            for tree in trees:
+                add_votes(X[batch], *tree, votes[batch])
         return votes / len(self.trees_)
+
+
+def _with_sparse_leaves(tree: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+    """In a model of format 1, a tree ends in a dense array of leaves × classes."""
+    if tree[-1].ndim == 1:
+        return tuple(tree)
+    leaves = sparse.csr_array(tree[-1])
+    return (*tree[:-1], leaves.indptr, leaves.indices, leaves.data)
 
 
 class SklearnForest(_Forest):

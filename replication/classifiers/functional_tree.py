@@ -7,8 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.utils import check_scalar
 
-from replication.classifiers.base import DenseClassifier, count_entropy_table, sort_columns
+from replication.classifiers.base import DenseClassifier, count_entropy_table
 from replication.classifiers.functional_kernels import TOLERANCE, best_cuts, boost, keep_sorted, softmax_rows
+from replication.classifiers.sorting import sort_columns
 
 INNER, MAJORITY, LOGISTIC = 0, 1, 2
 
@@ -73,14 +74,13 @@ class FunctionalTreeClassifier(DenseClassifier):
         whole = ("kind", "size", "majority", "majority_errors", "logistic_errors", "column", "left")
         nodes = np.zeros(2 * len(X), [*((name, np.int64) for name in whole), ("threshold", np.float64)])
         models = [np.zeros((X.shape[1] + 1, n_classes))]
-        pending: list[tuple[Any, ...]] = [(0, X, y, np.zeros((len(X), n_classes)), *sort_columns(X))]
+        _start_as_leaf(nodes[0], np.bincount(y, minlength=n_classes))
+        pending: list[tuple[Any, ...]] = []
+        if self._may_split(y):
+            pending.append((0, X, y, np.zeros((len(X), n_classes)), *sort_columns(X)))
         while pending:
             index, X, y, scores, order, values = pending.pop()
             node, n, total = nodes[index], len(y), np.bincount(y, minlength=n_classes)
-            node["kind"], node["size"] = MAJORITY, n
-            node["majority"], node["majority_errors"] = total.argmax(), n - total.max()
-            if n < 2 * self.min_samples_leaf or total.max() == n:
-                continue
             models[index] = boost(X, y, scores, self.n_boosting_rounds)
             p = softmax_rows(scores)
             node["logistic_errors"] = np.count_nonzero(p.argmax(axis=1) != y)
@@ -94,9 +94,14 @@ class FunctionalTreeClassifier(DenseClassifier):
             node["left"] = len(models)
             left = _goes_left(p, X, node)
             for side in (left, ~left):
-                pending.append((len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side)))
+                if self._may_split(y[side]):
+                    pending.append((len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side)))
+                _start_as_leaf(nodes[len(models)], np.bincount(y[side], minlength=n_classes))
                 models.append(np.zeros_like(models[0]))
         self.nodes_, self.models_ = nodes[: len(models)].copy(), np.array(models)
+
+    def _may_split(self, y: np.ndarray) -> bool:
+        return len(y) >= 2 * self.min_samples_leaf and bool((y != y[0]).any())
 
     def _prune(self) -> None:
         bounds = np.empty(len(self.nodes_))
@@ -124,6 +129,11 @@ def error_bound(errors: int, n: int, confidence: float) -> float:
         return 1.0
     f, z = (errors + 0.5) / n, ndtri(1 - confidence)
     return (f + z**2 / (2 * n) + z * np.sqrt(f * (1 - f) / n + (z / (2 * n)) ** 2)) / (1 + z**2 / n)
+
+
+def _start_as_leaf(node: Any, total: np.ndarray) -> None:
+    node["kind"], node["size"] = MAJORITY, total.sum()
+    node["majority"], node["majority_errors"] = total.argmax(), total.sum() - total.max()
 
 
 def _winning_column(gains: np.ndarray, ratios: np.ndarray) -> int | None:

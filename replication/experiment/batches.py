@@ -10,7 +10,7 @@ from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.evaluate import evaluate
 from replication.experiment.lifeline import end_with_parent
-from replication.experiment.reduction import widened
+from replication.experiment.reduction import SharedFits, fit_key, widened
 from replication.experiment.representation import Representation, load_representation, representation_key
 from replication.experiment.study import Study
 from replication.io import storage
@@ -20,8 +20,7 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
     families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
-        shared = widened(cell).key(*cell.reducing_groups, "protocol")
-        families[fingerprint(shared, cell.seed)][cell.dim].append(cell)
+        families[_family(cell)][cell.dim].append(cell)
     if cells_per_job == 1:
         # Each family's first job starts early, so that no worker waits for another's decomposition.
         ranked = [(rank > 0, job) for family in families.values() for rank, job in enumerate(family.values())]
@@ -34,6 +33,10 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     return jobs
 
 
+def _family(cell: Cell) -> str:
+    return fingerprint(fit_key(widened(cell)), cell.key("protocol"), cell.seed)
+
+
 def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str], cells: list[Cell]) -> None:
     """Write a record or a failure for each cell. Only a full disk ends the batch early."""
     if os.getppid() == sweep_pid:
@@ -41,6 +44,7 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
     methods.search_also(search_path)
     study = Study(folder)
     loaded: dict[str, Representation] = {}
+    fits: dict[str, SharedFits] = {}  # of one family, whose cells come in a row
     for cell in cells:
         with storage.lock(study.cache, cell.id):
             if study.read(cell.id):  # a sweep beside this one got there first
@@ -48,7 +52,9 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
             try:
                 if (key := representation_key(cell)) not in loaded:
                     loaded = {key: load_representation(cell, study.cache)}
-                record, predictions = evaluate(cell, loaded[key], study.cache)
+                if (family := _family(cell)) not in fits:
+                    fits = {family: {}}
+                record, predictions = evaluate(cell, loaded[key], study.cache, fits[family])
                 record.provenance.command = command
                 study.write(record, predictions)
             except Exception as error:

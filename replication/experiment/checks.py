@@ -5,6 +5,7 @@ from typing import Any
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
+from replication.classifiers.functional_tree import FunctionalTreeClassifier
 from replication.errors import InputError
 from replication.experiment import anatomy, methods, tuning
 from replication.experiment.cell import Cell, Choice
@@ -12,6 +13,7 @@ from replication.features.scaling import MAX_DENSE_ENTRIES
 from replication.features.tokens import is_encoder
 
 _NEEDS = {"weighting": "transform", "reducer": "transform", "classifier": "predict"}
+_MANY_CLASSES = 100
 _READS_TEXT = "Make it the first step of a reducer, and put _input_: text in that reducer's file."
 
 
@@ -42,6 +44,15 @@ def check_unreduced(cell: Cell, shape: tuple[int, int]) -> None:
             f"classifier={cell.classifier.name} needs dense input, and the unreduced {n:,} × {m:,} matrix "
             "is too large for that. Use logistic, xgboost or decision_tree with reducer=none."
         )
+
+
+def slow_remark(cell: Cell, n_classes: int) -> str | None:
+    if n_classes >= _MANY_CLASSES and isinstance(methods.build(cell.classifier), FunctionalTreeClassifier):
+        return (
+            f"classifier={cell.classifier.name} fits a model for each of {n_classes} classes at every node, so a cell "
+            "may take minutes. random_forest and logistic are much quicker here."
+        )
+    return None
 
 
 def _check_tokens(name: str, tokens: Any) -> None:

@@ -1,5 +1,6 @@
 """What a fitted reducer can tell about itself."""
 
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -20,12 +21,12 @@ _ATTRIBUTES = {
 _TOP_COMPONENTS, _TOP_TERMS = 10, 8
 
 
-def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
-    """`weights` are the rows that it was fitted on, or None if it read texts."""
+def describe_fit(reducer: Any, training_rows: Callable[[], Any]) -> dict[str, float]:
     last = steps(reducer)[-1]
     values = {name: getattr(last, attribute, None) for name, attribute in _ATTRIBUTES.items()}
     about = {name: float(value) for name, value in values.items() if isinstance(value, Real)}
     if isinstance(reducer, FuzzySphericalKMeans):
+        weights = training_rows()
         u = memberships(unit_rows(weights), reducer.components_, reducer.fuzzifier_)
         about["partition_coefficient"] = partition_coefficient(u)
         about["fuzzy_silhouette"] = fuzzy_silhouette(weights, u)
@@ -54,5 +55,10 @@ def top_terms(reducer: Any, terms: list[str]) -> list[list[str]]:
     components = getattr(last, "components_", None)
     if not isinstance(components, np.ndarray) or components.shape[1:] != (len(terms),):
         return []
-    heaviest = np.argsort(-np.abs(components[:_TOP_COMPONENTS]), axis=1, kind="stable")[:, :_TOP_TERMS]
-    return [[terms[j] for j in row] for row in heaviest]
+    return [[terms[j] for j in _heaviest(np.abs(row))] for row in components[:_TOP_COMPONENTS]]
+
+
+def _heaviest(weights: np.ndarray) -> np.ndarray:
+    least = np.partition(weights, -min(_TOP_TERMS, len(weights)))[-_TOP_TERMS:].min()
+    heavy = np.flatnonzero(weights >= least)
+    return heavy[np.argsort(-weights[heavy], kind="stable")[:_TOP_TERMS]]

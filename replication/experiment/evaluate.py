@@ -13,7 +13,7 @@ from replication.experiment.cell import Cell, Choice
 from replication.experiment.fitting import fit_classifier
 from replication.experiment.protocols import Split
 from replication.experiment.record import Predictions, Record
-from replication.experiment.reduction import collected_warnings, reduced_features
+from replication.experiment.reduction import FitSummary, SharedFits, collected_warnings, reduced_features
 from replication.experiment.representation import Representation
 from replication.reducers.validity import effective_rank
 
@@ -21,7 +21,9 @@ from replication.reducers.validity import effective_rank
 MEASURING = threading.RLock()
 
 
-def evaluate(cell: Cell, data: Representation, cache: Path) -> tuple[Record, Predictions]:
+def evaluate(
+    cell: Cell, data: Representation, cache: Path, fits: SharedFits | None = None
+) -> tuple[Record, Predictions]:
     for choice in (cell.reducer, cell.classifier):
         methods.build(choice)  # a library must be loaded before its threads can be limited
     protocol = methods.build(cell.protocol)
@@ -32,7 +34,9 @@ def evaluate(cell: Cell, data: Representation, cache: Path) -> tuple[Record, Pre
     with MEASURING, threadpool_limits(1), collected_warnings() as raised:
         for index, split in enumerate(protocol.splits(data.labels, cell.seed)):
             if index == 0 or not protocol.reduce_whole_corpus:
-                features, tuned = _reduce(record, data, None if protocol.reduce_whole_corpus else split.train, cache)
+                train = None if protocol.reduce_whole_corpus else split.train
+                features, summary = reduced_features(cell, data, train, cache, fits)
+                tuned = _note_fit(record, summary, features if train is None else features[train])
             parts += _classify(record, data, features, split, tuned)
     record.warnings |= raised
     record.seconds = time.time() - record.provenance.created
@@ -52,17 +56,16 @@ def _features_use_labels(cell: Cell) -> bool | None:
     return None if None in answers else False
 
 
-def _reduce(record: Record, data: Representation, train: np.ndarray | None, cache: Path) -> tuple[Any, dict[str, Any]]:
-    """The features and the reducer's tuned parameters. The fit is noted in the record."""
+def _note_fit(record: Record, summary: FitSummary, training_features: Any) -> dict[str, Any]:
+    """Returns the reducer's tuned parameters."""
     cell = record.cell
-    features, summary = reduced_features(cell, data, train, cache)
     if cell.dim:
-        summary.fit["effective_rank"] = effective_rank(features if train is None else features[train])
+        summary.fit["effective_rank"] = effective_rank(training_features)
     if not record.fits:
         record.top_terms = summary.top_terms[: cell.dim]
     record.fits.append(summary.fit)
     record.warnings |= summary.warnings
-    return features, {f"reducer.{name}": value for name, value in summary.tuned.items()}
+    return {f"reducer.{name}": value for name, value in summary.tuned.items()}
 
 
 def _classify(

@@ -8,7 +8,9 @@ from hydra.utils import instantiate
 from sklearn.base import clone
 
 from replication.errors import InputError, first_line
-from replication.experiment.cell import Choice
+from replication.experiment.cell import Choice, fingerprint
+
+_TAKES_SEED: dict[str, bool] = {}  # it is asked for every fold, and building takes Hydra milliseconds
 
 
 def search_also(folders: list[str]) -> None:
@@ -29,8 +31,10 @@ def build(choice: Choice, seed: int | None = None) -> Any:
 
 def takes_seed(choice: Choice) -> bool:
     """Whether the seed reaches the estimator other than through its settings."""
-    built = build(choice)
-    return bool(_open_seeds(built) or _unseeded_splitters(built))
+    if (key := fingerprint(choice.settings, choice.source)) not in _TAKES_SEED:
+        built = build(choice)
+        _TAKES_SEED[key] = bool(_open_seeds(built) or _unseeded_splitters(built))
+    return _TAKES_SEED[key]
 
 
 def _instantiate(choice: Choice) -> Any:

@@ -25,7 +25,7 @@ class Planner:
     def __init__(
         self, cache: Path, tell: Callable[[str], None] | None = None, saved_corpora: Path | None = None
     ) -> None:
-        """`tell` gets the readers' notes. Corpora from memory lie in `saved_corpora`, or else in the cache."""
+        """`tell` gets notes for the user. Corpora from memory lie in `saved_corpora`, or else in the cache."""
         self.cache, self.tell, self.saved_corpora = cache, tell, saved_corpora or cache
         self._known: dict[str, Any] = {}
 
@@ -45,6 +45,7 @@ class Planner:
             if not cell.dim and isinstance(data := self.representation(cell), Matrix):
                 checks.check_unreduced(cell, data.values.shape)
             planned.setdefault(cell.id, cell)
+            self._once(("slow", cell.corpus, cell.classifier.name), self._tell_if_slow, cell)
         return list(planned.values())
 
     def corpus(self, cell: Cell) -> Corpus:
@@ -86,6 +87,10 @@ class Planner:
             for note in corpus.notes:
                 self.tell(note)
         return corpus
+
+    def _tell_if_slow(self, cell: Cell) -> None:
+        if self.tell and (remark := checks.slow_remark(cell, len(self.corpus(cell).classes))):
+            self.tell(remark)
 
     def _with_checked_methods(self, cell: Cell) -> Cell:
         for group in (*cell.reducing_groups, "classifier"):

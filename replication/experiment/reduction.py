@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from hydra.utils import get_object
 from scipy import sparse
 
 from replication.errors import first_line
@@ -50,6 +51,9 @@ class FitSummary:
     tuned: dict[str, Any] = field(default_factory=dict)
 
 
+SharedFits = dict[str, tuple[Reduction, FitSummary]]  # kept in memory, since a cache holds no estimators
+
+
 @contextmanager
 def collected_warnings() -> Iterator[dict[str, str]]:
     """Keep the first message of each kind of warning instead of printing it."""
@@ -68,6 +72,20 @@ def widened(cell: Cell, limit: float = math.inf) -> Cell:
     if (step := cell.reducer.shared_rank) and (width := sliced_width(cell)):
         settings["n_components"] = min(math.ceil(width / step) * step, limit)
     return replace(cell, reducer=replace(cell.reducer, settings=settings))
+
+
+def transform_parameters(cell: Cell) -> tuple[str, ...]:
+    """Those that the reducer's own class says that its fit ignores."""
+    if cell.reducer.is_given:
+        return ()
+    return getattr(get_object(cell.reducer.target), "__dict__", {}).get("_transform_parameters", ())
+
+
+def fit_key(cell: Cell) -> list[Any]:
+    """Equal for cells whose reducers are fitted alike, even if they then transform differently."""
+    ignored = transform_parameters(cell)
+    settings = {key: value for key, value in cell.reducer.settings.items() if key not in ignored}
+    return replace(cell, reducer=replace(cell.reducer, settings=settings)).key(*cell.reducing_groups)
 
 
 def sliced_width(cell: Cell) -> int | None:
@@ -94,36 +112,53 @@ def fit_reduction(cell: Cell, data: Representation, rows: np.ndarray, labels: bo
     return replace(reduction, reducer=fitted.estimator, seconds=time.process_time() - start, tuned=fitted.tuned)
 
 
-def reduced_features(cell: Cell, data: Representation, train: np.ndarray | None, cache: Path) -> tuple[Any, FitSummary]:
+def reduced_features(
+    cell: Cell, data: Representation, train: np.ndarray | None, cache: Path, fits: SharedFits | None = None
+) -> tuple[Any, FitSummary]:
     """The features of all documents and a summary of the fit, made on `train` or, without labels, on all."""
     rows = np.arange(len(data.labels.y)) if train is None else train
     wide = widened(cell, data.largest_dim(rows) if sliced_width(cell) else math.inf)
     # Seeds that build the same estimators share the entry.
     seeded = any(methods.takes_seed(wide.choices[group]) for group in cell.reducing_groups if group != "tokens")
-    key = (wide.key(*cell.reducing_groups), cell.seed if seeded else None)
-    name = f"features-{fingerprint(key, None if train is None else train.tolist())}"
-    meta, arrays = storage.cached(cache, name, lambda: _reduce(wide, data, rows, labels=train is not None))
+    seed, trained_on = cell.seed if seeded else None, None if train is None else train.tolist()
+
+    def compute() -> storage.Bundle:
+        kept = fits if fits is not None and transform_parameters(wide) else {}
+        if (key := fingerprint(fit_key(wide), seed, trained_on)) not in kept:
+            kept[key] = _described_fit(wide, data, rows, labels=train is not None)
+        return _transformed(wide, data, *kept[key])
+
+    name = f"features-{fingerprint((wide.key(*cell.reducing_groups), seed), trained_on)}"
+    meta, arrays = storage.cached(cache, name, compute)
     summary = FitSummary(**meta)
     features = arrays["dense"] if "dense" in arrays else stored_matrix(arrays, summary.shape)
     return finish(features, sliced_width(cell), cell.decimals), summary
 
 
-def _reduce(cell: Cell, data: Representation, rows: np.ndarray, labels: bool) -> storage.Bundle:
-    n_documents = len(data.labels.y)
+def _described_fit(cell: Cell, data: Representation, rows: np.ndarray, labels: bool) -> tuple[Reduction, FitSummary]:
     with collected_warnings() as raised:
         fitted = fit_reduction(cell, data, rows, labels)
+    about = {"documents": len(rows), "reduce_seconds": fitted.seconds}
+    if isinstance(data, Matrix):
+        assert fitted.columns is not None
+        terms = [data.terms[j] for j in fitted.columns]
+        about |= diagnostics.describe_fit(fitted.reducer, lambda: fitted.reducer_input(data, rows))
+        about |= {"terms": len(terms), "nonzeros": data.values[rows][:, fitted.columns].nnz}
+    else:
+        terms = diagnostics.own_terms(fitted.reducer)
+        about |= diagnostics.describe_fit(fitted.reducer, lambda: None)
+    return fitted, FitSummary(about, diagnostics.top_terms(fitted.reducer, terms), raised, (0, 0), fitted.tuned)
+
+
+def _transformed(cell: Cell, data: Representation, fitted: Reduction, summary: FitSummary) -> storage.Bundle:
+    for name in transform_parameters(cell):
+        setattr(fitted.reducer, name, cell.reducer.settings.get(name, getattr(type(fitted.reducer)(), name)))
+    n_documents = len(data.labels.y)
+    with collected_warnings() as raised:
         everything = fitted.reducer_input(data, np.arange(n_documents))
         features = as_features(fitted.reducer.transform(everything), needs_dense(cell, data))
     if features.ndim != 2 or features.shape[0] != n_documents:
         raise ValueError(f"transform must give a row for each of {n_documents} documents; it gave {features.shape}.")
-    about = {"documents": len(rows), "reduce_seconds": fitted.seconds, "fitted_dim": features.shape[1]}
-    if isinstance(data, Matrix):
-        assert fitted.columns is not None
-        terms = [data.terms[j] for j in fitted.columns]
-        about |= diagnostics.describe_fit(fitted.reducer, everything[rows])
-        about |= {"terms": len(terms), "nonzeros": data.values[rows][:, fitted.columns].nnz}
-    else:
-        terms = diagnostics.own_terms(fitted.reducer)
-        about |= diagnostics.describe_fit(fitted.reducer, None)
-    summary = FitSummary(about, diagnostics.top_terms(fitted.reducer, terms), raised, features.shape, fitted.tuned)
+    fit = summary.fit | {"fitted_dim": features.shape[1]}
+    summary = replace(summary, fit=fit, warnings=raised | summary.warnings, shape=features.shape)
     return asdict(summary), matrix_arrays(features) if sparse.issparse(features) else {"dense": features}

@@ -28,7 +28,7 @@ class Observer:
     """What a front door may show of a sweep. This one shows nothing."""
 
     def note(self, text: str) -> None:
-        """Something that a corpus's reader wants the user to know."""
+        """Something that the user should know before work starts."""
 
     def running(self, cells: list[Cell], missing: list[Cell]) -> AbstractContextManager[None]:
         """Lasts while the missing cells are computed."""

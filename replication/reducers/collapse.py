@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.reducers.singular import less_rank_one, top_singular
+from replication.reducers.singular import LessRankOne, top_singular
 from replication.reducers.spherical import has_terms, unit_rows
 
 LARGEST_AUTOMATIC = 2.0
@@ -29,14 +29,13 @@ def critical_fuzzifiers(X: Any, k: int) -> np.ndarray:
     weights = np.divide(1, (1 - cosines) * length, out=np.zeros(len(cosines)), where=1 - cosines > _NEGLIGIBLE)
     root = np.sqrt(weights)
     # M = AᵀA for A = diag(root) X (I - mean meanᵀ)
-    values, _ = top_singular(
-        less_rank_one(sparse.diags_array(root) @ X, root * cosines, mean), min(k, *X.shape), random_state=0
-    )
+    weighted = LessRankOne(sparse.diags_array(root) @ X, root * cosines, mean)
+    values, _ = top_singular(weighted, min(k, *X.shape), random_state=0, residual=1e-7)
     eigenvalues = np.zeros(k)
     eigenvalues[: len(values)] = np.where(values**2 > _NEGLIGIBLE, values**2, 0)
     return np.divide(1, 1 - eigenvalues, out=np.full(k, np.inf), where=eigenvalues < 1)
 
 
-def automatic_fuzzifier(critical: np.ndarray) -> float:
+def automatic_fuzzifier(critical: Any) -> float:
     """m_k; the last threshold that exists if k is above the rank; and never more than the customary 2."""
     return float(critical[critical > 1].min(initial=LARGEST_AUTOMATIC))

@@ -1,6 +1,7 @@
 """Soft spherical k-means as a dimension reduction."""
 
 import warnings
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -13,6 +14,8 @@ from sklearn.utils import check_array, check_random_state, check_scalar
 from replication.reducers import spherical
 from replication.reducers.base import SparseReducer
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
+
+_QUICK_ADVICE = 200_000  # non-zeros × components
 
 
 class CollapseWarning(UserWarning):
@@ -33,7 +36,7 @@ class FuzzySphericalKMeans(SparseReducer):
     stop : whether `tol` is "relative" to the objective, as in R's skmeans, or "absolute".
     output : "memberships", as in the paper, or "least_squares": the coefficients that best rebuild each
         unit-length document from the prototypes, which keep more of it.
-    advise : whether a collapse warning names the critical fuzzifiers, which costs about one truncated SVD.
+    advise : whether a fit that collapses keeps its documents, so that `critical_fuzzifiers_` can be read.
     n_jobs : threads. The result does not depend on it.
 
     Attributes
@@ -41,8 +44,11 @@ class FuzzySphericalKMeans(SparseReducer):
     components_ : (k, n_features) unit prototypes.
     fuzzifier_, n_iter_, objective_, converged_ : of the winning start.
     n_distinct_ : prototypes whose cosines to each other are below 0.999.
-    critical_fuzzifiers_ : (m_1, …, m_k) if "auto" or a warning needed them, else None.
+    critical_fuzzifiers_ : (m_1, …, m_k) for "auto" or after a collapse with `advise`, else None. They cost about one
+        truncated SVD, so after a collapse they are computed when first read, or when the model is pickled.
     """
+
+    _transform_parameters = ("output",)  # fit ignores these, so a sweep may share one fit among their values
 
     def __init__(
         self,
@@ -78,7 +84,8 @@ class FuzzySphericalKMeans(SparseReducer):
         X = X[spherical.has_terms(X)]
         if X.shape[0] == 0:
             raise ValueError("Every document is empty: there is nothing to cluster.")
-        self.critical_fuzzifiers_: np.ndarray | None = None
+        self.critical_fuzzifiers_ = None
+        self.__dict__.pop("_collapsed_on", None)
         if self.fuzzifier == "auto":
             self.critical_fuzzifiers_ = critical_fuzzifiers(X, self.n_components)
             self.fuzzifier_ = automatic_fuzzifier(self.critical_fuzzifiers_)
@@ -99,8 +106,23 @@ class FuzzySphericalKMeans(SparseReducer):
             message = f"The objective still moved after {self.max_iter} rounds; raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         if self.n_distinct_ < self.n_components:
+            if self.advise and self.fuzzifier != "auto":
+                self._collapsed_on = X
+                del self.critical_fuzzifiers_
             warnings.warn(self._collapse_message(X), CollapseWarning, stacklevel=2)
         return self
+
+    @cached_property
+    def critical_fuzzifiers_(self) -> np.ndarray | None:
+        thresholds = critical_fuzzifiers(self._collapsed_on, len(self.components_))
+        del self._collapsed_on
+        return thresholds
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A stored model holds the thresholds, and never the documents."""
+        if hasattr(self, "_collapsed_on"):
+            _ = self.critical_fuzzifiers_
+        return super().__getstate__()
 
     def transform(self, X: Any) -> np.ndarray:
         """Features (n_samples, k). Memberships sum to 1 in each row, and are 1/k for an empty document."""
@@ -140,8 +162,9 @@ class FuzzySphericalKMeans(SparseReducer):
         )
         if self.fuzzifier == "auto":
             return f"{message} The data may hold fewer distinct directions: try fewer components."
-        if self.advise:
-            self.critical_fuzzifiers_ = critical_fuzzifiers(X, self.n_components)
+        if self.advise and X.nnz * self.n_components <= _QUICK_ADVICE:
             threshold = automatic_fuzzifier(self.critical_fuzzifiers_)
             message += f" The threshold for keeping them apart on this data is {threshold:.4g}."
+        elif self.advise:
+            message += " The threshold for keeping them apart is critical_fuzzifiers_[-1], computed when you read it."
         return f"{message} Try fuzzifier='auto' (reducer=fc_auto)."

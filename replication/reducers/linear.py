@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from replication.reducers.base import SparseReducer
-from replication.reducers.singular import less_rank_one, top_singular
+from replication.reducers.singular import LessRankOne, top_singular
 
 
 class _Decomposition(SparseReducer):
@@ -84,4 +84,4 @@ class ExactPCA(_Decomposition):
 
     def _centred(self, X: Any) -> Any:
         scaled = X @ sparse.diags_array(1 / self.scale_) if self.scale else X
-        return less_rank_one(scaled, np.ones(X.shape[0]), self.mean_ / self.scale_)
+        return LessRankOne(scaled, np.ones(X.shape[0]), self.mean_ / self.scale_)

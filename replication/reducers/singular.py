@@ -7,34 +7,62 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
 from sklearn.utils import check_random_state, gen_batches
 
+from replication.reducers.block_lanczos import gram_operator, leading_eigenvectors
+
 _SMALL_SIDE = 200
 _TOLERANCE = 1e-7
 
 
-def less_rank_one(X: Any, left: np.ndarray, right: np.ndarray) -> LinearOperator:
+class LessRankOne(LinearOperator):
     """X − left·rightᵀ, without forming it."""
-    transposed = X.T
 
-    def forward(v: np.ndarray) -> np.ndarray:
-        return X @ v - np.multiply.outer(left, right @ v)
+    def __init__(self, X: Any, left: np.ndarray, right: np.ndarray) -> None:
+        super().__init__(np.float64, X.shape)
+        self.X, self.left, self.right = X, left, right
 
-    def backward(u: np.ndarray) -> np.ndarray:
-        return transposed @ u - np.multiply.outer(right, left @ u)
+    def _matmat(self, vectors: np.ndarray) -> np.ndarray:
+        product = self.X @ vectors
+        if self.left.any():
+            product -= np.multiply.outer(self.left, self.right @ vectors)
+        return product
 
-    return LinearOperator(X.shape, forward, backward, forward, np.float64, backward)
+    _matvec = _matmat
+
+    def _adjoint(self) -> "LessRankOne":
+        return LessRankOne(self.X.T, self.right, self.left)
+
+    def _rmatvec(self, vector: np.ndarray) -> np.ndarray:
+        return self.H @ vector
 
 
-def top_singular(matrix: Any, k: int, random_state: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The k largest singular values, descending, and their right vectors (k, columns), with fixed signs."""
-    operator = aslinearoperator(matrix)
-    if min(operator.shape) <= max(_SMALL_SIDE, 2 * k):
-        values, vectors = _by_gram_matrix(operator, k)
+def top_singular(matrix: Any, k: int, random_state: Any, residual: float = 1e-11) -> tuple[np.ndarray, np.ndarray]:
+    """The k largest singular values, descending, and their right vectors (k, columns), with fixed signs.
+
+    A vector's error is in proportion to `residual`, and a value's to its square.
+    """
+    if not isinstance(matrix, LessRankOne):
+        matrix = LessRankOne(matrix, *map(np.zeros, matrix.shape))
+    if min(matrix.shape) <= max(_SMALL_SIDE, 2 * k):
+        values, vectors = _by_gram_matrix(matrix, k)
     else:
-        values, vectors = _with_repeats(operator, k, check_random_state(random_state).randint(2**31 - 1))
+        seed = check_random_state(random_state).randint(2**31 - 1)
+        values, vectors = _by_blocks(matrix, k, seed, residual) or _with_repeats(matrix, k, seed)
     order = np.argsort(-values, kind="stable")
     vectors = vectors[order]
     vectors *= np.sign(vectors[np.arange(k), np.abs(vectors).argmax(axis=1)])[:, None]
     return values[order], vectors
+
+
+def _by_blocks(matrix: LessRankOne, k: int, seed: int, residual: float) -> tuple[np.ndarray, np.ndarray] | None:
+    """The quick way, on the shorter side. It declines the matrices that need a careful one."""
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    tall = matrix.H if is_wide else matrix
+    vectors = leading_eigenvectors(gram_operator(tall.X, tall.left, tall.right), tall.shape[1], k, seed, residual)
+    if vectors is None:
+        return None
+    images = tall @ vectors.T
+    values = np.sqrt(np.einsum("ij,ij->j", images, images))
+    return values, (images / values).T if is_wide else vectors
 
 
 def _with_repeats(operator: LinearOperator, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """The two passes of a spherical k-means round, each over a range of rows."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ from numba.extending import intrinsic
 from replication.jit import kernel
 
 _LOOK_AHEAD, _DOUBLES_PER_CACHE_LINE = 6, 8
+_BITS_OF_ROOT_HALF = np.sqrt(0.5).view(np.int64)
+# Of log₂((1 + s) / (1 − s)) / s in s², and of 2^x, highest power first. What they leave out is below rounding.
+_LOG_SERIES = np.array([2 / math.log(2) / (2 * n + 1) for n in reversed(range(10))])
+_EXP_SERIES = np.array([math.log(2) ** n / math.factorial(n) for n in reversed(range(14))])
 
 
 @intrinsic
@@ -60,6 +65,23 @@ def _row_times_table(
         at += 1
 
 
+@kernel(fastmath=True, inline="always")
+def _power(x: float, exponent: float) -> float:
+    """For 0 ≤ x ≤ 1, as exp(exponent · log x) by series. A loop over the C library's functions is not vectorised."""
+    bits = np.float64(x).view(np.int64)
+    twos = (bits - _BITS_OF_ROOT_HALF) >> 52  # x = 2^twos · mantissa, with the mantissa within √2 of 1
+    mantissa = np.int64(bits - (twos << 52)).view(np.float64)
+    s, series = (mantissa - 1.0) / (mantissa + 1.0), 0.0
+    for coefficient in _LOG_SERIES:
+        series = series * (s * s) + coefficient
+    log2 = max(exponent * (twos + s * series), -1022.0)
+    whole, series = np.rint(log2), 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * (log2 - whole) + coefficient
+    power = series * np.int64((np.int64(whole) + 1023) << 52).view(np.float64)
+    return power if x > 0 and log2 > -1000 else 0.0
+
+
 @kernel(fastmath=True)
 def assign(
     indptr: np.ndarray,
@@ -101,7 +123,7 @@ def assign(
                 share[j] = ratio[j] * ratio[j]
         else:
             for j in range(k):
-                share[j] = np.exp(np.log(ratio[j]) / (fuzzifier - 1.0)) if ratio[j] > 0 else 0.0
+                share[j] = _power(ratio[j], 1.0 / (fuzzifier - 1.0))
         mass = 0.0
         for j in range(k):
             mass += share[j]

@@ -5,9 +5,10 @@ from sklearn.datasets import make_classification
 from statsmodels.stats.weightstats import ttost_ind
 
 from replication import AdaBoostM1Classifier, ExactForestClassifier, FunctionalTreeClassifier
-from replication.classifiers.base import count_entropy_table, sort_columns
+from replication.classifiers.base import count_entropy_table
 from replication.classifiers.forest import SklearnForest
 from replication.classifiers.forest_kernels import grow
+from replication.classifiers.sorting import sort_columns
 
 
 def impurity(left, y, weights):
