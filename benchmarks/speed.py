@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -16,9 +15,9 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from benchmarks import memory, plain, release, scale, weka
+from benchmarks import memory, plain, scale, sweeps, weka
 from benchmarks.data import CLASSIFIERS, CORPORA, counts, features
-from benchmarks.measure import FUZZYLASH, alone, row, seconds, watched
+from benchmarks.measure import FUZZYLASH, alone, row, seconds
 from replication import ExactSVD, FuzzySphericalKMeans
 from replication.reducers import spherical
 
@@ -29,16 +28,6 @@ def first_fold(dataset: str, reducer: str, dim: int) -> tuple[np.ndarray, np.nda
     X, y = features(dataset, reducer, dim)
     train, test = next(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
     return X[train], y[train], X[test]
-
-
-def sweep() -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        cold, again = (watched(*FUZZYLASH, "run", "-m", "experiment=paper", f"output={folder}") for _ in range(2))
-    baseline = 10 * seconds(partial(plain.run, MIDDLE_DIM))
-    against = f"plain script, 10 × its time at dim {MIDDLE_DIM}"
-    yield row("the paper's 240 cells, with MLflow and the report", cold.seconds, against, baseline)
-    yield row("rerun of that finished sweep", again.seconds, "the cold run", cold.seconds)
-    yield alone("largest process of that sweep", cold.gigabytes, "GB")
 
 
 def svd() -> Iterator[str]:
@@ -112,8 +101,8 @@ def startup() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (classifiers, forest, fuzzy, svd, startup, sweep)}
-    parts |= {"release": release.table, "memory": memory.table}
+    parts = {part.__name__: part for part in (classifiers, forest, fuzzy, svd, startup)}
+    parts |= {"sweeps": sweeps.table, "memory": memory.table}
     parts["scale"] = lambda: (f"\n{line}" if line.startswith("| size") else line for line in scale.table())
     print("| what | ours | against | ratio |\n|---|--:|---|--:|")
     with threadpool_limits(1):

@@ -1,19 +1,26 @@
 import os
+import shutil
 import sys
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
 from replication import cli
 from replication.commands.composing import compose_sweep
+from replication.experiment.lifeline import collect_garbage_seldom
 from replication.experiment.plan import Planner
 from replication.experiment.run import run
 from replication.experiment.study import Study
+from replication.tracking import database
 from tests.helpers import documents, with_usual, write_csv
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.pop("MLFLOW_EXPERIMENT_NAME", None)
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # tests never write to the user's server
+collect_garbage_seldom()
 composed = cache(compose_sweep)  # of the shipped files, which no test edits
 
 
@@ -83,6 +90,23 @@ def plan(folder):
         return cell, planner.representation(cell), planner.cache
 
     return call
+
+
+@pytest.fixture(scope="session")
+def finished_study(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, mock.patch.dict(os.environ):
+        patch.chdir(tmp_path_factory.mktemp("finished"))
+        patch.setattr(sys, "argv", list(sys.argv))
+        write_csv("corpus.csv", documents())
+        assert cli.main(["run", "hydra/launcher=basic", *with_usual(["dim=2,3"])]) == 0
+        return Path("study").absolute()
+
+
+@pytest.fixture
+def synced(finished_study, folder):
+    """A study of two cells in the folder `study`, with its report and its MLflow store."""
+    shutil.copytree(finished_study, folder / "study")
+    database.prepare(folder / "study")
 
 
 def pytest_collection_modifyitems(items):

@@ -14,6 +14,8 @@ from replication.analysis.collect import open_tables
 from replication.analysis.view import View
 from replication.publish import sections
 from replication.report.pages import markdown_page
+from replication.tracking.database import local_uri
+from replication.tracking.library import import_mlflow
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -78,6 +80,13 @@ def mlflow_runs(database):
                WHERE r.lifecycle_stage = 'active'"""
     with closing(sqlite3.connect(database)) as connection:
         return sorted(connection.execute(query).fetchall(), key=str)
+
+
+def mlflow_client(study="study"):
+    """A client of the study's own store, and the id of the experiment that holds its runs."""
+    client = import_mlflow().MlflowClient(local_uri(Path(study)))
+    [experiment] = [found.experiment_id for found in client.search_experiments() if found.name != "Default"]
+    return client, experiment
 
 
 def each_cell_once(study):

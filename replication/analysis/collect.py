@@ -17,6 +17,8 @@ from replication.experiment.record import Predictions, Record
 from replication.experiment.study import Contents, Study
 from replication.io.secrets import redacted
 
+_CONFUSION = ["cell", "true", "predicted", "count"]
+
 
 def open_tables(folder: Path) -> Tables:
     """From the records if the folder has any, else from its results.csv."""
@@ -41,14 +43,15 @@ def collect(study: Study, contents: Contents) -> Tables:
         predictions = study.predictions(cell_id)
         for fold, values in fold_metrics(record, predictions).items():
             rows.append({"cell": cell_id, **settings[cell_id], "fold": fold, **values})
-        confusions += _confusions(record, predictions)
+        if len(record.corpus.classes) > 2:  # results.csv has the counts of two
+            confusions.append(_confusions(record, predictions))
     results = pd.DataFrame(rows)
     columns = [name for name in results if name not in OUTCOMES] + [name for name in OUTCOMES if name in results]
     costs = read_frame(study.folder / "costs.csv")
     return Tables(
         results=results[columns],
         diagnostics=_diagnostics(records),
-        confusion=pd.DataFrame(confusions, columns=["cell", "true", "predicted", "count"]),
+        confusion=pd.concat(confusions, ignore_index=True) if confusions else pd.DataFrame(columns=_CONFUSION),
         top_terms=_top_terms(records, settings),
         costs=costs[costs["cell"].isin(settings)],
         tuning=_tuning(records),
@@ -67,13 +70,12 @@ def _diagnostics(records: list[Record]) -> pd.DataFrame:
     return table[["cell", *(name for name in DIAGNOSTICS if name in table)]]
 
 
-def _confusions(record: Record, predictions: Predictions) -> list[tuple[str, str, str, int]]:
-    """For three or more classes; results.csv has the counts of two."""
-    classes = record.corpus.classes
-    if len(classes) == 2:
-        return []
+def _confusions(record: Record, predictions: Predictions) -> pd.DataFrame:
+    classes = np.array(record.corpus.classes, dtype=object)
     matrix = HeldOut(scored_predictions(record, predictions), len(classes)).confusion
-    return [(record.cell.id, classes[i], classes[j], matrix[i, j]) for i, j in np.argwhere(matrix)]
+    true, said = np.nonzero(matrix)
+    columns = (record.cell.id, classes[true], classes[said], matrix[true, said])
+    return pd.DataFrame(dict(zip(_CONFUSION, columns, strict=True)))
 
 
 def _top_terms(records: list[Record], settings: dict[str, dict[str, Any]]) -> pd.DataFrame:

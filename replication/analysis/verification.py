@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,8 @@ from replication.experiment.evaluate import evaluate
 from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
 from replication.experiment.workers import Workers
+
+_WORTH_WORKERS = 3000  # documents, summed over the cells
 
 
 def stored_tables(folder: Path) -> Tables:
@@ -66,21 +70,22 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
     """Each cell, and how it differs. The planner's cache should be a new one."""
     for cell in cells.values():
         planner.stored_representation(cell)
+    worth_workers = sum(len(planner.corpus(cell).y) for cell in cells.values()) >= _WORTH_WORKERS
     with closing(Workers(cpu_count())) as workers:
-        pool = workers.start(len(cells))
-        futures = [pool.submit(_recompute, cell, planner.cache, sys.path) for cell in cells.values()]
-        for (cell_id, cell), future in zip(cells.items(), futures, strict=True):
+        jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
+        for cell_id, folds in workers.results(jobs) if worth_workers else (job() for job in jobs):
+            cell = cells[cell_id]
             stored = results[results["cell"] == cell_id]
-            problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), future.result())
+            problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
             if problems:
                 edited = [group for group in GROUPS if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
             yield cell, problems
 
 
-def _recompute(cell: Cell, cache: Path, search_path: list[str]) -> dict[str, dict[str, float]]:
+def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, dict[str, Any]]:
     methods.search_also(search_path)
-    return fold_metrics(*evaluate(cell, load_representation(cell, cache), cache))
+    return cell_id, fold_metrics(*evaluate(cell, load_representation(cell, cache), cache))
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:

@@ -11,7 +11,7 @@ from hydra._internal.utils import create_config_search_path
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from replication.commands.grid import expand, with_parameters_deferred
+from replication.commands.grid import as_typed, expand, with_parameters_deferred
 from replication.experiment.cell import Cell
 from replication.experiment.shipped import CONF
 
@@ -34,7 +34,7 @@ def compose_sweep(overrides: Sequence[str]) -> Sweep:
         def compose(arguments: list[str]) -> Sweep:
             master = loader.load_configuration("config", arguments, RunMode.MULTIRUN, from_shell=False)
             grids = grids_of(master.hydra.sweeper.params, master.hydra.sweeper.grids)
-            return Sweep(master, expand(loader, master, grids, list(master.hydra.overrides.task)))
+            return Sweep(master, expand(loader, master, grids, as_typed(master.hydra.overrides.task)))
 
         return with_parameters_deferred(compose, list(overrides))
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ from hydra.core.override_parser.types import Override
 from hydra.errors import ConfigCompositionException
 from omegaconf import DictConfig, OmegaConf
 
+from replication.commands.job_loader import JobLoader
 from replication.errors import InputError
 from replication.experiment.cell import GROUPS, Cell, Choice, KeyPath
 
@@ -34,6 +35,11 @@ def is_parameter(override: str) -> bool:
     """Whether it sets a key inside one of the groups, such as reducer.tol."""
     group, dot, _ = key_of(override).partition(".")
     return bool(dot) and group in GROUPS
+
+
+def as_typed(overrides: Any) -> list[str]:
+    """From hydra.overrides, where reading an entry would resolve it."""
+    return [str(text) for text in OmegaConf.to_container(overrides, resolve=False) or []]
 
 
 def with_parameters_deferred(compose: Callable[[list[str]], Result], arguments: list[str]) -> Result:
@@ -100,11 +106,12 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
 
 
 class _Composer:
-    """Composing takes a tenth of a second, so it is done once for each set of files, and values are laid over it."""
+    """Composes once for each set of files, and lays values over that."""
 
     def __init__(self, loader: ConfigLoader, master: DictConfig, jobs: Sequence[Sequence[str]]) -> None:
-        self._parse = cache(OverridesParser.create(config_loader=loader).parse_override)
-        self._of_files = cache(lambda files: loader.load_sweep_config(master, list(files)))
+        job_loader = JobLoader(loader, master)
+        self._parse, self._of_files = job_loader.parse, cache(job_loader.compose)
+        self._in_full = partial(loader.load_sweep_config, master)
         self._with_parameters = cache(self._apply)
         asked = {(_files(job), key_of(text)) for job in jobs for text in job if is_parameter(text)}
         self._declared = {key for files, key in asked if self._has(files, key)}
@@ -133,6 +140,8 @@ class _Composer:
         return OmegaConf.is_list(node) or (OmegaConf.is_dict(node) and name in list(node))
 
     def _apply(self, files: tuple[str, ...], parameters: tuple[str, ...]) -> DictConfig:
+        if "${hydra" in str(parameters):
+            return self._in_full([*files, *parameters])
         config = deepcopy(self._of_files(files)) if parameters else self._of_files(files)
         ConfigLoaderImpl._apply_overrides_to_config([self._parse(text) for text in parameters], config)
         return config

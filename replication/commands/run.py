@@ -8,7 +8,7 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from replication.commands.grid import cell_from, key_of, with_parameters_deferred
+from replication.commands.grid import as_typed, cell_from, key_of, with_parameters_deferred
 from replication.commands.options import make_importable, user_path
 from replication.experiment.shipped import CONF
 from replication.io.secrets import redacted
@@ -53,7 +53,7 @@ def _run_one(config: DictConfig) -> None:
     from replication.commands.sweep import run_sweep
 
     state = HydraConfig.get()
-    run_sweep(config, [cell_from(config, state.runtime.choices, state.overrides.task)], command_line(config))
+    run_sweep(config, [cell_from(config, state.runtime.choices, as_typed(state.overrides.task))], command_line(config))
 
 
 def _accept_lazy_help() -> None:

@@ -84,7 +84,7 @@ class Study:
     def read(self, cell_id: str) -> Record | None:
         """None if the record is missing or damaged."""
         path = self._record_path(cell_id)
-        if (bundle := storage.read_bundle(path)) is None:
+        if (bundle := storage.read_bundle(path, with_arrays=False)) is None:
             return None
         check_format(bundle[0].get("format"), path)
         record = Record.from_json(bundle[0])

@@ -3,15 +3,19 @@
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import as_completed
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import TypeVar
 
 import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
 from replication.experiment.lifeline import ONE_THREAD, start_worker
 
+Result = TypeVar("Result")
 Job = Callable[[], None]
 Launch = Callable[[list[Job]], None]
 
@@ -47,9 +51,17 @@ class Workers:
                 packed = _pickled(jobs, self._loose_modules)
             except (pickle.PicklingError, TypeError, AttributeError):  # such as a method that holds a connection
                 return run_here(jobs)
-            pool = self.start(len(jobs))
-            for future in as_completed([pool.submit(_run_pickled, job) for job in packed]):
-                future.result()
+            for _ in self.results([partial(_run_pickled, job) for job in packed]):
+                pass
+
+    def results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result]:
+        """As they finish. Few jobs are handed over at a time, since loky cannot stop cleanly with a backlog."""
+        pool, waiting = self.start(len(jobs)), iter(jobs)
+        running = {pool.submit(job) for job in islice(waiting, self._most)}
+        while running:
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
+            running |= {pool.submit(job) for job in islice(waiting, len(finished))}
 
 
 def _pickled(jobs: list[Job], loose_modules: Iterable[str]) -> list[bytes]:

@@ -24,7 +24,8 @@ def guard(cell: object) -> object:
 def to_csv(table: pd.DataFrame, digits: int = 10) -> str:
     guarded = table.rename(columns=guard)
     for name in guarded.select_dtypes(exclude=["number", "bool"]):
-        guarded[name] = guarded[name].map(guard)
+        if risky := {text: guard(text) for text in guarded[name].dropna().unique() if guard(text) is not text}:
+            guarded[name] = guarded[name].map(lambda text, risky=risky: risky.get(text, text))
     return guarded.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
 
 

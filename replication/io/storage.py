@@ -61,14 +61,18 @@ def write_bundle(path: Path, bundle: Bundle, compress: bool = False) -> None:
         (np.savez_compressed if compress else np.savez)(file, **members)
 
 
-def read_bundle(path: Path) -> Bundle | None:
-    """None if the file is missing or damaged. The zip format's checksums notice a changed byte."""
+def read_bundle(path: Path, with_arrays: bool = True) -> Bundle | None:
+    """None if the file is missing or damaged. The zip format's checksums notice a changed byte, in any member."""
     try:
         data = path.read_bytes()
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = {Path(name).stem: io.BytesIO(archive.read(name)) for name in archive.namelist()}
-        if len(members) != int.from_bytes(data[-12:-10], "little"):  # the zip's own count, which Python ignores
-            return None
+            # Python ignores the zip's own count of its members.
+            if len(archive.namelist()) != int.from_bytes(data[-12:-10], "little"):
+                return None
+            if not with_arrays and archive.testzip():
+                return None
+            names = archive.namelist() if with_arrays else ["meta.npy"]
+            members = {Path(name).stem: io.BytesIO(archive.read(name)) for name in names}
         arrays = {name: np.lib.format.read_array(file, allow_pickle=False) for name, file in members.items()}
         return json.loads(arrays.pop("meta").tobytes()), arrays
     except PermissionError:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.stats import entropy
 from sklearn.datasets import make_classification
 from statsmodels.stats.weightstats import ttost_ind
@@ -7,7 +8,7 @@ from statsmodels.stats.weightstats import ttost_ind
 from replication import AdaBoostM1Classifier, ExactForestClassifier, FunctionalTreeClassifier
 from replication.classifiers.base import count_entropy_table
 from replication.classifiers.forest import SklearnForest
-from replication.classifiers.forest_kernels import grow
+from replication.classifiers.forest_kernels import grow, places_and_ranks
 from replication.classifiers.sorting import sort_columns
 
 
@@ -20,19 +21,18 @@ def least_impurity(X, y, weights):
     return min(impurity(column <= cut, y, weights) for column in X.T for cut in np.unique(column)[:-1])
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(40))
 def test_every_split_is_the_best_that_brute_force_finds(seed):
     rng = np.random.default_rng(seed)
-    n, n_classes = rng.integers(10, 120), int(rng.integers(2, 6))
+    n, n_classes = rng.integers(10, 120), int(rng.choice([2, 2, 3, 5]))
     X, y = (
         rng.integers(0, rng.choice([3, 12, 500]), (n, 3)).astype(float),
         rng.integers(0, n_classes, n).astype(np.int32),
     )
     draws, (order, values) = rng.integers(0, 4, n).astype(np.uint8), sort_columns(X)
-    places = np.argsort(order, axis=1).astype(np.uint32)
-    column, threshold, link, shares = grow(
-        order, places, values, y[order], y, n_classes, draws, 3, count_entropy_table(4 * n), seed
-    )
+    data = (order, *places_and_ranks(order, values), values, y[order], y, np.argsort(y).astype(np.uint32), n_classes)
+    column, threshold, link, starts, labels, shares = grow(*data, draws, 3, count_entropy_table(4 * n), seed)
+    shares = sparse.csr_array((shares, labels, starts), (len(starts) - 1, n_classes)).toarray()
     pending = [(0, np.flatnonzero(draws))]
     while pending:
         node, rows = pending.pop()
@@ -94,3 +94,28 @@ def test_adjacent_doubles_are_told_apart(model):
 )
 def test_constant_features_give_the_majority(model):
     assert set(model.fit(np.ones((60, 2)), ["a"] * 20 + ["b"] * 40).predict(np.eye(2))) == {"b"}
+
+
+def test_a_forest_of_many_classes_stores_only_those_in_each_leaf():
+    X, y = np.random.default_rng(0).random((1800, 5)), np.arange(1800) % 900
+    [tree] = ExactForestClassifier(1, random_state=0).fit(X, y).trees_
+    assert sum(array.nbytes for array in tree) < 100 * len(X)
+
+
+def test_a_forest_with_the_dense_leaves_of_format_1_predicts():
+    forest = ExactForestClassifier(1).fit([[0], [1], [2]], ["a", "b", "c"])
+    nodes = np.array([0, -1, -1], np.int32), np.array([0.5, 0, 0]), np.array([1, 0, 1], np.int32)
+    forest.trees_ = [(*nodes, np.array([[0.25, 0, 0.75], [0, 1, 0]]))]
+    assert forest.predict_proba([[0], [1]]).tolist() == [[0.25, 0, 0.75], [0, 1, 0]]
+
+
+@pytest.mark.parametrize("n", [1, 2, 48, 49, 3000])
+def test_columns_are_sorted_as_numpy_sorts_them(n):
+    rng = np.random.default_rng(n)
+    nearly_equal = np.where(rng.random(n) < 0.05, rng.normal(size=n), 0.01 + 1e-15 * rng.normal(size=n))
+    extremes = rng.choice([-1e308, -5e-324, -0.0, 0.0, 5e-324, 1e308], n)
+    X = np.column_stack([rng.standard_cauchy(n), rng.integers(-3, 3, n), np.ones(n), nearly_equal, extremes])
+    order, values = sort_columns(X)
+    np.testing.assert_array_equal(values, np.sort(X.T))
+    np.testing.assert_array_equal(np.take_along_axis(X.T, order, 1), values)
+    assert (np.sort(order) == np.arange(n)).all()

@@ -16,8 +16,7 @@ from replication.commands import sweep as sweep_module
 from replication.experiment.shipped import CONF
 from replication.report.plots import as_matplotlib
 from replication.report.sections import fuzzifiers
-from replication.tracking import connection
-from tests.helpers import ROOT, documents, each_cell_once, mlflow_runs, write_csv
+from tests.helpers import ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
 
 RECORDS = Path("study/records")
 
@@ -38,7 +37,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert (results["tp"] + results["tn"]).tolist() == (results["accuracy"] * results["n_test"]).round().tolist()
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
 
-    client, experiment = connection.connect(Path("study"), None)
+    client, experiment = mlflow_client()
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
     assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")

@@ -16,8 +16,18 @@ import pytest
 
 from replication import load_predictions, load_results
 from replication.io import storage
-from replication.tracking import connection
-from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, finish, mlflow_runs, start, write_csv
+from replication.tracking.library import import_mlflow
+from tests.helpers import (
+    FIXTURES,
+    ROOT,
+    documents,
+    each_cell_once,
+    finish,
+    mlflow_client,
+    mlflow_runs,
+    start,
+    write_csv,
+)
 
 RELEASED = sorted(FIXTURES.glob("format-*"))
 
@@ -61,7 +71,7 @@ def test_a_released_study_notices_that_its_moved_corpus_was_edited(stored, fill)
 
 def test_released_models_predict_with_todays_code(stored):
     expected = json.loads(Path("predictions.json").read_text())
-    model = connection.import_mlflow().pyfunc.load_model("model")
+    model = import_mlflow().pyfunc.load_model("model")
     assert model.predict(list(expected)).tolist() == list(expected.values())
 
 
@@ -109,7 +119,7 @@ def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
         database.execute("UPDATE runs SET status = 'RUNNING'")  # as a kill would leave them
     assert command("sync", "moved é").status == 0
     assert mlflow_runs("moved é/mlflow.db") == each_cell_once("moved é")
-    client, experiment = connection.connect(Path("moved é"), None)
+    client, experiment = mlflow_client("moved é")
     for run in client.search_runs([experiment]):
         assert {"config.yaml", "results.csv"} & {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
         assert len(client.get_metric_history(run.info.run_id, "accuracy")) <= 1
@@ -137,6 +147,7 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
         "--config-dir",
         "mine",
     ]
+    Path("export").mkdir()
     assert command(*arguments).status == 0
     shutil.rmtree("mine")
     texts, labels = map(list, zip(*rows, strict=True))
@@ -156,5 +167,5 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
 def test_exported_models_load(setting, command):
     assert command("export", "dataset=custom", "dataset.path=corpus.csv", *setting.split()).status == 0
     texts, labels = zip(*documents(), strict=True)
-    model = connection.import_mlflow().pyfunc.load_model("export/model")
+    model = import_mlflow().pyfunc.load_model("export/model")
     assert np.mean(model.predict(pd.DataFrame({"review": texts})) == labels) > 0.75

@@ -78,6 +78,14 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     assert_whole(undisturbed)
 
 
+def test_workers_end_with_a_sweep_that_is_killed_while_they_start(folder):
+    process = start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2")
+    wait_for(lambda: len(psutil.Process(process.pid).children()) > 2, process)
+    process.kill()
+    assert finish(process)[0] == -signal.SIGKILL  # it returns only when all that hold the pipe have ended
+    assert not records()
+
+
 def test_two_sweeps_and_eight_workers_share_a_fresh_study(folder, undisturbed):
     sweeps = [start("run", *GRID, "output=study", f"hydra.launcher.n_jobs={workers}") for workers in (8, 1)]
     assert [finish(process)[0] for process in sweeps] == [0, 0]

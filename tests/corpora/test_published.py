@@ -48,7 +48,7 @@ def server():
             )
 
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
-        threading.Thread(target=http.serve_forever, daemon=True).start()
+        threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{http.server_port}/c.tar.gz", script
         http.shutdown()
 
@@ -60,6 +60,8 @@ def test_a_cut_off_and_a_corrupt_download_are_retried(data, server, sha256):
     archive = archives.Archive("c.tar.gz", (url,), sha256)
     assert archives.locate(archive).read_bytes() == GOOD
     assert not script
+    (data / "usual").touch()
+    assert (data / "c.tar.gz").stat().st_mode == (data / "usual").stat().st_mode
     assert archives.locate(archive) == data / "c.tar.gz"  # the server has no answer left, and needs none
 
 
@@ -79,6 +81,12 @@ def test_without_a_connection_the_error_says_what_to_get_and_where_to_put_it(dat
         with pytest.raises(InputError) as error:
             archives.locate(archives.Archive("c.tar.gz", (url,), SHA256))
     assert all(part in str(error.value) for part in ("c.tar.gz is missing", url, "no connection", str(data)))
+
+
+def test_a_failure_of_tls_is_named(data, server):
+    url = server[0].replace("http:", "https:")  # the server answers in plain text
+    with pytest.raises(InputError, match="TLS connection failed"):
+        archives.locate(archives.Archive("c.tar.gz", (url,), SHA256))
 
 
 @pytest.mark.parametrize(

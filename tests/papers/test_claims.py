@@ -78,7 +78,7 @@ def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhoue
     )
     verdict = claims.indices_choose_k(replace(evidence(curves), cells=cells))
     assert verdict.descriptive == expected
-    assert "that flat" in verdict.evidence == flat
+    assert ("that flat" in verdict.evidence) == flat
 
 
 def test_dims_with_a_missing_cell_are_not_judged():

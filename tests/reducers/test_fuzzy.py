@@ -1,9 +1,11 @@
 import csv
+import pickle
 
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.io import mmread
+from scipy.special import softmax
 from skfuzzy.cluster import cmeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
@@ -136,3 +138,27 @@ def test_past_the_rank_the_last_threshold_is_used():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         FuzzySphericalKMeans(**bad).fit(COUNTS)
+
+
+def test_on_a_large_matrix_the_thresholds_wait_until_they_are_read_or_stored(monkeypatch):
+    calls = []
+    monkeypatch.setattr("replication.reducers.fuzzy._QUICK_ADVICE", 0)
+    monkeypatch.setattr(
+        "replication.reducers.fuzzy.critical_fuzzifiers", lambda *a: calls.append(1) or critical_fuzzifiers(*a)
+    )
+    model = FuzzySphericalKMeans(6, 3.0, tol=1e-12, random_state=0)
+    with pytest.warns(CollapseWarning, match=r"critical_fuzzifiers_\[-1\].*auto"):
+        model.fit(COUNTS).transform(COUNTS)
+    assert not calls
+    stored = pickle.loads(pickle.dumps(model))
+    assert not any(map(sparse.issparse, vars(stored).values()))
+    np.testing.assert_allclose(stored.critical_fuzzifiers_, critical_fuzzifiers(COUNTS, 6))
+    np.testing.assert_allclose(model.fit(COUNTS[:90]).critical_fuzzifiers_, critical_fuzzifiers(COUNTS[:90], 6))
+    assert model.set_params(fuzzifier=1.01).fit(COUNTS).critical_fuzzifiers_ is None
+
+
+@pytest.mark.parametrize("m", [1.0005, 1.01, 1.3, 1.9, 7.0])
+def test_memberships_are_exact_to_rounding_at_any_fuzzifier(m):
+    model = FuzzySphericalKMeans(9, m, max_iter=3, random_state=0).fit(COUNTS)
+    expected = softmax(np.log(1 - UNIT @ model.components_.T) / (1 - m), axis=1)
+    np.testing.assert_allclose(model.transform(COUNTS), expected, rtol=1e-13 / min(m - 1, 1), atol=1e-290)

@@ -31,11 +31,34 @@ def test_a_matrix_of_low_rank_gets_zeros_past_it(copies):
     assert not model.transform(X)[:, 4:].any()
 
 
-def test_repeated_singular_values_are_all_found():
+@pytest.mark.parametrize(("copies", "k"), [(3, 6), (7, 16), (8, 10), (11, 14)])
+def test_repeated_singular_values_are_all_found(copies, k):
     block = sparse.random_array((120, 150), density=0.1, rng=2)
-    X = sparse.block_diag([block] * 3, format="csr")
-    expected = np.linalg.svd(X.toarray(), compute_uv=False)[:6]
-    np.testing.assert_allclose(ExactSVD(6).fit(X).singular_values_, expected, rtol=1e-8)
+    X = sparse.block_diag([block] * copies, format="csr")
+    expected = np.linalg.svd(block.toarray(), compute_uv=False).repeat(copies)[:k]
+    np.testing.assert_allclose(ExactSVD(k).fit(X).singular_values_, expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("smallest", [1e-2, 1e-3, 1e-4, 1e-6])
+def test_values_of_very_different_sizes_are_all_exact(smallest):
+    left, right = (np.linalg.qr(np.random.default_rng(n).normal(size=(n, 300)))[0] for n in (300, 400))
+    values = smallest ** (np.arange(300) / 19)
+    model = ExactSVD(20).fit(left * values @ right.T)
+    np.testing.assert_allclose(model.singular_values_, values[:20], rtol=1e-8)
+    np.testing.assert_allclose(np.abs(model.components_ @ right[:, :20]), np.eye(20), atol=1e-6)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.csr_array.toarray])
+@pytest.mark.parametrize("shape", [(500, 900), (900, 500)])
+def test_the_block_method_alone_solves_an_ordinary_matrix(shape, form, monkeypatch):
+    monkeypatch.delattr("replication.reducers.singular._with_repeats")
+    X = sparse.random_array(shape, density=0.05, rng=4, format="csr") @ sparse.diags_array(
+        1 / np.arange(9, shape[1] + 9)
+    )
+    _, values, vectors = np.linalg.svd(X.toarray() - X.mean(axis=0), full_matrices=False)
+    model = ExactPCA(30).fit(form(X))
+    np.testing.assert_allclose(model.singular_values_, values[:30], rtol=1e-12)
+    np.testing.assert_allclose(np.abs(model.components_ @ vectors[:30].T), np.eye(30), atol=1e-9)
 
 
 def test_a_slice_is_the_smaller_fit():

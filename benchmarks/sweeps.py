@@ -1,4 +1,4 @@
-"""The present code against the first release, in one run. Each measurement is a process of its own."""
+"""Whole commands, against the first release and a plain script."""
 
 import subprocess
 import tempfile
@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measure import FUZZYLASH, row, watched
+from benchmarks import plain
+from benchmarks.measure import FUZZYLASH, alone, row, seconds, watched
 from replication.corpora.archives import corpora_folder
 
 FIRST_RELEASE = "befab58"
+PLAIN_DIM = 50
 ROOT = Path(__file__).parents[1]
 
 
@@ -30,11 +32,22 @@ def table() -> Iterator[str]:
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, folder / "release"], check=True)
         subprocess.run(["git", "-C", folder / "release", "checkout", "--quiet", FIRST_RELEASE], check=True)
         both(folder, "experiment=demo", "dim=10", "reducer=svd,fc_auto")  # compiles the kernels
-        sweeps = {"one small cell into a new folder": ([], 3), "the paper's 240 cells, cold": (["experiment=paper"], 1)}
+        now, then = both(folder, repeats=3)
+        yield row("one small cell into a new folder", now, "the first release", then)
         if (sms := corpora_folder() / "sms_spam/sms.tsv").exists():
             (folder / "sms.tsv").write_bytes(b"label\ttext\n" + sms.read_bytes())
             corpus = ["dataset=custom", f"dataset.path={folder}/sms.tsv"]
-            sweeps["`experiment=compare` on the SMS Spam Collection"] = (["experiment=compare", *corpus], 1)
-        for what, (arguments, repeats) in sweeps.items():
-            now, then = both(folder, *arguments, repeats=repeats)
-            yield row(what, now, "the first release", then)
+            now, then = both(folder, "experiment=compare", *corpus, repeats=3)
+            yield row("`experiment=compare` on the SMS Spam Collection", now, "the first release", then)
+        yield from paper(folder)
+
+
+def paper(folder: Path) -> Iterator[str]:
+    command, what = [*FUZZYLASH, "run", "experiment=paper"], "the paper's 240 cells, with MLflow and the report"
+    cold, again = (watched(*command, f"output={folder}/now") for _ in range(2))
+    then = watched(*command, f"output={folder}/then", code=folder / "release")
+    yield row(what, cold.seconds, "the first release", then.seconds)
+    extrapolated = 10 * seconds(lambda: plain.run(PLAIN_DIM))
+    yield row(what, cold.seconds, f"plain script, 10 × its time at dim {PLAIN_DIM}", extrapolated)
+    yield row("rerun of that finished sweep", again.seconds, "the cold run", cold.seconds)
+    yield alone("largest process of that sweep", cold.gigabytes, "GB")

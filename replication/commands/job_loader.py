@@ -1,0 +1,48 @@
+"""Composing the configs of a sweep's jobs, which Hydra takes a fifth of a second each to do."""
+
+from collections.abc import Sequence
+from copy import copy, deepcopy
+from functools import cache
+from typing import Any
+
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.defaults_list import create_defaults_list
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+
+class JobLoader(ConfigLoaderImpl):
+    """Reads each file once, and of Hydra's own settings keeps only `runtime.choices`."""
+
+    def __init__(self, loader: ConfigLoader, master: DictConfig) -> None:
+        super().__init__(loader.get_search_path())
+        self._master, self._name = master, master.hydra.job.config_name
+        for_hydra: Any = OmegaConf.to_container(master.hydra.overrides.hydra, resolve=False)
+        self._for_hydra, self._files = self._parse_overrides_and_create_caching_repo(self._name, for_hydra)
+        self._loaded: dict[tuple[str, str], Any] = {}
+        self.parse = cache(OverridesParser.create().parse_override)
+
+    def compose(self, overrides: Sequence[str]) -> DictConfig:
+        parsed = [*self._for_hydra, *map(self.parse, overrides)]
+        found = create_defaults_list(self._files, self._name, parsed, prepend_hydra=True, skip_missing=False)
+        defaults = [default for default in found.defaults if (default.package or "").partition(".")[0] != "hydra"]
+        config = self._compose_config_from_defaults_list(defaults, self._files)
+        OmegaConf.set_struct(config, True)
+        self._apply_overrides_to_config([one for one in found.config_overrides if not one.is_hydra_override()], config)
+        if "${hydra" in str(config):
+            return self.load_sweep_config(self._master, list(overrides))
+        with open_dict(config):
+            config.hydra = {"runtime": {"choices": found.overrides.known_choices}}
+        OmegaConf.copy_cache(self._master, config)
+        return config
+
+    def _load_single_config(self, default: Any, repo: Any) -> Any:
+        if repo is not self._files:
+            return super()._load_single_config(default, repo)
+        if (key := (default.config_path, default.package)) not in self._loaded:
+            self._loaded[key] = deepcopy(super()._load_single_config(default, repo))
+            self._loaded[key].config.pop("hydra", None)
+        result = copy(self._loaded[key])
+        result.config = deepcopy(result.config)  # merging takes its nodes over
+        return result
