@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import threading
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -42,10 +44,12 @@ class StudySweeper(Sweeper):
 
         from replication.experiment.lifeline import ONE_THREAD
 
-        os.environ.update(ONE_THREAD)  # before NumPy is loaded
+        is_fresh = "numpy" not in sys.modules and threading.active_count() == 1
+        os.environ.update(ONE_THREAD)  # before NumPy is loaded, so that it starts no threads
 
         from joblib import effective_n_jobs
 
+        import replication.experiment.batches  # noqa: F401  what a forked worker needs
         from replication.experiment.workers import Launch, Workers, run_here
 
         hydra = self.config.hydra
@@ -58,8 +62,8 @@ class StudySweeper(Sweeper):
                 launch = partial(self._launch_through_hydra, arguments)
             elif count > 1:
                 launch = workers.launch
-                if not Path(str(self.config.output)).expanduser().exists():  # so every cell will run
-                    workers.start(len(cells))
+                if is_fresh and sys.platform == "linux":
+                    workers.fork(len(cells))
 
             from replication.commands.sweep import run_sweep
 

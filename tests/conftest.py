@@ -1,7 +1,6 @@
 import os
 import shutil
 import sys
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -10,18 +9,15 @@ import pytest
 
 from replication import cli
 from replication.commands.composing import compose_sweep
-from replication.experiment.lifeline import collect_garbage_seldom
 from replication.experiment.plan import Planner
 from replication.experiment.run import run
 from replication.experiment.study import Study
 from replication.tracking import database
-from tests.helpers import documents, with_usual, write_csv
+from tests.helpers import composed, documents, with_usual, write_csv
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_EXPERIMENT_NAME", None)
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # tests never write to the user's server
-collect_garbage_seldom()
-composed = cache(compose_sweep)  # of the shipped files, which no test edits
 
 
 @pytest.fixture
@@ -51,6 +47,12 @@ def command(folder, capsys):
 
 
 @pytest.fixture
+def blank_figures(monkeypatch):
+    """For a test of something else than figures, which take most of a small report's time."""
+    monkeypatch.setattr("replication.report.folder.render", lambda figure, formats, width: dict.fromkeys(formats, b""))
+
+
+@pytest.fixture
 def sweep(command):
     """The whole command on the small corpus, in this process, into the folder `study`."""
     return lambda *overrides: command("run", "-m", "hydra/launcher=basic", *with_usual(overrides))
@@ -74,7 +76,7 @@ def fill(folder):
 
     def call(*overrides):
         search = [f"hydra.searchpath=['file://{folder}/mine']"] if (folder / "mine").exists() else []
-        grid = compose_sweep([*with_usual(overrides), *search])
+        grid = (compose_sweep if search else composed)((*with_usual(overrides), *search))
         return run(grid.cells, Study(folder.cwd() / grid.config.output), adapt=grid.config.hydra.sweeper.adapt)
 
     return call

@@ -1,17 +1,18 @@
 """Small corpora, and ways to run the command and look at what it left."""
 
 import csv
-import os
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from replication.analysis.collect import open_tables
 from replication.analysis.view import View
+from replication.commands.composing import compose_sweep
 from replication.publish import sections
 from replication.report.pages import markdown_page
 from replication.tracking.database import local_uri
@@ -20,6 +21,7 @@ from replication.tracking.library import import_mlflow
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "replication.cli"]
+composed = cache(compose_sweep)  # of the shipped files, which no test edits
 
 
 def documents(n=60, labels=("ham", "spam"), seed=0, lean=3):
@@ -56,11 +58,10 @@ def page(study="study"):
     return markdown_page("", sections(View.of(open_tables(Path(study)))))
 
 
-def start(*arguments, **environment):
+def start(*arguments):
     """The command in a process group of its own, as a terminal would start it."""
     return subprocess.Popen(
         [*COMMAND, *map(str, arguments)],
-        env=os.environ | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

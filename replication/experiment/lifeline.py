@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 from functools import cache
-from importlib import import_module
 
 # Workers start with one thread each, whatever libraries a user's method brings.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -15,7 +14,6 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 def start_worker(sweep_pid: int) -> None:
     end_with_parent(sweep_pid)
     collect_garbage_seldom()
-    import_module("replication.experiment.batches")
 
 
 def collect_garbage_seldom() -> None:

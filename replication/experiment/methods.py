@@ -1,6 +1,7 @@
 """From a choice's settings to the object that they name."""
 
 import sys
+from copy import deepcopy
 from typing import Any
 
 from hydra.errors import InstantiationException
@@ -8,9 +9,9 @@ from hydra.utils import instantiate
 from sklearn.base import clone
 
 from replication.errors import InputError, first_line
-from replication.experiment.cell import Choice, fingerprint
+from replication.experiment.cell import Choice, targets
 
-_TAKES_SEED: dict[str, bool] = {}  # it is asked for every fold, and building takes Hydra milliseconds
+_UNFITTED: dict[str, Any] = {}  # by settings
 
 
 def search_also(folders: list[str]) -> None:
@@ -20,7 +21,7 @@ def search_also(folders: list[str]) -> None:
 
 def build(choice: Choice, seed: int | None = None) -> Any:
     """A new, unfitted object. An estimator that leaves its random_state open gets the seed."""
-    built = clone(choice.estimator, safe=False) if choice.is_given else _instantiate(choice)
+    built = clone(choice.estimator, safe=False) if choice.is_given else _new(choice)
     if seed is not None:
         if names := _open_seeds(built):
             built.set_params(**dict.fromkeys(names, seed))
@@ -31,10 +32,20 @@ def build(choice: Choice, seed: int | None = None) -> Any:
 
 def takes_seed(choice: Choice) -> bool:
     """Whether the seed reaches the estimator other than through its settings."""
-    if (key := fingerprint(choice.settings, choice.source)) not in _TAKES_SEED:
-        built = build(choice)
-        _TAKES_SEED[key] = bool(_open_seeds(built) or _unseeded_splitters(built))
-    return _TAKES_SEED[key]
+    built = build(choice)
+    return bool(_open_seeds(built) or _unseeded_splitters(built))
+
+
+def _new(choice: Choice) -> Any:
+    """Hydra takes milliseconds, several times a fold. So an estimator of ours or scikit-learn's is copied."""
+    if (key := repr(choice.arguments)) in _UNFITTED:
+        return deepcopy(_UNFITTED[key])
+    built = _instantiate(choice)
+    if hasattr(built, "fit") and all(
+        name.startswith(("replication.", "sklearn.")) for name in targets(choice.settings)
+    ):
+        _UNFITTED[key] = deepcopy(built)
+    return built
 
 
 def _instantiate(choice: Choice) -> Any:

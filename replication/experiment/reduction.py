@@ -152,7 +152,7 @@ def _described_fit(cell: Cell, data: Representation, rows: np.ndarray, labels: b
 
 def _transformed(cell: Cell, data: Representation, fitted: Reduction, summary: FitSummary) -> storage.Bundle:
     for name in transform_parameters(cell):
-        setattr(fitted.reducer, name, cell.reducer.settings.get(name, getattr(type(fitted.reducer)(), name)))
+        setattr(fitted.reducer, name, getattr(methods.build(cell.reducer), name))
     n_documents = len(data.labels.y)
     with collected_warnings() as raised:
         everything = fitted.reducer_input(data, np.arange(n_documents))

@@ -1,17 +1,18 @@
 """A launcher that needs no Hydra: new processes on this machine, which get the user's code as it is in memory."""
 
+import multiprocessing
 import os
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cloudpickle
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals import loky
 
 from replication.experiment.lifeline import ONE_THREAD, start_worker
 
@@ -30,18 +31,23 @@ class Workers:
 
     def __init__(self, most: int, loose_modules: Iterable[str] = ()) -> None:
         self._most, self._loose_modules = most, loose_modules
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool: Any = None
 
-    def start(self, jobs: int) -> ProcessPoolExecutor:
-        """Called early, it lets them import while the sweep is planned."""
-        if self._pool is None:
-            count = min(self._most, jobs)
-            self._pool = ProcessPoolExecutor(count, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
-            self._pool.submit(int)  # the processes start with the first job
-        return self._pool
+    def fork(self, jobs: int) -> None:
+        """Start them now, as copies of this process, which saves each its imports.
+
+        That is safe only on Linux, and before the process has started a thread, taken a lock or run a user's code.
+        """
+        context = multiprocessing.get_context("fork")
+        self._pool = ProcessPoolExecutor(min(self._most, jobs), context, start_worker, (os.getpid(),))
+        self._pool.submit(int)  # all processes start with the first job
 
     def close(self) -> None:
-        if self._pool is not None:
+        if isinstance(self._pool, ProcessPoolExecutor):
+            for process in list(self._pool._processes.values()):
+                process.kill()
+            self._pool.shutdown()
+        elif self._pool is not None:
             self._pool.shutdown(kill_workers=True)
         self._pool = None
 
@@ -56,7 +62,12 @@ class Workers:
 
     def results(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[Result]:
         """As they finish. Few jobs are handed over at a time, since loky cannot stop cleanly with a backlog."""
-        pool, waiting = self.start(len(jobs)), iter(jobs)
+        if self._pool is None:
+            count = min(self._most, len(jobs))
+            self._pool = loky.ProcessPoolExecutor(
+                count, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+        pool, waiting = self._pool, iter(jobs)
         running = {pool.submit(job) for job in islice(waiting, self._most)}
         while running:
             finished, running = wait(running, return_when=FIRST_COMPLETED)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing, suppress
-from importlib import metadata
+from importlib import import_module, metadata
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -43,8 +43,12 @@ def prepare(folder: Path) -> None:
 
 
 def release(client: Any) -> None:
-    """MLflow keeps its connections for the life of the process, even to a file that has been replaced."""
+    """MLflow keeps its connections for the life of the process, even to a file that has been replaced.
+
+    It also remembers where each run's artifacts lay before a study was moved.
+    """
     client._tracking_client.store.engine.dispose()
+    import_module("mlflow.tracking._tracking_service.utils")._artifact_repos_cache.clear()
 
 
 def _uri(path: Path) -> str:

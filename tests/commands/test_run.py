@@ -137,6 +137,7 @@ def test_compare_takes_a_dense_signed_matrix(fill):
     assert results["accuracy"].mean() > 0.95
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sweep, command):
     shutil.copytree(ROOT / "examples/conf", "mine")
     Path("mine/reducer/ica.yaml").write_text("_target_: sklearn.decomposition.FastICA")  # dense only, and no dim
@@ -158,6 +159,7 @@ def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sw
     assert command("verify", "study", "--config-dir", "mine").status == 0
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_failing_cell_is_listed_marked_and_alone_retried(sweep):
     Path("mine/reducer").mkdir(parents=True)
     Path("mine/reducer/flaky.yaml").write_text("_target_: flaky.Flaky\nn_components: ${dim}")
@@ -193,6 +195,7 @@ def test_damaged_files_are_recomputed(fill):
     pd.testing.assert_frame_equal(load_results("study"), expected)
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_changed_corpus_is_never_reused_and_mlflow_follows(sweep):
     sweep("dim=2,3")
     expected = Path("study/results.csv").read_text()

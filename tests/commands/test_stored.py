@@ -17,17 +17,7 @@ import pytest
 from replication import load_predictions, load_results
 from replication.io import storage
 from replication.tracking.library import import_mlflow
-from tests.helpers import (
-    FIXTURES,
-    ROOT,
-    documents,
-    each_cell_once,
-    finish,
-    mlflow_client,
-    mlflow_runs,
-    start,
-    write_csv,
-)
+from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
 
 RELEASED = sorted(FIXTURES.glob("format-*"))
 
@@ -111,8 +101,9 @@ def test_a_newer_format_is_refused(stored, command):
     assert "Upgrade fuzzylash" in command("report", "study").text
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
-    assert "Sent 4 cell" in finish(start("sync", "study"))[1]  # MLflow's client would remember the old place
+    assert "Sent 4 cell" in command("sync", "study").text
     Path("study").rename("moved é")
     shutil.rmtree("moved é/mlartifacts")
     with closing(sqlite3.connect("moved é/mlflow.db")) as database, database:

@@ -12,6 +12,11 @@ import psutil
 import pytest
 import requests
 
+from replication import load_results
+from replication.commands.composing import compose_sweep
+from replication.experiment.run import run
+from replication.experiment.study import Study
+from replication.io.spreadsheet import to_csv
 from tests.helpers import documents, each_cell_once, finish, mlflow_runs, start, write_csv
 
 GRID = ["dataset=custom", "dataset.path=corpus.csv", "reducer=svd,fc15", "classifier=random_forest", "dim=2,3,4,5,6,7"]
@@ -23,8 +28,8 @@ def undisturbed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         write_csv("corpus.csv", documents())
-        assert finish(start("run", *GRID, "output=study", "hydra/launcher=basic"))[0] == 0
-    return (folder / "study/results.csv").read_text()
+        run(compose_sweep(GRID).cells, Study(folder / "study"))
+    return to_csv(load_results(folder / "study"))
 
 
 def wait_for(condition, process):
@@ -44,7 +49,8 @@ def assert_whole(undisturbed, database="study/mlflow.db"):
     assert mlflow_runs(database) == each_cell_once("study")
 
 
-def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, undisturbed):
+@pytest.mark.usefixtures("blank_figures")
+def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(command, undisturbed):
     def start_and_wait_for_a_record():
         done, process = records(), start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2")
         wait_for(lambda: records() > done, process)
@@ -58,7 +64,7 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     assert "Traceback" not in output, output
 
     process = start_and_wait_for_a_record()
-    next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(child.cmdline())).kill()
+    next(child for child in psutil.Process(process.pid).children() if "tracker" not in str(child.cmdline())).kill()
     status, output = finish(process)
     assert status == 1, output
     assert "worker died" in output, output
@@ -69,18 +75,18 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(folder, u
     process.kill()  # the sweep alone: its workers must go too, or their open pipe would keep us waiting
     assert finish(process)[0] == -signal.SIGKILL
 
-    process = start("run", *GRID, "output=study")
+    process = start("run", *GRID, "output=study", "hydra/launcher=basic")
     wait_for(lambda: len(list(Path("study/mlartifacts").glob("*"))) > 5, process)  # in the middle of MLflow's writes
     os.killpg(process.pid, signal.SIGKILL)
     finish(process)
 
-    assert finish(start("run", *GRID, "output=study"))[0] == 0
+    assert command("run", *GRID, "output=study", "hydra/launcher=basic").status == 0
     assert_whole(undisturbed)
 
 
 def test_workers_end_with_a_sweep_that_is_killed_while_they_start(folder):
     process = start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2")
-    wait_for(lambda: len(psutil.Process(process.pid).children()) > 2, process)
+    wait_for(lambda: len(psutil.Process(process.pid).children()) > 1, process)
     process.kill()
     assert finish(process)[0] == -signal.SIGKILL  # it returns only when all that hold the pipe have ended
     assert not records()
@@ -92,23 +98,25 @@ def test_two_sweeps_and_eight_workers_share_a_fresh_study(folder, undisturbed):
     assert_whole(undisturbed)
 
 
-def test_submitit_batches_give_the_same_results(folder, undisturbed):
+@pytest.mark.usefixtures("blank_figures")
+def test_submitit_batches_give_the_same_results(command, undisturbed):
     pytest.importorskip("submitit")
-    status, output = finish(
-        start("run", *GRID, "output=study", "hydra/launcher=submitit_local", "hydra.sweeper.cells_per_job=6")
-    )
-    assert status == 0, output
+    outcome = command("run", *GRID, "output=study", "hydra/launcher=submitit_local", "hydra.sweeper.cells_per_job=6")
+    assert outcome.status == 0, outcome.text
     assert_whole(undisturbed)
 
 
-def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undisturbed):
+@pytest.mark.usefixtures("blank_figures")
+def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undisturbed, monkeypatch):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
         uri = f"http://127.0.0.1:{port}"
-        status, output = finish(start("run", *GRID, "output=study", "hydra/launcher=basic", MLFLOW_TRACKING_URI=uri))
-        assert status == 0, output
-        assert "fuzzylash sync study" in output, output
+        with monkeypatch.context() as patch:
+            patch.setenv("MLFLOW_TRACKING_URI", uri)
+            outcome = command("run", *GRID, "output=study", "hydra/launcher=basic")
+        assert outcome.status == 0, outcome.text
+        assert "fuzzylash sync study" in outcome.text
         assert command("sync", "study", "--tracking-uri", uri).status == 1
 
     def answers():

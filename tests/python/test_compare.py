@@ -25,8 +25,9 @@ from sklearn.preprocessing import Normalizer
 import fuzzylash
 import replication
 from fuzzylash import compare, load_predictions, load_results
+from replication.commands.composing import compose_sweep
 from replication.errors import InputError
-from tests.helpers import documents, each_cell_once, mlflow_runs
+from tests.helpers import composed, documents, each_cell_once, mlflow_runs
 
 pytestmark = pytest.mark.usefixtures("folder")
 TEXTS, LABELS = map(list, zip(*documents(), strict=True))
@@ -53,6 +54,12 @@ class Mine(Base):
     def transform(self, X):
         return first_columns(X, self.n_components).toarray() ** self.power
 """
+
+
+@pytest.fixture(autouse=True)
+def composed_once(monkeypatch):
+    """Most calls here ask for the same grid."""
+    monkeypatch.setattr("replication.commands.call.compose_sweep", lambda overrides: composed(tuple(overrides)))
 
 
 def defined(source):
@@ -148,6 +155,7 @@ def test_against_the_baseline_is_the_paired_difference():
     assert row.low < row.difference < row.high
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_with_output_it_is_a_study_that_resumes_and_verifies_what_it_can(command, capsys):
     def call(source):
         compare(TEXTS, LABELS, {"mine": defined(source)(), "svd": "svd"}, output="study", **QUICK)
@@ -197,6 +205,7 @@ def test_workers_run_the_code_in_memory_even_if_its_file_is_ahead(mine):
 
 
 def test_it_leaves_nothing_behind_and_works_inside_a_hydra_application(folder, monkeypatch):
+    monkeypatch.setattr("replication.commands.call.compose_sweep", compose_sweep)
     (folder / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder / "temporary"))
     GlobalHydra.instance().clear()

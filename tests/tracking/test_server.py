@@ -52,6 +52,7 @@ def test_a_refusal_names_the_key_for_an_experiment_of_ones_own(synced, server, c
     assert "hunter2" not in text
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_password_reaches_no_file_however_it_was_given(server, sweep):
     uri = server[0].replace("hunter2", "${word}")
     assert sweep("+word=hunter2", f"++tracking_uri='{uri}'", f"+spare='{server[0]}'").status == 0

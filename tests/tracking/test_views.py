@@ -12,7 +12,7 @@ from replication.errors import InputError
 from replication.experiment.study import Study
 from tests.helpers import each_cell_once, mlflow_client, mlflow_runs
 
-pytestmark = pytest.mark.usefixtures("synced")
+pytestmark = pytest.mark.usefixtures("synced", "blank_figures")
 
 
 def execute(*statements):
