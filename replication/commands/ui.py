@@ -5,21 +5,12 @@ import os
 import socket
 import sys
 from contextlib import suppress
-from urllib.parse import quote, urlencode
 
 from replication.commands.options import user_path
 from replication.commands.sync import sync
 from replication.errors import InputError
 
 _USUAL_PORT = 5000
-# The cells alone, since MLflow folds them away under their parent; the best first, with their scores beside them.
-_VIEW = {
-    "workflowType": "machine_learning",
-    "searchFilter": "metrics.f1 >= 0",
-    "orderByKey": "metrics.`f1`",
-    "orderByAsc": "false",
-    "selectedColumns": "metrics.`f1`,metrics.`accuracy`,params.`dataset`,params.`reducer`,params.`dim`",
-}
 
 
 def main(arguments: list[str]) -> None:
@@ -30,11 +21,10 @@ def main(arguments: list[str]) -> None:
     port = free_port(given.port)
     experiment = sync(given.study)
 
+    from replication.tracking.connection import page_of
     from replication.tracking.database import artifacts_uri, local_uri
 
-    print(
-        f"Open http://127.0.0.1:{port}/#/experiments/{experiment}/runs?{urlencode(_VIEW, quote_via=quote)}", flush=True
-    )
+    print(f"Open http://127.0.0.1:{port}{page_of(experiment)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--default-artifact-root", artifacts_uri(given.study)]
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # several idle processes, for other uses

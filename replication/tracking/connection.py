@@ -1,5 +1,6 @@
 """Opening MLflow, on a server or in a study's folder, and finding the experiment."""
 
+import json
 import re
 import time
 from dataclasses import dataclass
@@ -12,8 +13,21 @@ from replication.tracking.library import import_mlflow
 
 EXPERIMENT = "fuzzylash"
 STUDY_TAG = "fuzzylash.study"
-# Without this tag, MLflow's pages open on traces of language models.
-_TAGS = {"mlflow.experimentKind": "custom_model_development"}
+VIEW = "cells"
+# The cells alone, since MLflow folds them away under their parent: the best first, with their scores beside them.
+_VIEW_STATE = {
+    "searchFilter": "metrics.f1 >= 0",
+    "orderByKey": "metrics.`f1`",
+    "orderByAsc": False,
+    "selectedColumns": [
+        *("attributes.`Duration`", "metrics.`f1`", "metrics.`accuracy`"),
+        *(f"params.`{name}`" for name in ("dataset", "reducer", "dim", "classifier", "seed")),
+    ],
+}
+_TAGS = {
+    "mlflow.experimentKind": "custom_model_development",  # or MLflow's pages open on traces of language models
+    f"mlflow.sharedViewState.{VIEW}": json.dumps(_VIEW_STATE),
+}
 _PAUSES = (1, 2, 4, 8, 15, 30)  # seconds
 _TOO_MANY_REQUESTS = re.compile(r"\b429 (error|Client Error|!=)|REQUEST_LIMIT_EXCEEDED|RESOURCE_EXHAUSTED")
 
@@ -62,7 +76,14 @@ def connect(folder: Path, destination: Destination, identity: str) -> tuple[Any,
         return client, client.create_experiment(name, location, _TAGS)
     if experiment.lifecycle_stage == "deleted":  # it keeps its name, so no other can take its place
         client.restore_experiment(experiment.experiment_id)
+    for key in _TAGS.keys() - experiment.tags.keys() if destination.uri is None else ():
+        client.set_experiment_tag(experiment.experiment_id, key, _TAGS[key])
     return client, experiment.experiment_id
+
+
+def page_of(experiment: str) -> str:
+    """The end of the address at which MLflow shows the cells."""
+    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning&viewStateShareKey={VIEW}"
 
 
 def _holding(client: Any, identity: str) -> Any:
