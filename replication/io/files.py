@@ -77,11 +77,18 @@ def skimmed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
         yield text
 
 
+def filled_lines(text: IO[str]) -> Iterator[str]:
+    """Without their ends. Empty ones are dropped in bulk, since a file may hold millions."""
+    while chunk := text.read(CHUNK) + text.readline():
+        yield from filter(None, chunk.split("\n"))
+
+
 def check_lines(path: Path, encoding: str | None = None, remarks: tuple[str, ...] = ()) -> None:
     """For a format with a row on each line that is not blank and does not start as one of its `remarks`."""
     if may_have_too_many_rows(path):
-        with skimmed(path, encoding) as lines:
-            check_rows(path, (line for line in filter(None, map(str.strip, lines)) if not line.startswith(remarks)))
+        with skimmed(path, encoding) as text:
+            lines = filter(None, map(str.strip, filled_lines(text)))
+            check_rows(path, (line for line in lines if not line.startswith(remarks)))
 
 
 def read_bytes(path: Path) -> bytes:

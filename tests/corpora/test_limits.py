@@ -117,3 +117,10 @@ def test_thirty_million_rows_are_refused_under_a_cap_on_memory():
         text=True,
     )
     assert finished.stderr == "Error: c.csv.gz holds more than the limit of 5,000,000 rows. Use a sample of it.\n"
+
+
+def test_a_parquet_column_of_categories_counts_as_unpacked(monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 50_000)
+    pd.DataFrame({"text": pd.Categorical(["words " * 100] * 200), "label": np.arange(200) % 2}).to_parquet("c.parquet")
+    with pytest.raises(InputError, match="50,000 bytes once unpacked"):
+        load_custom("c.parquet")

@@ -43,8 +43,8 @@ def _count_rows(source: Source) -> None:
         delimiter = _delimiter(lines.read(_SAMPLE), source.names)
     csv.field_size_limit(_SAMPLE)  # an open quote must not swallow the file
     for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-        with files.skimmed(source.path, source.encoding) as lines, suppress(csv.Error):
-            rows = filter(any, _reader(lines, delimiter, quoting))
+        with files.skimmed(source.path, source.encoding) as text, suppress(csv.Error):
+            rows = filter(any, _reader(files.filled_lines(text), delimiter, quoting))
             return files.check_rows(source.path, islice(rows, 1, None))
 
 
