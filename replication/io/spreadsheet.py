@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from replication.errors import InputError
@@ -31,24 +32,26 @@ def to_csv(table: pd.DataFrame, digits: int = 10) -> str:
 
 def read_csv(path: Path, numeric: Collection[str]) -> pd.DataFrame:
     """Also as a spreadsheet saves it. Columns are text unless named in `numeric`, so that NA and 007 survive."""
-    lines = _read_cells(path)
-    header, rows = lines.iloc[0], lines.iloc[1:]
-    rows = rows[(rows != "").any(axis=1) & (rows != header).any(axis=1)]  # without blank rows and repeated headers
-    if rows.empty:
+    first_line, cells = _read_cells(path)
+    header, rows = cells[0], cells[1:]
+    kept = np.flatnonzero((rows != "").any(axis=1) & (rows != header).any(axis=1))  # no blank row, no repeated header
+    if not len(kept):
         raise InputError(f"{path} has no rows of data.")
     columns = {}
-    for position, heading in header.items():
+    for heading, values in zip(header, rows[kept].T, strict=True):
         name = _column_name(heading)
         if name in columns:
             raise InputError(f"{path} has two columns named {name}.")
         if name:
-            values = rows[position].str.removeprefix("'").astype(object)
-            columns[name] = _numbers(values, name, path) if name in numeric else values
-    return pd.DataFrame(columns).reset_index(drop=True)
+            columns[name] = _converted(values, name in numeric)
+            if name in numeric and (bad := columns[name].isna() & (values != "")).any():
+                line, text = first_line + 1 + kept[bad.argmax()], values[bad.argmax()]
+                raise InputError(f"{path}, line {line}: {name} is {text!r}; write a number such as 0.95.")
+    return pd.DataFrame(columns)
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
-    """The header and all below it as stripped text, indexed by line number."""
+def _read_cells(path: Path) -> tuple[int, np.ndarray]:
+    """The number of the header's line; and the header and all below it, as stripped text."""
     lines = read_text(path).split("\n")
     title_lines, delimiter = _find_header(lines, path)
     lines = lines[title_lines:]
@@ -57,19 +60,18 @@ def _read_cells(path: Path) -> pd.DataFrame:
             io.StringIO("\n".join(lines)),
             sep=delimiter,
             names=range(max(line.count(delimiter) for line in lines) + 1),
-            dtype=str,
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-        )
+        ).to_numpy()
     except pd.errors.ParserError as error:
         raise InputError(f"{path} has an open quote or an overlong row ({str(error).strip()})") from error
-    cells.index += title_lines + 1
-    cells = cells.apply(lambda column: column.str.strip())
+    cells = np.frompyfunc(str.strip, 1, 1)(cells)
     width = lines[0].count(delimiter) + 1
-    if (overlong := (cells.iloc[:, width:] != "").any(axis=1)).any():
-        raise InputError(f"{path}: line {overlong.idxmax()} is longer than its header.")
-    return cells.iloc[:, :width]
+    if (overlong := (cells[:, width:] != "").any(axis=1)).any():
+        raise InputError(f"{path}: line {title_lines + 1 + overlong.argmax()} is longer than its header.")
+    return title_lines + 1, cells[:, :width]
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
@@ -86,9 +88,8 @@ def _column_name(heading: str) -> str:
     return heading.lower().replace(" ", "_")
 
 
-def _numbers(values: pd.Series, name: str, path: Path) -> pd.Series:
-    numbers = pd.to_numeric(values, errors="coerce")
-    bad = values[numbers.isna() & (values != "")]
-    if len(bad):
-        raise InputError(f"{path}, line {bad.index[0]}: {name} is {bad.iloc[0]!r}; write a number such as 0.95.")
-    return numbers
+def _converted(values: np.ndarray, is_numeric: bool) -> pd.Series:
+    """Without their guards. Most columns repeat a few values, so each is converted once."""
+    codes, distinct = pd.factorize(values)
+    texts = np.array([text.removeprefix("'") for text in distinct], dtype=object)
+    return pd.Series(pd.to_numeric(texts, errors="coerce")[codes]) if is_numeric else pd.Series(texts[codes], dtype=object)
