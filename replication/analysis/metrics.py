@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -37,10 +39,28 @@ class HeldOut:
     def said(self) -> np.ndarray:
         return self.confusion.sum(axis=0).astype(np.float64)
 
-    def over_classes(self, numerator: np.ndarray, denominator: np.ndarray) -> float:
+    @cached_property
+    def orderings(self) -> list[tuple[float, float]]:
+        """ROC-AUC and average precision against the rest: the positive class's of two, else each that occurs."""
+        given = self.predictions
+        scores = given.decisions if given.scores is None else given.scores
+        if scores is None or np.isnan(scores).any():
+            return []
+        classes = [1] if self.n_classes == 2 else range(self.n_classes)
+        return [_ordering(scores[:, j], given.truth == j) for j in classes if 0 < self.true[j] < len(scores)]
+
+    def over_classes(self, numerator: np.ndarray, denominator: np.ndarray, macro: bool = False) -> float:
         """The positive class's ratio of two classes, else the macro average. 0/0 counts as 0."""
         ratios = numerator / np.maximum(denominator, 1)
-        return ratios[1] if self.n_classes == 2 else ratios[self.true + self.said > 0].mean()
+        return ratios[1] if self.n_classes == 2 and not macro else ratios[self.true + self.said > 0].mean()
+
+
+def _ordering(scores: np.ndarray, is_positive: np.ndarray) -> tuple[float, float]:
+    """Both are means over the positives: of the share of negatives below, and of the precision down to there."""
+    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    below, not_above = negatives.searchsorted(positives, "left"), negatives.searchsorted(positives, "right")
+    hits = len(positives) - positives.searchsorted(positives, "left")
+    return (below + not_above).mean() / (2 * len(negatives)), (hits / (hits + len(negatives) - below)).mean()
 
 
 def _accuracy(held: HeldOut) -> float:
@@ -49,6 +69,18 @@ def _accuracy(held: HeldOut) -> float:
 
 def _f1(held: HeldOut) -> float:
     return held.over_classes(2 * held.hits, held.true + held.said)
+
+
+def _macro_f1(held: HeldOut) -> float:
+    return held.over_classes(2 * held.hits, held.true + held.said, macro=True)
+
+
+def _roc_auc(held: HeldOut) -> float | None:
+    return fmean(area for area, _ in held.orderings) if held.orderings else None
+
+
+def _average_precision(held: HeldOut) -> float | None:
+    return fmean(precision for _, precision in held.orderings) if held.orderings else None
 
 
 def _precision(held: HeldOut) -> float:
@@ -74,7 +106,8 @@ def _log_loss(held: HeldOut) -> float | None:
     scores, truth = held.predictions.scores, held.predictions.truth
     if scores is None:
         return None
-    right = scores[np.arange(len(truth)), truth].astype(np.float64)
+    # Through single precision, in which older records hold their scores, so that a cell has one value.
+    right = scores[np.arange(len(truth)), truth].astype(np.float32).astype(np.float64)
     return -np.log(np.maximum(right, _SMALLEST_PROBABILITY)).mean()
 
 
@@ -88,6 +121,13 @@ class Metric:
     in_percent: bool = False
     floor: str | None = None  # the column of results.csv that holds a constant answer's score
     tolerance: float = 1e-9  # of verify: results.csv holds ten digits
+
+    def clipped(self, bound: Any) -> Any:
+        """The end of an interval, within what the metric can be."""
+        return np.clip(bound, *self.bounds)
+
+    def clipped_difference(self, bound: Any) -> Any:
+        return np.clip(bound, self.bounds[0] - self.bounds[1], self.bounds[1] - self.bounds[0])
 
     def spell(self, value: float) -> str:
         return f"{100 * value:.2f}%" if self.in_percent else f"{value:.3f}"
@@ -104,6 +144,9 @@ METRICS = {
         Metric("mcc", "MCC", _mcc, bounds=(-1, 1)),
         # It comes from single-precision scores.
         Metric("log_loss", "cross-entropy", _log_loss, direction=-1, bounds=(0, inf), tolerance=1e-6),
+        Metric("macro_f1", "macro-F1", _macro_f1),
+        Metric("roc_auc", "ROC-AUC", _roc_auc),
+        Metric("average_precision", "average precision", _average_precision),
     )
 }
 

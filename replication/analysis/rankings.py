@@ -25,9 +25,14 @@ class Ranking:
 
 
 def rankings(view: View, metric: Metric) -> Iterator[Ranking]:
-    for ground, rows in by(view.main(view.rows), "ground"):
+    """A setting that lacks the metric is not ranked."""
+    for ground, everything in by(view.main(view.rows), "ground"):
+        if (rows := everything.dropna(subset=metric.name)).empty:
+            continue
         validation = view.validation[view.validation["cell"].isin(rows["cell"])]
         table, basis = _rank(_unprepared(rows), _unprepared(validation), metric)
+        if lacking := len(_unprepared(everything).drop_duplicates(SETTING)) - len(table):
+            basis += f" {lacking} setting(s) have no {metric.label} and are left out."
         yield Ranking(ground, table, basis, rows["majority_rate"].mean())
 
 
@@ -45,7 +50,8 @@ def against_baseline(view: View, baseline: str, metric: Metric) -> pd.DataFrame:
             for method in own["method"][own["method"] != reference].unique():
                 if len(pairs := scores[[method, reference]].dropna()):
                     lead = corrected_t(pairs[method] - pairs[reference])
-                    found.append((context, method, dim, model, *pairs.mean(), lead.mean, lead.low, lead.high, lead.p))
+                    low, high = metric.clipped_difference([lead.low, lead.high])
+                    found.append((context, method, dim, model, *pairs.mean(), lead.mean, low, high, lead.p))
     columns = ["corpus", "reducer", "dim", "classifier", metric.name, "baseline", "difference", "low", "high", "p"]
     table = pd.DataFrame(found, columns=columns)
     return table.assign(p=holm(table["p"].tolist()) if table["p"].notna().all() else table["p"])
@@ -74,6 +80,7 @@ def _rank(rows: pd.DataFrame, validation: pd.DataFrame, metric: Metric) -> tuple
         basis = f"Ranked on the validation split of {seeds}; the other scores are the test set's."
     elif paired.index.unique("fold").size > 1:
         table = table.join(against_the_best(paired))
+        table["low"] = metric.clipped_difference(table["low"])
         basis = (
             f"Means over the folds of {seeds}, which all settings share. Low and high bound the gap to the truly best "
             "setting, simultaneously at 95%. A contender cannot be ruled out as the best."

@@ -18,7 +18,9 @@ from replication.io.files import read_bytes
 from replication.io.secrets import redacted
 from replication.io.spreadsheet import read_csv, to_csv
 
-OUTCOMES = ("fold", "n_test", *METRICS, *COUNTS, "majority_rate")
+# The released columns keep their places, and further metrics follow.
+_RELEASED = ("accuracy", "f1", "precision", "recall", "balanced_accuracy", "mcc", "log_loss", *COUNTS, "majority_rate")
+OUTCOMES = tuple(dict.fromkeys(("fold", "n_test", *_RELEASED, *METRICS)))
 DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),

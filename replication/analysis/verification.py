@@ -73,19 +73,23 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
     worth_workers = sum(len(planner.corpus(cell).y) for cell in cells.values()) >= _WORTH_WORKERS
     with closing(Workers(cpu_count())) as workers:
         jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
-        for cell_id, folds in workers.results(jobs) if worth_workers else (job() for job in jobs):
+        for cell_id, versions in workers.results(jobs) if worth_workers else (job() for job in jobs):
             cell = cells[cell_id]
             stored = results[results["cell"] == cell_id]
-            problems = _mislabelled(cell, stored) + _differences(stored.set_index("fold"), folds)
+            differences = min((_differences(stored.set_index("fold"), folds) for folds in versions), key=len)
+            problems = _mislabelled(cell, stored) + differences
             if problems:
                 edited = [group for group in GROUPS if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
             yield cell, problems
 
 
-def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, dict[str, Any]]:
+def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, list[Any]]:
+    """The metrics as a record gives them now, and as one with scores in single precision would."""
     methods.search_also(search_path)
-    return cell_id, fold_metrics(*evaluate(cell, load_representation(cell, cache), cache))
+    record, predictions = evaluate(cell, load_representation(cell, cache), cache)
+    single = None if predictions.scores is None else predictions.scores.astype(np.float32)
+    return cell_id, [fold_metrics(record, version) for version in (predictions, replace(predictions, scores=single))]
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:

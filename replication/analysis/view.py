@@ -28,7 +28,7 @@ class View:
 
     @classmethod
     def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01) -> Self:
-        results = _completed(tables.results)
+        results = _with_majority_of_corpus(_completed(tables.results), tables)
         if len(current := results[~results["cell"].isin(tables.about.outdated)]):
             results = current
         available = [name for name in METRICS if name in results and results[name].notna().any()]
@@ -66,6 +66,20 @@ def _completed(results: pd.DataFrame) -> pd.DataFrame:
             positives = (results["tp"] + results["fn"]) / results["n_test"]
             results["majority_rate"] = positives.where(positives > 0.5, 1 - positives)
     return results
+
+
+def _with_majority_of_corpus(results: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """Each fold's commonest class may be another, so their mean overstates what one constant answer scores."""
+    rates = pd.Series(dtype=float)
+    if "tp" in results and "fn" in results:
+        sums = results.groupby("cell")[["tp", "fn", "n_test"]].sum(min_count=1)
+        positives = (sums["tp"] + sums["fn"]) / sums["n_test"]
+        rates = positives.where(positives > 0.5, 1 - positives)
+    corpora = {digest: max(facts.class_sizes) / facts.documents for digest, facts in tables.about.corpora.items()}
+    known = pd.Series({key: corpora.get(cell.corpus) for key, cell in tables.cells.items()}, dtype=float)
+    of_corpus = results["cell"].map(known).fillna(results["cell"].map(rates))
+    covers_corpus = scored_rows(results).groupby(results["cell"]).transform("all")  # a test set keeps its own
+    return results.assign(majority_rate=of_corpus.where(covers_corpus).fillna(results["majority_rate"]))
 
 
 def _described(settings: pd.DataFrame, tables: Tables) -> pd.DataFrame:

@@ -98,7 +98,7 @@ def _classify(
 def _scores(classifier: Any, X: Any, classes: np.ndarray, n_classes: int) -> dict[str, np.ndarray]:
     """A column for each class of the corpus, also for one that the training documents lacked."""
     if hasattr(classifier, "predict_proba"):
-        scores = np.zeros((X.shape[0], n_classes), np.float32)
+        scores = np.zeros((X.shape[0], n_classes))  # in single precision, confident scores would tie
         scores[:, classes] = classifier.predict_proba(X)
         return {"scores": scores}
     if hasattr(classifier, "decision_function"):

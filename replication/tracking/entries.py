@@ -52,8 +52,8 @@ def metrics(record: Record, predictions: Predictions) -> Iterator[tuple[str, flo
     """Key, value and step. Under cross-validation the plain keys hold means, or sums for counts."""
     folds = fold_metrics(record, predictions)
     scored = [values for fold, values in folds.items() if is_scored(fold)]
-    for name in sorted(scored[0]):  # accuracy first: MLflow plots the first metric
-        values_by_fold = [values[name] for values in scored]
+    for name in sorted({name for values in scored for name in values}):  # accuracy first: MLflow plots the first metric
+        values_by_fold = [values[name] for values in scored if name in values]
         yield name, (sum if name in (*COUNTS, "n_test") else fmean)(values_by_fold), 0
     for step, (fold, values) in enumerate(folds.items()):
         for name, value in values.items():

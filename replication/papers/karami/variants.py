@@ -3,6 +3,7 @@
 import pandas as pd
 
 from replication.analysis.averages import mean_over_models
+from replication.analysis.metrics import METRICS
 from replication.analysis.statistics import ALPHA, corrected_t, holm
 from replication.analysis.view import View, by
 from replication.report.document import Section, Table, signed
@@ -22,7 +23,8 @@ def section(view: View) -> Section | None:
             for method in rows["method"][rows["reducer"].isin(_COMPARED) & rows["is_fuzzy"]].unique():
                 for dim, pairs in scores.reindex(columns=[method, svd]).dropna().groupby("dim"):
                     lead = corrected_t(pairs[method] - pairs[svd])
-                    found.append((ground, context, method, dim, *pairs.mean(), lead.mean, lead.low, lead.high, lead.p))
+                    low, high = METRICS["f1"].clipped_difference([lead.low, lead.high])
+                    found.append((ground, context, method, dim, *pairs.mean(), lead.mean, low, high, lead.p))
     if not found:
         return None
     table = pd.DataFrame(found, columns=_COLUMNS)

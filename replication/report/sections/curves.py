@@ -35,7 +35,7 @@ def curves_figure(rows: pd.DataFrame, metric: Metric) -> Figure | None:
         for method, dim, folds in by(mean_over_models(own, metric.name), "method", "dim"):
             estimate = corrected_t(folds.set_index(["seed", "fold"])[metric.name])
             point = {"context": context, "method": method, "dim": dim, "folds": len(folds), metric.name: estimate.mean}
-            point |= {"low": estimate.low, "high": estimate.high}
+            point |= {"low": metric.clipped(estimate.low), "high": metric.clipped(estimate.high)}
             if metric.floor:
                 point[metric.floor] = own[metric.floor].mean()
             points.append(point)
