@@ -4,7 +4,9 @@ import os
 import shutil
 import sys
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -41,49 +43,70 @@ class StudySweeper(Sweeper):
 
         assert self.hydra_context is not None and self.config is not None
         cells = expand(self.hydra_context.config_loader, self.config, grids_of(self.params, self.grids), arguments)
-
-        from replication.experiment.lifeline import ONE_THREAD
-
-        is_fresh = "numpy" not in sys.modules and threading.active_count() == 1
-        os.environ.update(ONE_THREAD)  # before NumPy is loaded, so that it starts no threads
-
-        from joblib import effective_n_jobs
-
-        import replication.experiment.batches  # noqa: F401  what a forked worker needs
-        from replication.experiment.workers import Launch, Workers, run_here
-
         hydra = self.config.hydra
         is_local = hydra.launcher._target_.endswith(_ON_THIS_MACHINE)
-        count = effective_n_jobs(hydra.launcher.get("n_jobs", 1))
-        with closing(Workers(count)) as workers:
-            # Hydra's local launchers compose the config anew for each job, so ours stand in where they can.
-            launch: Launch = run_here
-            if not is_local or _customises_jobs(hydra):
-                launch = partial(self._launch_through_hydra, arguments)
-            elif count > 1:
-                launch = workers.launch
-                if is_fresh and sys.platform == "linux":
-                    workers.fork(len(cells))
+        # Hydra's local launchers compose the config anew for each job, so ours stand in where they can.
+        through_hydra = not is_local or _customises_jobs(hydra)
+        can_fork = sys.platform == "linux" and "numpy" not in sys.modules and threading.active_count() == 1
+        with _one_thread():  # so that NumPy starts none as it is loaded
+            from joblib import effective_n_jobs
 
+            import replication.experiment.batches  # noqa: F401  what a forked worker needs
+            from replication.experiment.workers import Workers, run_here
+
+            count = 1 if through_hydra else effective_n_jobs(hydra.launcher.get("n_jobs", 1))
+            workers = Workers(count)
+            if count > 1 and can_fork:
+                workers.fork(len(cells))
+
+        def launch(jobs: list[Any]) -> None:
+            with _one_thread():
+                if through_hydra:
+                    self._launch_through_hydra(arguments, jobs)
+                elif count > 1:
+                    workers.launch(jobs)
+                else:
+                    run_here(jobs)
+
+        with closing(workers):
             from replication.commands.sweep import run_sweep
 
             cells_per_job = self.cells_per_job or (1 if is_local else _CELLS_PER_CLUSTER_JOB)
             run_sweep(self.config, cells, command_line(self.config), launch, cells_per_job, self.adapt)
 
     def _launch_through_hydra(self, arguments: list[str], jobs: list[Any]) -> None:
+        from replication.experiment.workers import tied_joblib_workers
+
         assert self.hydra_context is not None and self.config is not None
         # The jobs carry their settings; Hydra needs only what its own may refer to.
         kept = [text for text in arguments if text.lstrip("+").startswith(("experiment=", "output="))]
-        scratch = Path(self.config.hydra.sweep.dir)
+        config = deepcopy(self.config)  # a launcher may store it, so it holds no password
+        config.tracking_uri, config.hydra.overrides.task, config.hydra.job.override_dirname = None, kept, ""
+        scratch = Path(config.hydra.sweep.dir)
         launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=self.hydra_context, task_function=lambda job: jobs[job.batch](), config=self.config
+            hydra_context=self.hydra_context, task_function=lambda job: jobs[job.batch](), config=config
         )
-        for outcome in launcher.launch([[*kept, f"+batch={index}"] for index in range(len(jobs))], 0):
+        with tied_joblib_workers():
+            outcomes = launcher.launch([[*kept, f"+batch={index}"] for index in range(len(jobs))], 0)
+        for outcome in outcomes:
             _ = outcome.return_value  # raises what the job raised
-        if (
-            scratch.parent == Path(str(self.config.output), "launch").expanduser()
-        ):  # a folder of the user's choice stays
+        if scratch.parent == Path(str(config.output), "launch").expanduser():  # a folder of the user's choice stays
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """For what is loaded or started meanwhile. Planning stays outside, so that an encoder may use all cores."""
+    from replication.experiment.lifeline import ONE_THREAD
+
+    before = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
+    os.environ.update(ONE_THREAD)
+    try:
+        yield
+    finally:
+        for name in ONE_THREAD:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def _customises_jobs(hydra: DictConfig) -> bool:

@@ -21,7 +21,6 @@ from replication.experiment.study import Study
 from replication.publish import Published
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
-from replication.tracking.connection import page_of
 from replication.tracking.tracker import Tracker
 
 
@@ -41,7 +40,7 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
     elif tracker.destination.uri:
-        print(f"MLflow: {page_of(tracker.experiment)} on your tracking server")
+        print(f"MLflow: /#/experiments/{tracker.experiment} on your tracking server")
     else:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
 

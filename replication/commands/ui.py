@@ -28,6 +28,7 @@ def main(arguments: list[str]) -> None:
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--default-artifact-root", artifacts_uri(given.study)]
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # several idle processes, for other uses
+    os.environ["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"])
 
 

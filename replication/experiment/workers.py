@@ -6,13 +6,15 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
 import cloudpickle
+import joblib
 from joblib.externals import loky
+from joblib.parallel import LokyBackend
 
 from replication.experiment.lifeline import ONE_THREAD, start_worker
 
@@ -73,6 +75,17 @@ class Workers:
             finished, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in finished)
             running |= {pool.submit(job) for job in islice(waiting, len(finished))}
+
+
+@contextmanager
+def tied_joblib_workers() -> Iterator[None]:
+    """While it lasts, the workers that joblib starts for another launcher end with this process too."""
+    tied = partial(LokyBackend, initializer=start_worker, initargs=(os.getpid(),))
+    joblib.register_parallel_backend("loky", tied)
+    try:
+        yield
+    finally:
+        joblib.register_parallel_backend("loky", LokyBackend)
 
 
 def _pickled(jobs: list[Job], loose_modules: Iterable[str]) -> list[bytes]:

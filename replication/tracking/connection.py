@@ -68,9 +68,8 @@ def connect(folder: Path, destination: Destination, identity: str) -> tuple[Any,
         client = import_mlflow().MlflowClient(database.local_uri(folder))
         database.release(client)
     name = destination.experiment or EXPERIMENT
-    experiment = client.get_experiment_by_name(name)
-    if experiment is None and destination.experiment is None:
-        experiment = _holding(client, identity)
+    holder = None if destination.experiment else _holding(client, identity)
+    experiment = holder or client.get_experiment_by_name(name)
     if experiment is None:
         location = None if destination.uri else database.artifacts_uri(folder)
         return client, client.create_experiment(name, location, _TAGS)
@@ -87,7 +86,9 @@ def page_of(experiment: str) -> str:
 
 
 def _holding(client: Any, identity: str) -> Any:
-    """The experiment that has the study's runs under another name, if any."""
+    """The experiment that has the study's runs, under whatever name."""
     experiments = {experiment.experiment_id: experiment for experiment in client.search_experiments()}
+    if not experiments:
+        return None
     runs = client.search_runs(list(experiments), f"tags.`{STUDY_TAG}` = '{identity}'", max_results=1)
     return experiments[runs[0].info.experiment_id] if runs else None

@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 import platformdirs
 
+from replication.errors import InputError
 from replication.io import storage
 from replication.tracking.library import import_mlflow
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _COLUMNS = "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'"
+_PROGRAMS = "SELECT sql FROM sqlite_master WHERE type IN ('trigger', 'view')"  # they could undo our edits
 _ODD_RUNS = "SELECT count(*) FROM runs WHERE run_uuid GLOB '*[^0-9a-f]*' OR run_uuid = ''"  # an ID names a folder
 
 
@@ -34,7 +36,8 @@ def prepare(folder: Path) -> None:
     database, empty = folder / "mlflow.db", _empty_store()
     if database.exists() and not _is_sound(database, empty):
         names = (f"mlflow.db.damaged{number or ''}" for number in count())
-        database.rename(next(folder / name for name in names if not (folder / name).exists()))
+        kept = database.rename(next(folder / name for name in names if not (folder / name).exists()))
+        print(f"{database} is damaged or unsafe. It is kept as {kept.name}, and made anew.", file=sys.stderr)
     if not database.exists():
         for journal in folder.glob("mlflow.db-*"):
             journal.unlink()
@@ -74,14 +77,22 @@ def _is_sound(database: Path, empty: bytes) -> bool:
         try:
             if store.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 return False
-            if _revision(store) != _revision(model):  # made by another release of MLflow
-                subprocess.run([sys.executable, "-m", "mlflow", "db", "upgrade", _uri(database)], capture_output=True)
+            if not set(store.execute(_PROGRAMS)) <= set(model.execute(_PROGRAMS)):
+                return False
+            if _revision(store) not in (_revision(model), []):
+                _upgrade(database)
             is_whole = set(model.execute(_COLUMNS)) <= set(store.execute(_COLUMNS))
             return is_whole and _revision(store) == _revision(model) and store.execute(_ODD_RUNS).fetchone() == (0,)
         except sqlite3.DatabaseError as error:
             if not error.sqlite_errorname.startswith(_DAMAGE):
                 raise
             return False
+
+
+def _upgrade(database: Path) -> None:
+    command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", _uri(database)]
+    if subprocess.run(command, capture_output=True).returncode:
+        raise InputError("the store is that of another release of MLflow, perhaps a newer one, and was not upgraded")
 
 
 def _revision(store: sqlite3.Connection) -> list[Any]:
@@ -91,15 +102,13 @@ def _revision(store: sqlite3.Connection) -> list[Any]:
 def _keep_artifacts_inside(database: Path, artifacts: str) -> None:
     """MLflow stores absolute locations, which a moved or a stranger's study has wrong, and cannot change them.
 
-    Editing them keeps the user's notes on runs. Runs in an experiment that holds none of ours are left alone.
+    Editing them keeps the user's notes on runs.
     """
-    ours = "SELECT experiment_id FROM runs JOIN tags USING (run_uuid) WHERE lower(key) LIKE 'fuzzylash.%'"
-    wanted = ":root || '/' || run_uuid || '/artifacts'"
+    locations = (
+        ("experiments", "artifact_location", ":root"),
+        ("runs", "artifact_uri", ":root || '/' || run_uuid || '/artifacts'"),
+        ("logged_models", "artifact_location", ":root || '/models/' || replace(model_id, '.', '') || '/artifacts'"),
+    )
     with closing(sqlite3.connect(database, timeout=30)) as store, store:
-        store.execute(
-            "UPDATE experiments SET artifact_location = :root WHERE artifact_location IS NOT :root", {"root": artifacts}
-        )
-        store.execute(
-            f"UPDATE runs SET artifact_uri = {wanted} WHERE artifact_uri IS NOT {wanted} AND experiment_id IN ({ours})",
-            {"root": artifacts},
-        )
+        for table, column, wanted in locations:
+            store.execute(f"UPDATE {table} SET {column} = {wanted} WHERE {column} IS NOT {wanted}", {"root": artifacts})

@@ -84,9 +84,13 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(command, 
     assert_whole(undisturbed)
 
 
-def test_workers_end_with_a_sweep_that_is_killed_while_they_start(folder):
-    process = start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2")
-    wait_for(lambda: len(psutil.Process(process.pid).children()) > 1, process)
+@pytest.mark.parametrize("launcher", [[], ["hydra.launcher.timeout=900"]], ids=["ours", "Hydra's"])
+def test_workers_end_with_a_sweep_that_is_killed_while_they_start(launcher, folder):
+    def workers():
+        return [child for child in psutil.Process(process.pid).children() if "tracker" not in str(child.cmdline())]
+
+    process = start("run", *GRID, "output=study", "hydra.launcher.n_jobs=2", *launcher)
+    wait_for(lambda: len(workers()) > 1, process)
     process.kill()
     assert finish(process)[0] == -signal.SIGKILL  # it returns only when all that hold the pipe have ended
     assert not records()

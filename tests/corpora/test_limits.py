@@ -124,3 +124,10 @@ def test_a_parquet_column_of_categories_counts_as_unpacked(monkeypatch):
     pd.DataFrame({"text": pd.Categorical(["words " * 100] * 200), "label": np.arange(200) % 2}).to_parquet("c.parquet")
     with pytest.raises(InputError, match="50,000 bytes once unpacked"):
         load_custom("c.parquet")
+
+
+@pytest.mark.parametrize("orient", ["columns", "values", "split"])
+def test_json_of_another_shape_is_not_parsed_to_be_refused(orient, small_limit):
+    pd.DataFrame({"text": ["a, b"] * 1000, "label": "a"}).to_json("c.json", orient=orient)
+    with pytest.raises(InputError, match="limit of 100 rows"):
+        load_custom("c.json")

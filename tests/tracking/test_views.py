@@ -35,6 +35,7 @@ def delete_parent():
 def rename_experiment():
     client, experiment = mlflow_client()
     client.rename_experiment(experiment, "mine")
+    client.create_experiment("fuzzylash")  # as another study would
     client.delete_run(client.search_runs([experiment], "params.dim = '2'")[0].info.run_id)
 
 
@@ -102,6 +103,14 @@ def test_the_store_cannot_send_artifacts_elsewhere(column, command):
     Path("theirs").mkdir()
     execute(f"UPDATE runs SET status = 'RUNNING', {column.format(Path('theirs').absolute())}")
     assert command("sync", "study").status == 0
+    assert not list(Path("theirs").iterdir())
+
+
+def test_a_trigger_cannot_send_artifacts_elsewhere(command):
+    Path("theirs").mkdir()
+    redirect = f"UPDATE runs SET artifact_uri = '{Path('theirs').absolute()}'"
+    execute(f"CREATE TRIGGER t AFTER UPDATE ON runs BEGIN {redirect}; END", "UPDATE runs SET status = 'RUNNING'")
+    assert "kept as mlflow.db.damaged" in command("sync", "study").text
     assert not list(Path("theirs").iterdir())
 
 

@@ -9,11 +9,12 @@ from replication.corpora.formats.table import Source, Table, as_text
 from replication.errors import InputError
 from replication.io import files
 
-_NO_STRUCTURE = bytes(set(range(256)) - set(b'"{}'))
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'"{},'))
 
 
 def read_json_lines(source: Source) -> Table:
-    if sum(chunk.count(b"{") for chunk in files.chunks(source.path)) > files.MAX_ROWS:
+    separators = sum(chunk.count(b"{") + chunk.count(b",") for chunk in files.chunks(source.path))
+    if files.may_have_too_many_rows(source.path) or separators > files.MAX_ROWS:
         _count_objects(source)
     notes: list[str] = []
     text = files.read_text(source.path, source.encoding, notes)
@@ -34,7 +35,7 @@ def read_json_lines(source: Source) -> Table:
 
 def _count_objects(source: Source) -> None:
     """The outermost ones, by their braces. An array has no lines to count, and parsing it would hold it whole."""
-    objects = depth = quotes = 0
+    objects = depth = quotes = commas = 0
     with files.skimmed(source.path, source.encoding) as text:
         while chunk := text.read(files.CHUNK):
             chunk = chunk.replace("\\\\", "")
@@ -42,8 +43,12 @@ def _count_objects(source: Source) -> None:
                 text.read(1)  # the character that it escapes
             marks = np.frombuffer(chunk.replace('\\"', "").encode().translate(None, _NO_STRUCTURE), np.uint8)
             is_quote = marks == ord('"')
-            braces = marks[~is_quote & ((quotes + np.cumsum(is_quote)) % 2 == 0)]
-            steps = np.where(braces == ord("{"), 1, -1)
-            objects += int(np.count_nonzero((steps == 1) & (depth + np.cumsum(steps) == 1)))
+            marks = marks[~is_quote & ((quotes + np.cumsum(is_quote)) % 2 == 0)]
+            steps = (marks == ord("{")).astype(np.int64) - (marks == ord("}"))
+            starts = np.flatnonzero((steps == 1) & (depth + np.cumsum(steps) == 1))
+            # A table by columns, or of arrays, shows as a great many commas without a new object.
+            if len(starts):
+                commas, marks = 0, marks[starts[-1] :]
+            objects, commas = objects + len(starts), commas + int(np.count_nonzero(marks == ord(",")))
             depth, quotes = depth + steps.sum(), quotes + is_quote.sum()
-            files.check_limit(source.path, objects, files.MAX_ROWS, "rows")
+            files.check_limit(source.path, max(objects, commas), files.MAX_ROWS, "rows")
