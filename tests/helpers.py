@@ -86,7 +86,9 @@ def mlflow_runs(database):
 def mlflow_client(study="study"):
     """A client of the study's own store, and the id of the experiment that holds its runs."""
     client = import_mlflow().MlflowClient(local_uri(Path(study)))
-    [experiment] = [found.experiment_id for found in client.search_experiments() if client.search_runs([found.experiment_id])]
+    [experiment] = [
+        found.experiment_id for found in client.search_experiments() if client.search_runs([found.experiment_id])
+    ]
     return client, experiment
 
 

@@ -92,4 +92,6 @@ def _converted(values: np.ndarray, is_numeric: bool) -> pd.Series:
     """Without their guards. Most columns repeat a few values, so each is converted once."""
     codes, distinct = pd.factorize(values)
     texts = np.array([text.removeprefix("'") for text in distinct], dtype=object)
-    return pd.Series(pd.to_numeric(texts, errors="coerce")[codes]) if is_numeric else pd.Series(texts[codes], dtype=object)
+    return (
+        pd.Series(pd.to_numeric(texts, errors="coerce")[codes]) if is_numeric else pd.Series(texts[codes], dtype=object)
+    )

@@ -65,7 +65,11 @@ def test_a_password_reaches_no_file_however_it_was_given(server, sweep):
     [
         ("++tracking_uri=https://me:a@b@host/x", None, "++tracking_uri=https://host/x"),
         ("p@ss, p%40ss and p@ssing", "https://me:p%40ss@host", "***, *** and p@ssing"),
-        ("+hydra.job.env_set.MLFLOW_TRACKING_TOKEN=abc dim=2", None, "+hydra.job.env_set.MLFLOW_TRACKING_TOKEN=*** dim=2"),
+        (
+            "+hydra.job.env_set.MLFLOW_TRACKING_TOKEN=abc dim=2",
+            None,
+            "+hydra.job.env_set.MLFLOW_TRACKING_TOKEN=*** dim=2",
+        ),
         ("me@example.org", "https://host:5000", "me@example.org"),
     ],
 )
