@@ -2,6 +2,7 @@
 
 import csv
 import sqlite3
+import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -66,6 +67,7 @@ def start(*arguments):
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores Ctrl-C
     )
 
 

@@ -103,6 +103,18 @@ def test_two_sweeps_and_eight_workers_share_a_fresh_study(folder, undisturbed):
 
 
 @pytest.mark.usefixtures("blank_figures")
+def test_a_cluster_jobs_files_hold_no_password(command):
+    pytest.importorskip("submitit")
+    with socket.socket() as unused:  # bound and not listening, so the tracker is refused at once
+        unused.bind(("127.0.0.1", 0))
+        address = f"++tracking_uri=http://me:hunter2@127.0.0.1:{unused.getsockname()[1]}"
+        launcher = ["hydra/launcher=submitit_local", "hydra.sweep.dir=kept"]
+        assert command("run", *GRID[:2], "dim=2", "output=study", address, *launcher).status == 0
+    assert list(Path("kept").rglob("*.pkl"))
+    assert not [path for path in Path("kept").rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+
+
+@pytest.mark.usefixtures("blank_figures")
 def test_submitit_batches_give_the_same_results(command, undisturbed):
     pytest.importorskip("submitit")
     outcome = command("run", *GRID, "output=study", "hydra/launcher=submitit_local", "hydra.sweeper.cells_per_job=6")

@@ -127,6 +127,7 @@ def test_metrics_are_scikit_learns(n_classes):
         name: getattr(metrics, f"{name}_score")(truth, said, **options) for name in ("f1", "precision", "recall")
     }
     expected |= {name: getattr(metrics, f"{name}_score")(truth, said) for name in ("accuracy", "balanced_accuracy")}
+    expected["macro_f1"] = metrics.f1_score(truth, said, average="macro", zero_division=0)
     expected["mcc"] = metrics.matthews_corrcoef(truth, said)
     if n_classes == 2:
         expected |= {

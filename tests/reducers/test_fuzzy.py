@@ -159,6 +159,7 @@ def test_on_a_large_matrix_the_thresholds_wait_until_they_are_read_or_stored(mon
 
 @pytest.mark.parametrize("m", [1.0005, 1.01, 1.3, 1.9, 7.0])
 def test_memberships_are_exact_to_rounding_at_any_fuzzifier(m):
-    model = FuzzySphericalKMeans(9, m, max_iter=3, random_state=0).fit(COUNTS)
+    # Not from documents: near a prototype, 1 − cosine loses its digits in the oracle too.
+    model = FuzzySphericalKMeans(9, m, max_iter=3, init=UNIT[:180].reshape(9, 20, -1).sum(axis=1)).fit(COUNTS)
     expected = softmax(np.log(1 - UNIT @ model.components_.T) / (1 - m), axis=1)
     np.testing.assert_allclose(model.transform(COUNTS), expected, rtol=1e-13 / min(m - 1, 1), atol=1e-290)
