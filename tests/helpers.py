@@ -1,8 +1,8 @@
 """Small corpora, and ways to run the command and look at what it left."""
 
 import csv
-import sqlite3
 import signal
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing

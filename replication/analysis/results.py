@@ -25,10 +25,10 @@ DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
-    "uses_labels",
+    *("uses_labels", "stuck_prototypes"),
 )
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
-_NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, "count", "component", "seconds"}
+_NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, "count", "component", "seconds", "rounds"}
 _CELLS = "cells.jsonl.gz"
 _OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning")
 

@@ -86,14 +86,17 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
         value = config[key]
         if not (type(value) is int and least <= value < 2**32) and (key, value) != ("decimals", None):
             raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
+    overridden = [key_of(text) for text in overrides if is_parameter(text) or key_of(text) == "decimals"]
     chosen: dict[str, Any] = {}
     for group in GROUPS:
         if "_target_" not in config.get(group, {}):
             raise InputError(f"{group}/{choices.get(group)}.yaml has no _target_.")
         settings: Any = OmegaConf.to_container(config[group], resolve=True, throw_on_missing=True)
+        for key, value in config.get("where_present", {}).get(group, {}).items():
+            if key in settings and f"{group}.{key}" not in overridden:
+                settings[key] = value
         dim_at = _dim_places(OmegaConf.to_container(config[group])) if group == "reducer" else None
         chosen[group] = Choice(choices.get(group), settings, dim_at=dim_at)
-    overridden = [key_of(text) for text in overrides if is_parameter(text) or key_of(text) == "decimals"]
     return Cell(
         **chosen,
         dim=config.dim,

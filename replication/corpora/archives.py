@@ -8,9 +8,11 @@ import tarfile
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 
@@ -19,6 +21,7 @@ from replication.io import storage
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 ATTEMPTS = 3
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,17 @@ def members(path: Path) -> Iterator[tuple[str, bytes]]:
             stream.read(2**20)  # gzip checks its CRC at the end
     except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is truncated or damaged ({error}). Delete it to download it again.") from error
+
+
+def parsed_once(parse: Callable[[Path], Parsed], path: Path) -> Parsed:
+    """A sweep over topics or draws makes many corpora of one archive. They share the result, so none may change it."""
+    status = path.stat()
+    return _parsed(parse, path, (status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=2)
+def _parsed(parse: Callable[[Path], Any], path: Path, version: tuple[int, int]) -> Any:
+    return parse(path)
 
 
 def expect(path: Path, what: str, found: int, expected: int) -> None:

@@ -4,10 +4,11 @@ Known flaw: an abstract is filed once under each of its categories, so 23,166 fi
 """
 
 import re
+from pathlib import Path
 
 import numpy as np
 
-from replication.corpora.archives import Archive, expect, locate, members
+from replication.corpora.archives import Archive, expect, locate, members, parsed_once
 from replication.corpora.corpus import Corpus, against_the_rest
 from replication.errors import InputError
 
@@ -24,15 +25,16 @@ VIRUS_DISEASES = "C02"
 def load_ohsumed(
     positive: str = VIRUS_DISEASES, others: int | None = 5000, draw: str = "abstracts", draw_seed: int = 0
 ) -> Corpus:
-    """One category against a draw of other "abstracts", or of other "files", which repeat and conflict."""
-    if draw not in ("abstracts", "files"):
-        raise InputError(f"dataset.draw={draw} is unknown. Choose abstracts or files.")
+    """One category against a draw of other "abstracts", or of other "files", which repeat and conflict.
+
+    With the draw "whole", the documents are all abstracts, in the same order for every category.
+    """
+    if draw not in ("abstracts", "files", "whole"):
+        raise InputError(f"dataset.draw={draw} is unknown. Choose abstracts, files or whole.")
+    if draw == "whole" and others is not None:
+        raise InputError("dataset.draw=whole takes all abstracts. Add dataset.others=null.")
     path = locate(ARCHIVE)
-    filed = sorted(
-        (match[2], match[1], data.decode("latin-1"))
-        for name, data in members(path)
-        if (match := re.search(r"(?:training|test)/(C\d\d)/(\d+)$", name))
-    )
+    filed = parsed_once(_files, path)
     abstracts = {number: text for number, _, text in filed}
     expect(path, "files", len(filed), 23_166)
     expect(path, "abstracts", len(abstracts), 13_929)
@@ -49,6 +51,18 @@ def load_ohsumed(
             raise InputError(f"dataset.others must be from 1 to {len(rest):,}, or null for all; got {others}.")
         # RandomState's stream is frozen, so the draw survives NumPy upgrades.
         rest = [rest[i] for i in sorted(np.random.RandomState(draw_seed).permutation(len(rest))[:others])]
-    name = "Virus Diseases" if positive == VIRUS_DISEASES else positive
-    labels = against_the_rest([True] * len(chosen) + [False] * len(rest), name)
-    return Corpus([abstracts[number] for number in chosen + rest], *labels, credit=CREDIT)
+    numbers, positives = chosen + rest, [True] * len(chosen) + [False] * len(rest)
+    if draw == "whole":
+        numbers = sorted(numbers)
+        positives = np.isin(numbers, chosen).tolist()
+    labels = against_the_rest(positives, "Virus Diseases" if positive == VIRUS_DISEASES else positive)
+    return Corpus([abstracts[number] for number in numbers], *labels, credit=CREDIT)
+
+
+def _files(path: Path) -> list[tuple[str, str, str]]:
+    """Each file's number, category and text."""
+    return sorted(
+        (match[2], match[1], data.decode("latin-1"))
+        for name, data in members(path)
+        if (match := re.search(r"(?:training|test)/(C\d\d)/(\d+)$", name))
+    )

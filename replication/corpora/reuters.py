@@ -8,8 +8,9 @@ import lzma
 import re
 from collections import Counter
 from importlib.resources import files
+from pathlib import Path
 
-from replication.corpora.archives import Archive, expect, locate, members
+from replication.corpora.archives import Archive, expect, locate, members, parsed_once
 from replication.corpora.corpus import Corpus, against_the_rest, listing
 from replication.errors import InputError
 
@@ -27,8 +28,7 @@ CREDIT = (
 def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
     """One topic against the rest, over "all" stories, those "with_body", or those "with_topic"."""
     path = locate(ARCHIVE)
-    parts = sorted((name, data) for name, data in members(path) if re.search(r"(^|/)reut2-\d+\.sgm$", name))
-    parsed = [parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]]
+    parsed = parsed_once(_stories, path)
     subsets = {
         "all": parsed,
         "with_body": [story for story in parsed if story[2]],
@@ -61,6 +61,11 @@ def load_sample() -> Corpus:
     rows = [line.split("\t") for line in lzma.decompress(packed).decode().splitlines()]
     labels = against_the_rest([label == "1" for label, _ in rows], "grain")
     return Corpus([words for _, words in rows], *labels, credit=f"A sample of {CREDIT}")
+
+
+def _stories(path: Path) -> list[tuple[str, set[str], bool]]:
+    parts = sorted((name, data) for name, data in members(path) if re.search(r"(^|/)reut2-\d+\.sgm$", name))
+    return [parse_story(story) for _, data in parts for story in data.decode("latin-1").split("<REUTERS")[1:]]
 
 
 def _element(tag: str, sgml: str) -> str:

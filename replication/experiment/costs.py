@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from replication.experiment.cell import Cell, fingerprint
+from replication.experiment.diagnostics import counters
 from replication.experiment.plan import Planner
 from replication.experiment.reduction import collected_warnings, fit_reduction
 
@@ -20,6 +21,7 @@ class Timing:
     documents: int
     dim: int
     seconds: float
+    rounds: float | None  # of a reducer that iterates
 
 
 def measure(cells: dict[str, Cell], planner: Planner) -> Iterator[Timing]:
@@ -34,9 +36,11 @@ def measure(cells: dict[str, Cell], planner: Planner) -> Iterator[Timing]:
             cell, rows = cells[cell_id], np.sort(shuffled[: round(share * len(shuffled))])
             if len(rows) and cell.dim <= data.largest_dim(rows):
                 with threadpool_limits(1), collected_warnings():
-                    seconds = fit_reduction(cell, data, rows, labels=True).seconds
+                    fitted = fit_reduction(cell, data, rows, labels=True)
                 if index:
-                    yield Timing(cell_id, len(rows), cell.dim, seconds)
+                    yield Timing(
+                        cell_id, len(rows), cell.dim, fitted.seconds, counters(fitted.reducer).get("iterations")
+                    )
 
 
 def _by_reducer(cells: dict[str, Cell]) -> list[list[str]]:

@@ -9,7 +9,7 @@ import numpy as np
 from replication.experiment.anatomy import steps
 from replication.reducers.fuzzy import FuzzySphericalKMeans
 from replication.reducers.spherical import memberships, unit_rows
-from replication.reducers.validity import fuzzy_silhouette, partition_coefficient, xie_beni
+from replication.reducers.validity import count_stuck, fuzzy_silhouette, partition_coefficient, xie_beni
 
 _ATTRIBUTES = {
     "iterations": "n_iter_",
@@ -21,14 +21,19 @@ _ATTRIBUTES = {
 _TOP_COMPONENTS, _TOP_TERMS = 10, 8
 
 
+def counters(reducer: Any) -> dict[str, float]:
+    """The numbers that its last step keeps of its fit."""
+    values = {name: getattr(steps(reducer)[-1], attribute, None) for name, attribute in _ATTRIBUTES.items()}
+    return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
+
+
 def describe_fit(reducer: Any, training_rows: Callable[[], Any]) -> dict[str, float]:
-    last = steps(reducer)[-1]
-    values = {name: getattr(last, attribute, None) for name, attribute in _ATTRIBUTES.items()}
-    about = {name: float(value) for name, value in values.items() if isinstance(value, Real)}
+    about = counters(reducer)
     if isinstance(reducer, FuzzySphericalKMeans):
         weights = training_rows()
         u = memberships(unit_rows(weights), reducer.components_, reducer.fuzzifier_)
         about["partition_coefficient"] = partition_coefficient(u)
+        about["stuck_prototypes"] = count_stuck(u, reducer.fuzzifier_)
         about["fuzzy_silhouette"] = fuzzy_silhouette(weights, u)
         about["xie_beni"] = xie_beni(weights, u, reducer.components_, reducer.fuzzifier_)
         if reducer.critical_fuzzifiers_ is not None:

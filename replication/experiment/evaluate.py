@@ -84,7 +84,8 @@ def _classify(
         numbers = np.full(len(rows), len(record.folds), np.int32)
         predicted = classes[np.ravel(fitted.estimator.predict(held_out))]
         scores = _scores(fitted.estimator, held_out, classes, len(labels.classes))
-        parts.append(Predictions(rows.astype(np.int32), numbers, labels.y[rows], predicted, **scores))
+        group = None if labels.groups is None else labels.groups[rows]
+        parts.append(Predictions(rows.astype(np.int32), numbers, labels.y[rows], predicted, group=group, **scores))
         record.folds.append(fold)
         if tuned:
             record.tuned[fold] = tuned

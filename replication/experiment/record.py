@@ -47,6 +47,7 @@ class Predictions:
     predicted: np.ndarray
     scores: np.ndarray | None = None  # probabilities (documents, classes)
     decisions: np.ndarray | None = None  # in their place, the values of decision_function
+    group: np.ndarray | None = None  # if the corpus has groups
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:

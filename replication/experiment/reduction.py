@@ -128,7 +128,8 @@ def reduced_features(
             kept[key] = _described_fit(wide, data, rows, labels=train is not None)
         return _transformed(wide, data, *kept[key])
 
-    name = f"features-{fingerprint((wide.key(*cell.reducing_groups), seed), trained_on)}"
+    fitted_on = replace(wide, corpus=data.digest) if train is None else wide
+    name = f"features-{fingerprint((fitted_on.key(*cell.reducing_groups), seed), trained_on)}"
     meta, arrays = storage.cached(cache, name, compute)
     summary = FitSummary(**meta)
     features = arrays["dense"] if "dense" in arrays else stored_matrix(arrays, summary.shape)

@@ -1,7 +1,9 @@
 """A corpus as a reducer gets it: term counts or an encoder's matrix, computed once per study, or the texts."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +31,22 @@ class Representation:
         """The most dimensions that a reduction fitted on these rows can have."""
         return len(rows)
 
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a fit without labels sees, so equal for tasks that label the same documents differently."""
+        groups = self.labels.groups
+        return fingerprint(self._content(), None if groups is None else groups.tolist())
+
+    def _content(self) -> Any:
+        raise NotImplementedError
+
 
 @dataclass
 class Texts(Representation):
     texts: list[str]
+
+    def _content(self) -> Any:
+        return self.texts
 
 
 @dataclass
@@ -48,6 +62,10 @@ class Matrix(Representation):
     def largest_dim(self, rows: np.ndarray) -> int:
         block = self.values[rows][:, self.vocabulary(rows)]
         return int(min(np.count_nonzero(np.diff(block.indptr)), block.shape[1]))
+
+    def _content(self) -> Any:
+        arrays = [hashlib.sha256(array.tobytes()).hexdigest() for array in matrix_arrays(self.values).values()]
+        return arrays, self.terms, self.min_documents
 
 
 def representation_key(cell: Cell) -> str:

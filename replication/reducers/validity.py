@@ -65,3 +65,9 @@ def _non_empty(X: Any, memberships: np.ndarray) -> tuple[sparse.csr_array, np.nd
         raise ValueError(f"memberships needs a row for each of {X.shape[0]} documents; got {memberships.shape}.")
     kept = has_terms(X)
     return X[kept], memberships[kept]
+
+
+def count_stuck(memberships: np.ndarray, fuzzifier: float) -> int:
+    """How many prototypes are nearly a copy of one document: it outweighs all others together in their sums."""
+    weights = memberships**fuzzifier
+    return int(np.count_nonzero(2 * weights.max(axis=0) > weights.sum(axis=0)))
