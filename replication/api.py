@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from replication.analysis.baseline import USUAL_BASELINE
 from replication.analysis.collect import open_tables
 from replication.analysis.predictions import predictions_table
 from replication.analysis.view import View
@@ -29,7 +30,6 @@ from replication.tracking.tracker import Tracker
 
 Folder = str | PathLike[str]
 Methods = Iterable[Any] | Mapping[str, Any] | None
-_USUAL_BASELINE = "svd"
 
 
 def compare(
@@ -42,7 +42,7 @@ def compare(
     *,
     groups: Any = None,
     split: Any = None,
-    baseline: str = _USUAL_BASELINE,
+    baseline: str = USUAL_BASELINE,
     output: Folder | None = None,
     overrides: Iterable[str] = (),
 ) -> Comparison:
@@ -57,13 +57,13 @@ def compare(
     seeds : each moves the folds, and every `random_state` that is None.
     groups : for each document, a value whose documents stay in one fold.
     split : "train" or "test" for each document, in place of cross-validation.
-    baseline : the reducer that `against_baseline` compares the others with.
+    baseline : the reducer that the report and `against_baseline` compare the others with.
     output : a study's folder, which resumes and gets a report and an MLflow view. By default nothing is kept.
     overrides : any other key of `fuzzylash run`, such as "weighting=tfidf" or "dataset.positive=spam".
     """
     sweep = Call(reducers, classifiers, dims, seeds, split is not None, overrides).sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
-    if baseline not in (*names, _USUAL_BASELINE):
+    if baseline not in (*names, USUAL_BASELINE):
         raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(names)}.")
     positives = dict.fromkeys(cell.dataset.settings["positive"] for cell in sweep.cells)
     corpora = {positive: corpus_from(texts, labels, groups, split, positive) for positive in positives}
@@ -79,10 +79,11 @@ def compare(
         study.write_originals(corpus.digest, corpus.originals)
     outcome = run(cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=Monitor(study, tracker))
     print_warnings(outcome.records, study)
-    if tracker and (problem := publish(study, tracker).tracking_error):
+    chosen = None if baseline == USUAL_BASELINE else baseline
+    if tracker and (problem := publish(study, tracker, chosen).tracking_error):
         warnings.warn(problem, stacklevel=2)
     _tell_failures(outcome)
-    return Comparison(study, baseline, scratch)
+    return Comparison(study, chosen, scratch)
 
 
 def load_results(study: Folder, **where: Any) -> pd.DataFrame:
@@ -90,9 +91,11 @@ def load_results(study: Folder, **where: Any) -> pd.DataFrame:
     return open_tables(Path(study)).matching(where).results.reset_index(drop=True)
 
 
-def load_tables(study: Folder, metric: str | None = None, **where: Any) -> dict[str, pd.DataFrame]:
+def load_tables(
+    study: Folder, metric: str | None = None, *, baseline: str | None = None, **where: Any
+) -> dict[str, pd.DataFrame]:
     """The numbers of every table and figure of the report, by the name of its file."""
-    view = View.of(open_tables(Path(study)).matching(where), metric)
+    view = View.of(open_tables(Path(study)).matching(where), metric, baseline=baseline)
     blocks = [block for section in sections(view) for block in section.blocks]
     return {block.name: block.data.reset_index(drop=True) for block in blocks if isinstance(block, Table | Figure)}
 

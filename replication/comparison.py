@@ -11,9 +11,11 @@ from typing import Any
 import matplotlib.figure
 import pandas as pd
 
+from replication.analysis.baseline import USUAL_BASELINE, against_baseline, as_table
 from replication.analysis.collect import open_tables
+from replication.analysis.metrics import METRICS
 from replication.analysis.predictions import predictions_table
-from replication.analysis.rankings import SETTING, against_baseline, rankings
+from replication.analysis.rankings import SETTING, rankings
 from replication.analysis.results import setting_columns
 from replication.analysis.view import View
 from replication.errors import InputError
@@ -21,13 +23,13 @@ from replication.experiment.study import Study
 from replication.publish import Options, sections, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib
-from replication.report.sections import curves, provenance, ranking
+from replication.report.sections import baseline, curves, provenance, ranking
 
 
 class Comparison:
     """A study's results. In a notebook it shows as its findings and its ranking."""
 
-    def __init__(self, study: Study, baseline: str, scratch: TemporaryDirectory | None = None) -> None:
+    def __init__(self, study: Study, baseline: str | None, scratch: TemporaryDirectory | None = None) -> None:
         self._study, self._baseline, self._tables = study, baseline, open_tables(study.folder)
         if scratch:  # the records stay for as long as this object does
             shutil.rmtree(study.cache, ignore_errors=True)
@@ -50,10 +52,10 @@ class Comparison:
         return shown[first + varying].reset_index(drop=True).join(table.drop(columns="cell").reset_index(drop=True))
 
     def against_baseline(self, metric: str = "f1") -> pd.DataFrame:
-        """Each reducer's paired difference from the baseline, at equal dim and classifier."""
-        view = View.of(self._tables, metric)
+        """Each reducer's paired difference from the baseline, at equal dim and classifier, with Holm's p."""
+        view = View.of(self._tables, metric, baseline=self._baseline or USUAL_BASELINE)
         assert view.metric is not None
-        return against_baseline(view, self._baseline, view.metric)
+        return as_table(against_baseline(view, view.metric), view.metric)
 
     def predictions(self, **where: Any) -> pd.DataFrame:
         """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
@@ -61,20 +63,20 @@ class Comparison:
 
     def plot(self, metric: str = "f1", width: float = 5.0) -> matplotlib.figure.Figure:
         """The metric against dimensions. `width` is in inches."""
-        figures = _figures([curves.section(View.of(self._tables, metric))])
+        figures = _figures([curves.section(View.of(self._tables, metric, baseline=self._baseline))])
         if not figures:
             raise InputError(f"No reducer has {metric} under all of the classifiers.")
         return as_matplotlib(figures[0], width)
 
     def figures(self, metric: str | None = None, width: float = 7.0) -> dict[str, matplotlib.figure.Figure]:
         """Every figure of the report, by the name of its file."""
-        figures = _figures(sections(View.of(self._tables, metric)))
+        figures = _figures(sections(View.of(self._tables, metric, baseline=self._baseline)))
         return {figure.name: as_matplotlib(figure, width) for figure in figures}
 
     def report(self, to: str | PathLike[str], metric: str | None = None) -> Path:
         """Write the report, with its figures and tables, into a folder. Returns the path of its page."""
         folder = Path(to).expanduser()
-        write_report(self._tables, folder, Options(metric))
+        write_report(self._tables, folder, Options(metric, baseline=self._baseline))
         return folder / "index.html"
 
     def __repr__(self) -> str:
@@ -88,10 +90,12 @@ class Comparison:
         return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
 
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
-        view = View.of(self._tables)
-        gaps, ranked = provenance.gaps(view), ranking.section(view)
+        view, metric = View.of(self._tables, baseline=self._baseline), METRICS["f1"]
+        ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
+        parts = (provenance.gaps(view), ranked, baseline.section(view, metric))
+        findings = [text for part in parts if part for text in part.findings]
         tables = [block for block in ranked.blocks if isinstance(block, Table)]
-        return gaps.findings + ranked.findings, [formatted(table)[: table.rows_in_page] for table in tables]
+        return findings, [formatted(table)[: table.rows_in_page] for table in tables]
 
 
 def _figures(parts: list[Section]) -> list[Figure]:

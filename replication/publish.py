@@ -6,6 +6,8 @@ from pathlib import Path
 
 from replication.analysis import names
 from replication.analysis.collect import collect
+from replication.analysis.metrics import METRICS
+from replication.analysis.rankings import rankings
 from replication.analysis.results import Tables
 from replication.analysis.view import View
 from replication.experiment.cell import fingerprint
@@ -13,13 +15,27 @@ from replication.experiment.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
 from replication.papers import lsa_notes
-from replication.papers.karami import example, figure3, readings, variants, verdict
-from replication.report.document import Section
+from replication.papers.karami import draws, example, figure3, readings, topics, variants, verdict
+from replication.papers.karami.evidence import paper_rows
+from replication.report.document import Page, Section
 from replication.report.folder import Manifest, check_is_free, rendered, write_files
-from replication.report.sections import choices, confusion, curves, fuzzifiers, provenance, ranking, reducers, tuning
+from replication.report.sections import (
+    advice,
+    baseline,
+    classes,
+    confusion,
+    curves,
+    fuzzifiers,
+    provenance,
+    ranking,
+    reducers,
+    tuning,
+    weightings,
+)
 from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
+_COUNTED = {"reducer": "reducers", "tokens": "kinds of tokens", "weighting": "weightings", "model": "classifiers"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,7 @@ class Options:
     margin: float = 0.01
     formats: tuple[str, ...] = ("png", "pdf")
     width: float = 7.0
+    baseline: str | None = None
 
 
 @dataclass
@@ -39,18 +56,43 @@ class Published:
 
 
 def sections(view: View) -> list[Section]:
+    across_corpora = [section for section in (draws.section(view), topics.section(view)) if section]
+    details = [] if across_corpora and _is_only_draws_or_topics(view) else _details(view)
+    return [provenance.gaps(view), *across_corpora, *details, provenance.origin(view)]
+
+
+def page(view: View) -> Page:
+    """Unless a section names the report, its title says what was compared."""
+    counts = {noun: view.cells[key].nunique() for key, noun in _COUNTED.items()}
+    compared = names.enumerated([f"{count} {noun}" for noun, count in counts.items() if count > 1])
+    corpora = names.enumerated(view.cells["corpus"].unique().tolist(), 4)
+    return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
+
+
+def _is_only_draws_or_topics(view: View) -> bool:
+    """A ranking, curves and verdicts for each of their thirty corpora would bury the answer. An option brings them."""
+    commands = [set(command.split()) for command in view.tables.about.commands]
+    is_theirs = bool(commands) and all(words & {"experiment=draws", "experiment=topics"} for words in commands)
+    return is_theirs and not (view.metric or view.baseline) and len(paper_rows(view.rows)) == len(view.rows)
+
+
+def _details(view: View) -> list[Section]:
+    metric = view.metric or METRICS["f1"]
+    ranked = list(rankings(view, metric))
     all_readings, claims = readings.section(view), verdict.section(view)
     if all_readings and claims:  # the readings' findings include the default's
         claims.findings = []
     found = [
-        provenance.gaps(view),
         all_readings,
         lsa_notes.section(view),
-        figure3.with_figure3(view, curves.section(view)),
         claims,
-        choices.weightings(view),
+        advice.section(view),
+        figure3.with_figure3(view, curves.section(view)),
+        ranking.section(ranked, metric, view.margin),
+        baseline.section(view, metric),
+        classes.section(view, ranked),
+        weightings.section(view),
         fuzzifiers.section(view),
-        ranking.section(view),
         variants.section(view),
         tuning.section(view),
         confusion.section(view),
@@ -58,8 +100,6 @@ def sections(view: View) -> list[Section]:
         reducers.cost(view),
         reducers.top_terms(view),
         example.section() if claims else None,
-        provenance.origin(view),
-        choices.advice(view),
     ]
     return [section for section in found if section]
 
@@ -72,16 +112,14 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     if reuse and (old := Manifest.read(folder)) and old.version == version and old.is_whole(folder):
         return old
     check_is_free(folder)
-    view = View.of(tables, options.metric, options.margin)
-    parts = sections(view)
-    title = f"Dimension reduction on {names.enumerated(view.cells['corpus'].unique().tolist(), 4)}"
-    files |= rendered(title, parts, options.formats, options.width)
-    manifest = Manifest(version, sorted(files), [text for section in parts for text in section.findings])
+    written = page(View.of(tables, options.metric, options.margin, options.baseline))
+    files |= rendered(written, options.formats, options.width)
+    manifest = Manifest(version, sorted(files), written.opening)
     write_files(folder, files, manifest)
     return manifest
 
 
-def publish(study: Study, tracker: Tracker) -> Published:
+def publish(study: Study, tracker: Tracker, baseline: str | None = None) -> Published:
     # Read under the lock, so that of two sweeps the later writer has seen the records of both.
     with storage.lock(study.cache, "report"):
         contents = study.contents()
@@ -89,7 +127,7 @@ def publish(study: Study, tracker: Tracker) -> Published:
             return Published()
         tables = collect(study, contents)
         storage.write_text(study.folder / "results.csv", to_csv(tables.results))
-        manifest = write_report(tables, study.folder / "report", Options(), reuse=True)
+        manifest = write_report(tables, study.folder / "report", Options(baseline=baseline), reuse=True)
         published = Published(tables, manifest.findings)
         try:
             overview = Overview(study.folder / "report", manifest.version, manifest.findings)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from replication import publish
 from replication.analysis.collect import open_tables
 from replication.analysis.view import View
 from replication.commands.composing import compose_sweep
@@ -56,7 +57,7 @@ def findings(study="study"):
 
 def page(study="study"):
     """The report's Markdown, without the cost of drawing its figures."""
-    return markdown_page("", sections(View.of(open_tables(Path(study)))))
+    return markdown_page(publish.page(View.of(open_tables(Path(study)))))
 
 
 def start(*arguments):

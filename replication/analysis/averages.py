@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+_POINT = ["method", "dim", "seed", "fold"]
+
 
 def over_dims(frame: pd.DataFrame) -> pd.DataFrame:
     """The methods that ran at several dims, and those without a dim beside them; everything if none did."""
@@ -18,8 +20,13 @@ def averaged_models(rows: pd.DataFrame) -> list[str]:
     return reductions.index[reductions > reductions.max() / 2].tolist()
 
 
-def mean_over_models(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Per method, dim, seed and fold of one context. A mean that lacks a classifier is left out, not taken."""
+def fully_averaged(rows: pd.DataFrame, metric: str = "f1") -> pd.DataFrame:
+    """The rows of one context that enter its means. A mean that lacks a classifier is left out, not taken."""
     models = averaged_models(rows)
-    grouped = rows[rows["model"].isin(models)].groupby(["method", "dim", "seed", "fold"], sort=False)[metric]
-    return grouped.mean()[grouped.count() == len(models)].reset_index()
+    rows = rows[rows["model"].isin(models)]
+    return rows[rows.groupby(_POINT)[metric].transform("count") == len(models)]
+
+
+def mean_over_models(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Per method, dim, seed and fold of one context."""
+    return fully_averaged(rows, metric).groupby(_POINT, sort=False)[metric].mean().reset_index()

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from replication.analysis.answers import Packer
 from replication.analysis.distinctions import setting_rows, spelt
-from replication.analysis.folds import scored_predictions
-from replication.analysis.metrics import HeldOut, fold_metrics
-from replication.analysis.results import DIAGNOSTICS, OUTCOMES, About, Environment, Tables, read_frame
+from replication.analysis.folds import is_scored, scored_predictions
+from replication.analysis.held_out import HeldOut
+from replication.analysis.metrics import held_out_sets, measure, precision_curve
+from replication.analysis.results import DIAGNOSTICS, OUTCOMES, RECALL_COLUMNS, About, Environment, Tables, read_frame
 from replication.errors import InputError
 from replication.experiment.record import Predictions, Record
 from replication.experiment.study import Contents, Study
@@ -37,14 +39,20 @@ def collect(study: Study, contents: Contents) -> Tables:
     cells = [record.cell for record in contents.records]
     settings = {cell.id: row for cell, row in zip(cells, setting_rows(cells), strict=True)}
     records = sorted(contents.records, key=lambda record: list(settings[record.cell.id].values()))
-    rows, confusions = [], []
+    rows, confusions, curves, packer = [], [], [], Packer()
     for record in records:
-        cell_id = record.cell.id
-        predictions = study.predictions(cell_id)
-        for fold, values in fold_metrics(record, predictions).items():
-            rows.append({"cell": cell_id, **settings[cell_id], "fold": fold, **values})
-        if len(record.corpus.classes) > 2:  # results.csv has the counts of two
-            confusions.append(_confusions(record, predictions))
+        cell, facts = record.cell, record.corpus
+        predictions = study.predictions(cell.id)
+        folds = held_out_sets(record, predictions)
+        rows += [{"cell": cell.id, **settings[cell.id], "fold": fold, **measure(held)} for fold, held in folds.items()]
+        if (curve := precision_curve([held for fold, held in folds.items() if is_scored(fold)])) is not None:
+            curves.append((cell.id, *curve.round(3)))
+        scored = scored_predictions(record, predictions)
+        if len(facts.classes) > 2:  # results.csv has the counts of two
+            confusions.append(_confusions(record, scored))
+        # The first release's records lack their groups, and resampling their documents would claim too much.
+        if scored.group is not None or not cell.dataset.settings.get("group"):
+            packer.add(cell.id, cell.corpus[:16], facts.documents, len(facts.classes), scored)
     results = pd.DataFrame(rows)
     columns = [name for name in results if name not in OUTCOMES] + [name for name in OUTCOMES if name in results]
     costs = read_frame(study.folder / "costs.csv")
@@ -57,6 +65,9 @@ def collect(study: Study, contents: Contents) -> Tables:
         tuning=_tuning(records),
         cells={record.cell.id: record.cell for record in records},
         about=_about(records, contents),
+        precision_recall=pd.DataFrame(curves, columns=["cell", *RECALL_COLUMNS]),
+        answers=packer.finish(),
+        records=study,
     )
 
 
@@ -72,7 +83,7 @@ def _diagnostics(records: list[Record]) -> pd.DataFrame:
 
 def _confusions(record: Record, predictions: Predictions) -> pd.DataFrame:
     classes = np.array(record.corpus.classes, dtype=object)
-    matrix = HeldOut(scored_predictions(record, predictions), len(classes)).confusion
+    matrix = HeldOut(predictions, len(classes)).confusion
     true, said = np.nonzero(matrix)
     columns = (record.cell.id, classes[true], classes[said], matrix[true, said])
     return pd.DataFrame(dict(zip(_CONFUSION, columns, strict=True)))

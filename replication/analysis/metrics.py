@@ -2,125 +2,96 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from replication.analysis.held_out import HeldOut
 from replication.errors import InputError
 from replication.experiment.record import Predictions, Record
 
 COUNTS = ("tp", "fp", "tn", "fn")
+RECALLS = np.arange(1, 51) / 50  # at which a precision–recall curve is kept
 _SMALLEST_PROBABILITY = 1e-15
 
-
-@dataclass
-class HeldOut:
-    predictions: Predictions
-    n_classes: int
-
-    @cached_property
-    def confusion(self) -> np.ndarray:
-        """Counts (true class, predicted class)."""
-        pairs = self.predictions.truth.astype(np.int64) * self.n_classes + self.predictions.predicted
-        return np.bincount(pairs, minlength=self.n_classes**2).reshape(self.n_classes, self.n_classes)
-
-    @cached_property
-    def hits(self) -> np.ndarray:
-        return np.diag(self.confusion).astype(np.float64)
-
-    @cached_property
-    def true(self) -> np.ndarray:
-        return self.confusion.sum(axis=1).astype(np.float64)
-
-    @cached_property
-    def said(self) -> np.ndarray:
-        return self.confusion.sum(axis=0).astype(np.float64)
-
-    @cached_property
-    def orderings(self) -> list[tuple[float, float]]:
-        """ROC-AUC and average precision against the rest: the positive class's of two, else each that occurs."""
-        given = self.predictions
-        scores = given.decisions if given.scores is None else given.scores
-        if scores is None or np.isnan(scores).any():
-            return []
-        classes = [1] if self.n_classes == 2 else range(self.n_classes)
-        return [_ordering(scores[:, j], given.truth == j) for j in classes if 0 < self.true[j] < len(scores)]
-
-    def over_classes(self, numerator: np.ndarray, denominator: np.ndarray, macro: bool = False) -> float:
-        """The positive class's ratio of two classes, else the macro average. 0/0 counts as 0."""
-        ratios = numerator / np.maximum(denominator, 1)
-        return ratios[1] if self.n_classes == 2 and not macro else ratios[self.true + self.said > 0].mean()
+Value = Any  # a number, or one for each resample; None where the predictions lack what the metric needs
 
 
-def _ordering(scores: np.ndarray, is_positive: np.ndarray) -> tuple[float, float]:
-    """Both are means over the positives: of the share of negatives below, and of the precision down to there."""
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
-    below, not_above = negatives.searchsorted(positives, "left"), negatives.searchsorted(positives, "right")
-    hits = len(positives) - positives.searchsorted(positives, "left")
-    return (below + not_above).mean() / (2 * len(negatives)), (hits / (hits + len(negatives) - below)).mean()
+def _macro(numerator: np.ndarray, denominator: np.ndarray, counted: np.ndarray) -> Value:
+    """0/0 counts as 0."""
+    return (numerator / np.maximum(denominator, 1)).sum(axis=0) / counted.sum(axis=0)
 
 
-def _accuracy(held: HeldOut) -> float:
-    return held.hits.sum() / held.true.sum()
+def _over_classes(held: HeldOut, numerator: np.ndarray, denominator: np.ndarray) -> Value:
+    """The positive class's ratio of two classes, else the macro average."""
+    if held.n_classes == 2:
+        return numerator[1] / np.maximum(denominator[1], 1)
+    return _macro(numerator, denominator, held.true + held.said > 0)
 
 
-def _f1(held: HeldOut) -> float:
-    return held.over_classes(2 * held.hits, held.true + held.said)
+def _accuracy(held: HeldOut) -> Value:
+    return held.hits.sum(axis=0) / held.true.sum(axis=0)
 
 
-def _macro_f1(held: HeldOut) -> float:
-    return held.over_classes(2 * held.hits, held.true + held.said, macro=True)
+def _f1(held: HeldOut) -> Value:
+    return _over_classes(held, 2 * held.hits, held.true + held.said)
 
 
-def _roc_auc(held: HeldOut) -> float | None:
-    return fmean(area for area, _ in held.orderings) if held.orderings else None
+def _macro_f1(held: HeldOut) -> Value:
+    return _macro(2 * held.hits, held.true + held.said, held.true + held.said > 0)
 
 
-def _average_precision(held: HeldOut) -> float | None:
-    return fmean(precision for _, precision in held.orderings) if held.orderings else None
+def _precision(held: HeldOut) -> Value:
+    return _over_classes(held, held.hits, held.said)
 
 
-def _precision(held: HeldOut) -> float:
-    return held.over_classes(held.hits, held.said)
+def _recall(held: HeldOut) -> Value:
+    return _over_classes(held, held.hits, held.true)
 
 
-def _recall(held: HeldOut) -> float:
-    return held.over_classes(held.hits, held.true)
+def _balanced_accuracy(held: HeldOut) -> Value:
+    return _macro(held.hits, held.true, held.true > 0)
 
 
-def _balanced_accuracy(held: HeldOut) -> float:
-    present = held.true > 0
-    return (held.hits[present] / held.true[present]).mean()
+def _mcc(held: HeldOut) -> Value:
+    true, said, n = held.true, held.said, held.true.sum(axis=0)
+    spread = np.sqrt((n**2 - (said**2).sum(axis=0)) * (n**2 - (true**2).sum(axis=0)))
+    return (held.hits.sum(axis=0) * n - (true * said).sum(axis=0)) / np.maximum(spread, 1)
 
 
-def _mcc(held: HeldOut) -> float:
-    n = held.true.sum()
-    spread = np.sqrt((n**2 - held.said @ held.said) * (n**2 - held.true @ held.true))
-    return (held.hits.sum() * n - held.true @ held.said) / spread if spread else 0.0
+def _roc_auc(held: HeldOut) -> Value:
+    return _mean_of_known([ordering.mean(ordering.beaten) for ordering in held.orderings])
 
 
-def _log_loss(held: HeldOut) -> float | None:
+def _average_precision(held: HeldOut) -> Value:
+    return _mean_of_known([ordering.mean(ordering.precision) for ordering in held.orderings])
+
+
+def _mean_of_known(by_class: list[Value]) -> Value:
+    return np.nansum(by_class, axis=0) / np.isfinite(by_class).sum(axis=0) if by_class else None
+
+
+def _log_loss(held: HeldOut) -> Value:
     scores, truth = held.predictions.scores, held.predictions.truth
     if scores is None:
         return None
     # Through single precision, in which older records hold their scores, so that a cell has one value.
     right = scores[np.arange(len(truth)), truth].astype(np.float32).astype(np.float64)
-    return -np.log(np.maximum(right, _SMALLEST_PROBABILITY)).mean()
+    return -held.over_documents(np.log(np.maximum(right, _SMALLEST_PROBABILITY)))
 
 
 @dataclass(frozen=True)
 class Metric:
     name: str
     label: str
-    compute: Callable[[HeldOut], float | None]  # None where the predictions lack what it needs
+    compute: Callable[[HeldOut], Value]
     direction: int = 1  # −1 if lower is better
     bounds: tuple[float, float] = (0, 1)
     in_percent: bool = False
     floor: str | None = None  # the column of results.csv that holds a constant answer's score
     tolerance: float = 1e-9  # of verify: results.csv holds ten digits
+    needs_scores: bool = False  # which only the records hold
 
     def clipped(self, bound: Any) -> Any:
         """The end of an interval, within what the metric can be."""
@@ -143,10 +114,12 @@ METRICS = {
         Metric("balanced_accuracy", "balanced accuracy", _balanced_accuracy, in_percent=True),
         Metric("mcc", "MCC", _mcc, bounds=(-1, 1)),
         # It comes from single-precision scores.
-        Metric("log_loss", "cross-entropy", _log_loss, direction=-1, bounds=(0, inf), tolerance=1e-6),
+        Metric(
+            "log_loss", "cross-entropy", _log_loss, direction=-1, bounds=(0, inf), tolerance=1e-6, needs_scores=True
+        ),
         Metric("macro_f1", "macro-F1", _macro_f1),
-        Metric("roc_auc", "ROC-AUC", _roc_auc),
-        Metric("average_precision", "average precision", _average_precision),
+        Metric("roc_auc", "ROC-AUC", _roc_auc, needs_scores=True),
+        Metric("average_precision", "average precision", _average_precision, needs_scores=True),
     )
 }
 
@@ -167,9 +140,16 @@ def measure(held: HeldOut) -> dict[str, float]:
     return row | {"majority_rate": held.true.max() / held.true.sum()}
 
 
-def fold_metrics(record: Record, predictions: Predictions) -> dict[str, dict[str, float]]:
+def held_out_sets(record: Record, predictions: Predictions) -> dict[str, HeldOut]:
     n_classes = len(record.corpus.classes)
-    return {
-        fold: measure(HeldOut(predictions.take(predictions.fold == index), n_classes))
-        for index, fold in enumerate(record.folds)
-    }
+    return {fold: HeldOut(predictions.take(predictions.fold == i), n_classes) for i, fold in enumerate(record.folds)}
+
+
+def fold_metrics(record: Record, predictions: Predictions) -> dict[str, dict[str, float]]:
+    return {fold: measure(held) for fold, held in held_out_sets(record, predictions).items()}
+
+
+def precision_curve(folds: list[HeldOut]) -> np.ndarray | None:
+    """The precision at RECALLS, averaged as average precision is: over classes, then over folds."""
+    by_fold = [[ordering.precision_at(RECALLS) for ordering in held.orderings] for held in folds if held.orderings]
+    return np.mean([np.mean(curves, axis=0) for curves in by_fold], axis=0) if by_fold else None

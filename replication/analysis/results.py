@@ -8,11 +8,13 @@ from typing import Any, Self
 
 import pandas as pd
 
+from replication.analysis.answers import ANSWERS_FILE, Answers
 from replication.analysis.distinctions import SETTINGS
-from replication.analysis.metrics import COUNTS, METRICS
+from replication.analysis.metrics import COUNTS, METRICS, RECALLS
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.record import FORMAT_VERSION, CorpusFacts, check_format
+from replication.experiment.study import Study
 from replication.io import storage
 from replication.io.files import read_bytes
 from replication.io.secrets import redacted
@@ -27,10 +29,11 @@ DIAGNOSTICS = (
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
     *("uses_labels", "stuck_prototypes"),
 )
+RECALL_COLUMNS = [f"at_{round(100 * recall)}" for recall in RECALLS]
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
-_NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, "count", "component", "seconds", "rounds"}
+_NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count", "component", "seconds", "rounds"}
 _CELLS = "cells.jsonl.gz"
-_OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning")
+_OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning", "precision_recall")
 
 
 def _no_rows() -> pd.DataFrame:
@@ -89,12 +92,16 @@ class Tables:
     tuning: pd.DataFrame = field(default_factory=_no_rows)
     cells: dict[str, Cell] = field(default_factory=dict)  # by ID
     about: About = field(default_factory=About)
+    precision_recall: pd.DataFrame = field(default_factory=_no_rows)
+    answers: Answers = field(default_factory=Answers)
+    records: Study | None = None  # if the tables were collected from them
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         about = About.read(folder / "study.json")
         frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
-        return cls(read_results(folder / "results.csv"), **frames, cells=_read_cells(folder / _CELLS), about=about)
+        results, cells = read_results(folder / "results.csv"), _read_cells(folder / _CELLS)
+        return cls(results, **frames, cells=cells, about=about, answers=Answers.read(folder))
 
     def files(self) -> dict[str, bytes]:
         """Each file's name and content."""
@@ -105,6 +112,8 @@ class Tables:
         if self.cells:  # packed, since the cells repeat each other's settings
             lines = "".join(json.dumps({"id": key, **cell.to_json()}) + "\n" for key, cell in self.cells.items())
             files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
+        if self.answers.packed:
+            files[ANSWERS_FILE] = self.answers.packed
         return files
 
     def where(self, wanted: dict[str, list[Any]]) -> Self:
@@ -123,7 +132,8 @@ class Tables:
         subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
         about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
-        return replace(self, results=results, **frames, cells=cells, about=about)
+        kept = self.answers.only(results["cell"].unique())
+        return replace(self, results=results, **frames, cells=cells, about=about, answers=kept)
 
     def matching(self, where: dict[str, Any]) -> Self:
         """As `where`, for Python's keywords, each with one value or several."""

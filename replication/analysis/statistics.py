@@ -1,14 +1,20 @@
-"""Inference from cross-validation, where folds share training data and so are not independent."""
+"""Intervals and tests, from folds or from resamples. docs/statistics.md gives the methods and their coverage."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 ALPHA = 0.05
 TIE = 1e-9  # results.csv holds ten digits
+# Resampling predictions misses what training adds to the error of a cross-validated score.
+WIDENING = 1.3
+_MOST_LEADERS = 20
+_COLUMNS_AT_ONCE = 256  # all pairs of settings would not fit in memory
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,7 @@ class Estimate:
 
 def corrected_t(values: pd.Series) -> Estimate:
     """Nadeau and Bengio's t-test and pointwise 95% interval, for values indexed by seed and fold."""
-    mean, n = float(values.mean()), len(values)
-    if (folds := _n_folds(values.index)) < 2:
-        return Estimate(mean, np.nan, np.nan, np.nan)
-    if (values.abs() < TIE).all():
-        return Estimate(0.0, 0.0, 0.0, 1.0)
-    error = float(_standard_error(values.to_numpy(), folds))
-    half = stdtrit(n - 1, 1 - ALPHA / 2) * error
-    return Estimate(mean, mean - half, mean + half, float(2 * stdtr(n - 1, -abs(mean) / error)) if error else 0.0)
+    return Scores.of_folds(values.to_numpy()[:, None], values.index.get_level_values("fold").nunique()).estimate(0)
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -40,28 +39,93 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
     return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]
 
 
-def against_the_best(scores: pd.DataFrame) -> pd.DataFrame:
-    """Simultaneous 95% intervals for each column's gap to the truly best column, whichever that is.
+@dataclass
+class Scores:
+    """The mean scores of some settings, and what their errors are estimated from."""
 
-    This is Edwards and Hsu's construction. With probability 95%, the Bonferroni intervals of all m − 1
-    differences from the true best hold at once. The columns that could then be the best are the contenders,
-    and a gap is bounded by its extremes over them. `scores` has a row per seed and fold; higher is better.
+    means: np.ndarray
+    deviations: np.ndarray  # (folds or resamples, settings), such that a column's length is its standard error
+    degrees: int  # of freedom; 0 if there is no interval
+    is_resampled: bool = False
+
+    @classmethod
+    def of_samples(cls, values: np.ndarray, overlap: float = 0.0) -> Self:
+        """From a row for each sample. `overlap` is the share of their variance that no number of them removes."""
+        n, means = len(values), values.mean(axis=0)
+        return cls(means, (values - means) * np.sqrt((1 / n + overlap) / max(n - 1, 1)), n - 1)
+
+    @classmethod
+    def of_folds(cls, values: np.ndarray, folds: int) -> Self:
+        """From a row for each seed and fold, with Nadeau and Bengio's allowance for their shared training data."""
+        return cls.of_samples(values, 1 / (folds - 1)) if folds > 1 else cls(values.mean(axis=0), 0 * values, 0)
+
+    @classmethod
+    def of_resamples(cls, means: np.ndarray, resampled: np.ndarray, units: int, widening: float) -> Self:
+        """From a row for each resample of so many documents or groups."""
+        usable = resampled[np.isfinite(resampled).all(axis=1)]
+        if units < 2 or len(usable) < 2:
+            return cls(means, np.zeros((1, len(means))), 0)
+        scale = widening * np.sqrt(units / (units - 1) / (len(usable) - 1))
+        return cls(means, scale * (usable - usable.mean(axis=0)), units - 1, is_resampled=True)
+
+    def estimate(self, setting: int, less: int | None = None, critical: float | None = None) -> Estimate:
+        """A setting's score, or its paired difference from another. The interval is pointwise unless `critical`."""
+        mean, deviations = self.means[setting], self.deviations[:, setting]
+        if less is not None:
+            mean, deviations = mean - self.means[less], deviations - self.deviations[:, less]
+        mean, error = float(mean), float(np.linalg.norm(deviations))
+        if not self.degrees:
+            return Estimate(mean, np.nan, np.nan, np.nan)
+        if abs(mean) < TIE and error < TIE:
+            return Estimate(0.0, 0.0, 0.0, 1.0)
+        half = (critical or self.bonferroni(1)) * error
+        p = float(2 * stdtr(self.degrees, -abs(mean) / error)) if error else 0.0
+        return Estimate(mean, mean - half, mean + half, p)
+
+    def bonferroni(self, intervals: int) -> float:
+        """The standard errors to either side at which so many intervals hold at once."""
+        return float(stdtrit(self.degrees, 1 - ALPHA / (2 * max(intervals, 1))))
+
+    @cached_property
+    def simultaneous(self) -> float:
+        """The standard errors to either side at which all differences from the truly best setting hold at once."""
+        if not self.is_resampled:
+            return self.bonferroni(len(self.means) - 1)
+        largest = 0.0
+        for leader in np.argsort(-self.means, kind="stable")[:_MOST_LEADERS]:  # any of them may be the best
+            differences = self.deviations - self.deviations[:, [leader]]
+            studentised = np.abs(differences) / np.maximum(differences.std(axis=0), TIE)
+            largest = max(largest, np.quantile(studentised.max(axis=1), 1 - ALPHA))
+        # The same tail of Student's distribution, which matters where there are few groups.
+        return max(float(-stdtrit(self.degrees, ndtr(-largest))), self.bonferroni(1))
+
+    def against_the_best(self) -> pd.DataFrame:
+        """Each setting's gap to the truly best one, whichever that is, with simultaneous bounds. Higher is better.
+
+        A contender is a setting that no other is clearly above. As in Edwards and Hsu's construction, the best is
+        taken to be one of them, and a gap is bounded by its extremes over them.
+        """
+        m, variances = len(self.means), (self.deviations**2).sum(axis=0)
+        contender, low, high = np.zeros(m, bool), np.full(m, np.inf), np.full(m, -np.inf)
+        for start in range(0, m, _COLUMNS_AT_ONCE):
+            some = slice(start, start + _COLUMNS_AT_ONCE)
+            covariances = self.deviations[:, some].T @ self.deviations
+            half = self.simultaneous * np.sqrt(np.maximum(variances[some, None] + variances - 2 * covariances, 0))
+            np.fill_diagonal(half[:, some], 0)
+            gaps = self.means - self.means[some, None]  # to each of these, were it the best
+            contender[some] = (gaps - half <= TIE).all(axis=1)
+            low = np.minimum(low, (gaps - half)[contender[some]].min(axis=0, initial=np.inf))
+            high = np.maximum(high, (gaps + half)[contender[some]].max(axis=0, initial=-np.inf))
+        bounds = {"gap": self.means - self.means.max(), "low": low, "high": np.minimum(high, 0)}
+        return pd.DataFrame(bounds | {"contender": contender})
+
+
+def optimism(winners: np.ndarray, left_out: dict[int, np.ndarray], best: int) -> float:
+    """How much picking the best of many settings flatters its score, after Tsamardinos, Greasidou and Borboudakis.
+
+    Each resample picks a winner, which is scored on the documents left out. `left_out` has those scores, for the
+    winners and the best. Taking the best's on the same documents as the yardstick cancels the bias of small sets.
     """
-    values, (n, m) = scores.to_numpy(), scores.shape
-    means, critical = values.mean(axis=0), stdtrit(n - 1, 1 - ALPHA / (2 * max(m - 1, 1)))
-    folds = _n_folds(scores.index)
-    contender, low, high = np.zeros(m, bool), np.full(m, np.inf), np.full(m, -np.inf)
-    for j in range(m):  # a column at a time, since all pairs at once would not fit in memory
-        gaps, half = means - means[j], critical * _standard_error(values - values[:, [j]], folds)
-        if (gaps - half <= TIE).all():
-            contender[j], low, high = True, np.minimum(low, gaps - half), np.maximum(high, gaps + half)
-    bounds = {"gap": means - means.max(), "low": low, "high": np.minimum(high, 0)}
-    return pd.DataFrame(bounds | {"contender": contender}, scores.columns)
-
-
-def _n_folds(index: pd.Index) -> int:
-    return index.get_level_values("fold").nunique()
-
-
-def _standard_error(values: np.ndarray, folds: int) -> np.ndarray:
-    return np.sqrt(values.var(axis=0, ddof=1) * (1 / len(values) + 1 / (folds - 1)))
+    losses = left_out[best] - np.array([left_out[winner][resample] for resample, winner in enumerate(winners)])
+    known = losses[np.isfinite(losses)]
+    return max(float(known.mean()), 0.0) if len(known) else np.nan

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import pandas as pd
 
 from replication.analysis import names
+from replication.analysis.bootstrap import Bootstrap
 from replication.analysis.folds import scored_rows
 from replication.analysis.identity import traits
 from replication.analysis.labelling import detail_keys, labels
 from replication.analysis.metrics import COUNTS, METRICS, Metric, metric_named
+from replication.analysis.pairing import Pairing
 from replication.analysis.results import OUTCOMES, Tables, setting_columns
 
 
@@ -25,9 +27,10 @@ class View:
     cells: pd.DataFrame  # a row per cell: labels, traits, mean metrics, summed counts, diagnostics
     metric: Metric | None = None  # the user's choice, if any
     margin: float = 0.01
+    baseline: str | None = None  # likewise
 
     @classmethod
-    def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01) -> Self:
+    def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01, baseline: str | None = None) -> Self:
         results = _with_majority_of_corpus(_completed(tables.results), tables)
         if len(current := results[~results["cell"].isin(tables.about.outdated)]):
             results = current
@@ -41,7 +44,14 @@ class View:
         sums = by_cell[[name for name in ("n_test", *COUNTS) if name in results]].sum(min_count=1)
         diagnostics = tables.diagnostics.drop(columns="uses_labels", errors="ignore")
         cells = described.join(means.join(sums), on="cell").merge(diagnostics, on="cell", how="left")
-        return cls(tables, results[scored], results[~scored], cells, chosen, margin)
+        return cls(tables, results[scored], results[~scored], cells, chosen, margin, baseline)
+
+    def pairing(self, rows: pd.DataFrame, metric: Metric) -> Pairing:
+        return Pairing(rows, metric, self._bootstrap)
+
+    @cached_property
+    def _bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.tables)
 
     def main(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Without the other readings, which have a section of their own, if there is a default one."""

@@ -11,6 +11,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("study", type=user_path, help="the output folder of a sweep, or a folder with a results.csv")
     parser.add_argument("--to", type=user_path, metavar="DIR", help="default: STUDY/report")
     parser.add_argument("--metric", help="a metric's column in results.csv, such as accuracy, f1 or mcc")
+    parser.add_argument("--baseline", metavar="REDUCER", help="what every method is compared with (default: svd)")
     parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
@@ -36,5 +37,6 @@ def main(arguments: list[str]) -> None:
             raise InputError("A subset would overwrite the study's own results.csv. Choose another --to.")
         pairs = (condition.partition("=") for condition in given.where)
         tables = tables.where({key: values.split(",") for key, _, values in pairs})
-    manifest = write_report(tables, folder, Options(given.metric, given.margin, tuple(given.format), given.width))
+    options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline)
+    manifest = write_report(tables, folder, options)
     print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))

@@ -20,6 +20,14 @@ CREDIT = (
     "in Alessandro Moschitti's distribution."
 )
 VIRUS_DISEASES = "C02"
+# MeSH's headings, shortened.
+CATEGORIES = {
+    **{"C01": "bacterial", "C02": "virus", "C03": "parasitic", "C04": "neoplasms", "C05": "musculoskeletal"},
+    **{"C06": "digestive", "C07": "mouth and jaw", "C08": "respiratory", "C09": "ear, nose, throat", "C10": "nervous"},
+    **{"C11": "eye", "C12": "urologic", "C13": "female genital", "C14": "cardiovascular", "C15": "blood and lymph"},
+    **{"C16": "neonatal", "C17": "skin", "C18": "metabolic", "C19": "endocrine", "C20": "immunologic"},
+    **{"C21": "environmental", "C22": "animal", "C23": "signs and symptoms"},
+}
 
 
 def load_ohsumed(

@@ -40,7 +40,7 @@ def section(view: View) -> Section | None:
             f"tf-idf, {method} and {model}, fitted on the training split alone, "
             f"score {scores_text} on the official test set."
         )
-    return Section("The LSA notes", blocks, findings)
+    return Section("The LSA notes", blocks, findings, "Do the LSA notes replicate on IMDB?")
 
 
 def _sizes(counts: dict[str, int] | pd.Series) -> dict[str, float]:

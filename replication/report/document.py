@@ -1,10 +1,15 @@
 """The parts of a report. All text in them is plain, and each renderer escapes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import pandas as pd
+
+from replication.analysis.statistics import Estimate
+
+MOST_OPENING = 5
+P_VALUE = "p"  # as a column's format
 
 
 @dataclass
@@ -37,7 +42,29 @@ Block = str | Code | Table | Figure
 class Section:
     title: str
     blocks: list[Block]
-    findings: list[str] = field(default_factory=list)  # for the top of the report
+    findings: list[str] = field(default_factory=list)  # a sentence each, for the top of the report
+    report_title: str = ""  # if the section is what a study is about
+
+
+@dataclass
+class Page:
+    title: str
+    opening: list[str]
+    sections: list[Section]
+
+    @classmethod
+    def of(cls, sections: list[Section], usual_title: str) -> Self:
+        """The first findings open the page, and each of the others its own section."""
+        opening, filled, room = list[str](), [], MOST_OPENING
+        for section in sections:
+            fits = len(section.findings) <= room
+            taken = section.findings[:room] if fits or room > 1 else []  # a lone sentence of several would mislead
+            opening, room = opening + taken, room - len(taken) if fits else 0
+            rest = " ".join(section.findings[len(taken) :])
+            if blocks := [rest, *section.blocks] if rest else section.blocks:
+                filled.append(replace(section, blocks=blocks))
+        titles = [section.report_title for section in sections if section.report_title]
+        return cls([*titles, usual_title][0], opening, filled)
 
 
 def formatted(table: Table) -> pd.DataFrame:
@@ -48,6 +75,8 @@ def formatted(table: Table) -> pd.DataFrame:
             return value
         if pd.isna(value):
             return ""
+        if pattern == P_VALUE:
+            return "<0.001" if value < 0.001 else f"{value:.3f}"
         return format(value, pattern if isinstance(value, float) else ",").replace("-", "−")
 
     columns = table.data.items()
@@ -60,3 +89,9 @@ def percent(value: float) -> str:
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:+.{digits}f}".replace("-", "−")
+
+
+def with_interval(estimate: Estimate, digits: int = 3) -> str:
+    """Such as +0.012 (−0.004 to +0.028)."""
+    bounds = "" if pd.isna(estimate.low) else f" ({signed(estimate.low, digits)} to {signed(estimate.high, digits)})"
+    return signed(estimate.mean, digits) + bounds

@@ -8,7 +8,8 @@ from typing import Self
 from replication.errors import InputError
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
-from replication.report.document import Figure, Section, Table
+from replication.report.document import Figure, Page, Table
+from replication.report.fonts import fonts_for
 from replication.report.pages import html_page, latex_table, markdown_page
 from replication.report.plots import render
 
@@ -36,10 +37,10 @@ class Manifest:
         return all((folder / name).exists() for name in self.files)
 
 
-def rendered(title: str, sections: list[Section], formats: tuple[str, ...], width: float) -> dict[str, bytes]:
+def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, bytes]:
     """The content of the pages, figures and tables, by file name."""
     files, images = {}, {}
-    for block in (block for section in sections for block in section.blocks):
+    for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = to_csv(block.data, 8).encode()
             files[f"tables/{block.name}.tex"] = latex_table(block).encode()
@@ -49,8 +50,13 @@ def rendered(title: str, sections: list[Section], formats: tuple[str, ...], widt
             files |= {f"figures/{block.name}.{kind}": data for kind, data in drawn.items()}
             files[f"figures/{block.name}.csv"] = to_csv(block.data, 8).encode()
             images[block.name] = drawn["png"]
-    files["index.html"] = html_page(title, sections, images).encode()
-    files["README.md"] = markdown_page(title, sections).encode()
+            if missing := fonts_for(block.data).missing:
+                block.caption += (
+                    f" No installed font has {missing[:12]}, so these show as boxes. "
+                    "Install one that does, such as Noto Sans for their script, and run fuzzylash report again."
+                )
+    files["index.html"] = html_page(page, images).encode()
+    files["README.md"] = markdown_page(page).encode()
     return files
 
 
@@ -73,7 +79,7 @@ def write_files(folder: Path, files: dict[str, bytes], manifest: Manifest) -> No
     for name, data in files.items():
         storage.write_bytes(folder / name, data)
     # Only what an earlier report wrote is removed, and only from where reports write.
-    for path in (*folder.glob("*.csv"), *folder.glob("figures/*"), *folder.glob("tables/*")):
+    for path in (*folder.glob("*.csv"), *folder.glob("*.npz"), *folder.glob("figures/*"), *folder.glob("tables/*")):
         if (name := path.relative_to(folder).as_posix()) in earlier and name not in files:
             path.unlink()
     manifest.write(folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from pandas.api.types import is_numeric_dtype
 
-from replication.report.document import Code, Section, Table, formatted
+from replication.report.document import Code, Page, Table, formatted
 
 _LATEX = str.maketrans(
     {
@@ -34,13 +34,13 @@ class _Excerpt:
     numeric: list[bool]
 
 
-def html_page(title: str, sections: list[Section], images: dict[str, bytes]) -> str:
+def html_page(page: Page, images: dict[str, bytes]) -> str:
     encoded = {name: base64.b64encode(png).decode() for name, png in images.items()}
-    return _page("page.html.j2", title, sections, images=encoded)
+    return _templates().get_template("page.html.j2").render(vars(page), images=encoded)
 
 
-def markdown_page(title: str, sections: list[Section]) -> str:
-    return _page("page.md.j2", title, sections)
+def markdown_page(page: Page) -> str:
+    return _templates().get_template("page.md.j2").render(vars(page))
 
 
 def latex_table(table: Table) -> str:
@@ -55,12 +55,6 @@ def latex_table(table: Table) -> str:
 
     template = _templates().get_template("table.tex.j2")
     return template.render(columns=map(alignment, cells.columns), header=list(cells), rows=cells.to_numpy().tolist())
-
-
-def _page(template: str, title: str, sections: list[Section], **more: object) -> str:
-    findings = [text for section in sections for text in section.findings]
-    filled = [section for section in sections if section.blocks]
-    return _templates().get_template(template).render(title=title, findings=findings, sections=filled, **more)
 
 
 @cache
@@ -80,7 +74,8 @@ def _templates() -> jinja2.Environment:
 def _excerpt(table: Table) -> _Excerpt:
     cells, caption = formatted(replace(table, data=table.data[: table.rows_in_page])), table.caption
     if len(table.data) > table.rows_in_page:
-        caption += f" The first {table.rows_in_page} of {len(table.data):,} rows; tables/{table.name}.csv has all."
+        caption += f" The first {table.rows_in_page} of {len(table.data):,} rows; "
+        caption += f"fuzzylash report writes all to tables/{table.name}.csv."
     numeric = [is_numeric_dtype(table.data[name]) for name in cells]
     return _Excerpt(caption, list(map(str, cells.columns)), cells.to_numpy().tolist(), numeric)
 

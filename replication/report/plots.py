@@ -1,4 +1,4 @@
-"""Drawing: small multiples in a colour-blind-safe style that also reads in grey."""
+"""Drawing: small multiples with one legend."""
 
 import io
 import math
@@ -14,23 +14,17 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from PIL import Image
 
-from replication.analysis import names
 from replication.analysis.metrics import Metric
 from replication.report.document import Figure
+from replication.report.fonts import fonts_for
+from replication.report.styles import MOST_PICKED, REFERENCE, Style, styles
 
-# Okabe and Ito's palette without its yellow, then Tol's wine.
-_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#882255")
-_MARKERS = "os^vDPX*<>phd"
-_LINES = ("-", "--", "-", "--", "-.", ":", "-.")
-_FIXED = [label for label in names.all_shown("reducer") if label != names.shown("reducer", "fc")]
 _STYLE: Any = {
     **{"font.size": 8, "axes.titlesize": 8.5, "legend.frameon": False, "lines.linewidth": 1.1, "lines.markersize": 4},
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
     **{"text.parse_math": False, "pdf.fonttype": 42, "svg.hashsalt": "fuzzylash"},  # users' $ stays a $
 }
 _UNDATED: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-MOST_BANDS = 6
-REFERENCE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "zorder": 1}
 
 
 class Canvas(matplotlib.figure.Figure):
@@ -60,21 +54,11 @@ def as_matplotlib(figure: Figure, width: float) -> matplotlib.figure.Figure:
 
 @contextmanager
 def _drawn(figure: Figure, width: float) -> Iterator[Canvas]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables spell such labels out
+    with matplotlib.rc_context(_STYLE | {"font.family": fonts_for(figure.data).families}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption says so
         canvas = Canvas(figsize=(width, 3), layout="constrained")
         figure.draw(canvas, figure.data)
         yield canvas
-
-
-def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """The shipped reducers look the same in every figure."""
-    labels = list(dict.fromkeys(series))
-    taken = {_FIXED.index(label) for label in labels if label in _FIXED}
-    free = (slot for slot in range(len(labels) + len(_FIXED)) if slot not in taken)
-    slots = {label: _FIXED.index(label) if label in _FIXED else next(free) for label in labels}
-    looks = {"color": _COLOURS, "marker": _MARKERS, "linestyle": _LINES}
-    return {label: {key: values[slot % len(values)] for key, values in looks.items()} for label, slot in slots.items()}
 
 
 def panels(
@@ -93,6 +77,7 @@ def panels(
     for axes in grid[len(groups) :]:
         axes.remove()
     entries = {line.get_gid(): line for axes in canvas.axes for line in axes.lines if line.get_gid()}
+    entries = dict(sorted(entries.items(), key=lambda entry: entry[0] in ("others", "majority rate")))
     longest = max(map(len, entries), default=1)
     columns = max(1, min(len(entries), int(canvas.get_figwidth() / (0.55 + 0.062 * longest))))
     canvas.set_figheight(height * down + 0.15 + 0.17 * math.ceil(len(entries) / columns))
@@ -101,10 +86,17 @@ def panels(
 
 
 def draw_curves(
-    canvas: Any, data: pd.DataFrame, y: str, label: str, keys: Sequence[str] = ("context",), log: bool = False
+    canvas: Any,
+    data: pd.DataFrame,
+    y: str,
+    label: str,
+    first: Sequence[str],
+    keys: Sequence[str] = ("context",),
+    log: bool = False,
+    counts: bool = False,
 ) -> None:
-    """`y` against dim, a curve per method. Optional columns: low and high, and majority_rate."""
-    look, scale = styles(data["method"]), 100 if label.endswith("(%)") else 1
+    """`y` against dim, with the `first` methods picked out. Optional columns: low and high, and majority_rate."""
+    look, scale = styles(data["method"], first), 100 if label.endswith("(%)") else 1
     across, height = (3, 2.1) if len(keys) > 1 and data[keys[1]].nunique() == 3 else (2, 2.5)
     # A corpus's classifiers share a scale, so that they can be compared.
     one_row_each = len(keys) > 1 and (data.groupby(keys[0])[keys[1]].nunique() == across).all()
@@ -112,12 +104,12 @@ def draw_curves(
         for method, curve in panel.groupby("method", sort=False):
             curve, style = curve.sort_values("dim"), look[str(method)]
             if (curve["dim"] == 0).all():
-                axes.axhline(scale * curve[y].iloc[0], **(style | {"marker": ""}), gid=method)
+                axes.axhline(scale * curve[y].iloc[0], **(style | {"marker": ""}))
                 continue
-            axes.plot(curve["dim"], scale * curve[y], **style, gid=method)
+            axes.plot(curve["dim"], scale * curve[y], **style)
             if "low" in curve and len(curve) == 1:
                 axes.vlines(curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8)
-            elif "low" in curve and panel["method"].nunique() <= MOST_BANDS:
+            elif "low" in curve and panel["method"].nunique() <= MOST_PICKED:
                 axes.fill_between(
                     curve["dim"],
                     scale * curve["low"],
@@ -129,19 +121,22 @@ def draw_curves(
         if "majority_rate" in panel and panel["majority_rate"].notna().any():
             axes.axhline(scale * panel["majority_rate"].mean(), **REFERENCE, gid="majority rate")
         axes.set(xlabel="Number of dimensions", ylabel=label)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        whole_numbers(axes.xaxis)
+        if counts:
+            axes.set_ylim(bottom=0)
+            whole_numbers(axes.yaxis)
         if log:
             log_scale(axes, "y")
 
 
-def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[str, dict[str, Any]]) -> None:
+def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[str, Style]) -> None:
     """A row of dots per category, one for each method, with a bar from low to high if those columns are there."""
     place = {name: index for index, name in enumerate(rows[category].unique())}
     methods = list(rows["method"].unique())
     for index, method in enumerate(methods):
         dots = rows[rows["method"] == method]
         y = dots[category].map(place) + 0.6 * ((index + 0.5) / len(methods) - 0.5)
-        axes.plot(dots[x], y, **(look[method] | {"linestyle": ""}), gid=method)
+        axes.plot(dots[x], y, **(look[method] | {"linestyle": ""}))
         if "low" in dots:
             axes.hlines(y, dots["low"], dots["high"], look[method]["color"], linewidth=0.7)
     axes.set_yticks(range(len(place)), list(place))
@@ -151,13 +146,17 @@ def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[s
     axes.set_ylim(len(place) - 0.5, -0.5)
 
 
+def whole_numbers(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
 def log_scale(axes: Any, which: str) -> None:
     """With plain numbers, since mathematical text is switched off."""
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_view_interval()
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
 
 

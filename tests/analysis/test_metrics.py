@@ -49,14 +49,15 @@ def test_the_majority_rate_is_the_corpus_s(fill):
     write_csv("corpus.csv", documents(21, "abc"))
     fill()
     assert load_results("study")["majority_rate"].mean() > 0.4  # each fold's own
-    assert "The majority rate is 33.33%." in findings()[0]
+    assert "majority rate 33.33%." in findings()[0]
 
 
 def test_no_bound_leaves_the_range_of_its_metric(fill):
     write_csv("corpus.csv", documents(20))
     fill("reducer=svd,fc_auto,random_projection", "dim=1,3", "folds=2")
-    tables = load_tables("study")
+    load_results("study").to_csv("results.csv", index=False)  # two folds alone give the widest intervals
+    tables = load_tables(".")
     assert tables["f1"]["low"].min() == 0
     assert tables["f1"]["high"].max() == 1
-    for name in ("ranking_1", "fuzzy_against_svd"):
+    for name in ("ranking_1", "fuzzy_against_svd", "against_baseline"):
         assert tables[name]["low"].min() == -1

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from replication.corpora import archives, imdb, ohsumed, reuters
+from replication.corpora import archives, imdb, newsgroups, ohsumed, reuters
 from replication.errors import InputError
 
 
@@ -147,3 +147,20 @@ def test_imdb():
     corpus = imdb.load_imdb()
     assert corpus.classes == ["neg", "pos"]
     assert np.bincount(2 * corpus.official_test + corpus.y).tolist() == [12_500] * 4
+
+
+@needs(ohsumed)
+def test_the_whole_of_ohsumed_has_one_order_for_all_categories():
+    virus, heart = (ohsumed.load_ohsumed(category, None, "whole") for category in ("C02", "C14"))
+    assert virus.documents == heart.documents
+    assert len(virus.y) == 13_929
+    assert [text for text, y in zip(virus.documents, virus.y, strict=True) if y] == ohsumed.load_ohsumed().documents[
+        :391
+    ]
+
+
+@needs(newsgroups)
+def test_newsgroups():
+    corpus = newsgroups.load_newsgroups()
+    assert (len(corpus.classes), corpus.official_test.sum()) == (20, 7_532)
+    assert sum(not text.strip() for text in corpus.documents) == 34

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from replication import load_predictions, load_tables
 from replication.analysis.metrics import HeldOut, fold_metrics, measure
 from replication.errors import InputError
 from replication.experiment import methods
@@ -172,3 +175,22 @@ def test_cluster_jobs_never_part_cells_that_share_a_reduction(plan):
     grid = [(r, d, c) for r in ("svd", "fc2") for d in (2, 3) for c in ("logistic", "adaboost")]
     jobs = divide([plan(f"reducer={r}", f"dim={d}", f"classifier={c}")[0] for r, d, c in grid], 3)
     assert [[cell.reducer.name for cell in job] for job in jobs] == [["svd"] * 4, ["fc2"] * 4]
+
+
+@pytest.mark.parametrize(("protocol", "fits"), [("paper", 1), ("strict", 15)])
+def test_tasks_on_the_same_documents_share_a_reduction_that_sees_no_labels(protocol, fits, fill):
+    write_csv("corpus.csv", documents(60, "abc"))
+    fill("dataset.positive=a,b,c", f"protocol={protocol}")
+    assert len(list(Path("study/cache").glob("features-*.npz"))) == fits
+    fill("dataset.positive=c", f"protocol={protocol}", "output=alone")
+    shared = load_predictions("study", **{"dataset.positive": "c"})
+    assert shared.equals(load_predictions("alone"))
+
+
+def test_prototypes_that_stay_on_their_documents_are_counted_and_explained(fill):
+    """Nearly orthogonal documents: at k = 20 the others weigh 60/400 together, and at k = 2 they weigh 60/4."""
+    rng, words = np.random.default_rng(0), ["".join(letters) for letters in product("bcdfghjk", repeat=3)]
+    write_csv("corpus.csv", [(" ".join(rng.choice(words, 40)), i % 2) for i in range(60)])
+    records = fill("reducer=fc2", "dim=2,20", "protocol=paper").records
+    assert [record.diagnostics()["stuck_prototypes"] for record in records] == [0, 20]
+    assert load_tables("study")["stuck_prototypes"]["dim"].tolist() == [20]

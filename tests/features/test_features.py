@@ -5,6 +5,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from replication.experiment import methods
 from replication.features.scaling import Standardizer
+from replication.features.tm import TmTokenizer
 from replication.features.tokens import Tokenizer, count_terms
 
 COUNTS = np.array([[2.0, 1, 0], [0, 1, 3], [2, 2, 0], [0, 0, 0]])
@@ -64,3 +65,19 @@ def test_standardising_saves_nearly_uniform_columns_and_keeps_sparse_ratios():
     squeezed = 0.1 + 1e-10 * np.array([[-1.0], [1.0]])
     np.testing.assert_allclose(Standardizer().fit_transform(squeezed).astype(np.float32), [[-1], [1]], rtol=1e-5)
     np.testing.assert_allclose(Standardizer().fit_transform(sparse.csr_array([[3.0, 4]])).toarray(), [[6, 8]])
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        (
+            "The U.S. didn't buy 1,500 tonnes of anti-viral wheat; it's the (the) end.",
+            "antiviral buy end the tonnes wheat",
+        ),
+        ("HIV-1 and p24: $30 mln + 5% <ABC> co/op they're THEY, were were. Their", "abc coop hiv mln they were"),
+        ("a1b2c3 x-y  tab\tline\nbreak 'quoted' cannot can under_score", "abc break can line quoted tab underscore"),
+    ],
+)
+def test_tm_tokens_are_those_of_r(text, terms):
+    """From termFreq of tm 0.7-18, with stopwords, removeNumbers and removePunctuation in that order."""
+    assert sorted(TmTokenizer()(text)) == terms.split()

@@ -36,7 +36,7 @@ def evidence(curves, noise=0.001):
         (claims.pca_above_svd, THE_OPPOSITE, "fails", "against"),
         (claims.pca_above_svd, BARELY, "holds", "inconclusive"),
         (claims.not_significant, AS_THE_PAPER_SAYS, "fails", ""),
-        (claims.not_significant, THE_OPPOSITE, "holds", ""),
+        (claims.not_significant, THE_OPPOSITE, "empty pass", ""),
         (claims.not_significant, BARELY, "holds", ""),
         (claims.costs_less, BARELY, "not tested", ""),
         (claims.loses_nothing, BARELY, "not testable", ""),
@@ -54,11 +54,15 @@ def test_cost_compares_fits_and_recovers_exponents(factor, expected):
     points = [(1000, 10), (1000, 20), (1000, 30), (250, 20), (500, 20)]
     rows = [(m, n, k, factor * n * k if "FC" in m else n * k**2) for m in claims.METHODS for n, k in points]
     verdict = claims.costs_less(
-        replace(evidence(BARELY), costs=pd.DataFrame(rows, columns=["method", "documents", "dim", "seconds"]))
+        replace(
+            evidence(BARELY),
+            costs=pd.DataFrame(rows, columns=["method", "documents", "dim", "seconds"]).eval("rounds = dim / 5"),
+        )
     )
     assert verdict.descriptive == expected
     assert "SVD 1.00 and 2.00" in verdict.evidence
     assert "FC-2 1.00 and 1.00" in verdict.evidence
+    assert "FC-1.5 2 to 6" in verdict.evidence
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,8 @@ def test_cost_compares_fits_and_recovers_exponents(factor, expected):
         (THE_OPPOSITE, [3, 2, 1], [3, 2, 1], "holds", False),
         (THE_OPPOSITE, [3, 2, 1], [1, 2, 3], "fails", False),
         (THE_OPPOSITE, [float("nan")] * 3, [float("inf")] * 3, "fails", False),
-        (ALL_EQUAL, [3, 2, 1], [1, 2, 3], "holds", True),
+        (ALL_EQUAL, [3, 2, 1], [1, 2, 3], "empty pass", True),
+        (ALL_EQUAL | {"fc2": [0.9, 0.8, 0.7]}, [3, 2, 1], [1, 2, 3], "holds", True),
     ],
 )
 def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhouette, xie_beni, expected, flat):

@@ -8,7 +8,7 @@ from PIL import Image
 from replication import load_results, load_tables
 from replication.analysis.results import Tables
 from replication.analysis.view import View
-from replication.publish import sections
+from replication.publish import page, sections
 from replication.report.pages import markdown_page
 from tests.helpers import ROOT
 from tests.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
@@ -124,18 +124,19 @@ def test_a_reading_in_which_the_paper_is_right_comes_first(plan):
     }
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
     assert "paper is right" in first
-    assert "1 of 2 readings: kind (lead +2.50 points, +18.00" in second
+    assert "1 of 2 readings with distinct results, by at most 2.50 points" in second
     assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 
 def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
-    best, alike, smallest = findings(
+    best, alike, smallest, baseline = findings(
         results({"nmf": [0.5, 0.79, 0.8], "svd": [0.1, 0.2, 0.3]}).query("classifier == 'adaboost'")
     )
     assert "NMF at 30" in best
     assert "80.00%" in best
     assert "0 other" in alike
     assert "is 20: NMF" in smallest
+    assert "clear wins go to NMF (3 of 3), and clear losses to none" in baseline
 
 
 def test_holdout_chooses_on_validation_and_reports_test():
@@ -151,5 +152,4 @@ def test_holdout_chooses_on_validation_and_reports_test():
     "report", sorted(path.parent for path in ROOT.glob("reports/*/results.csv")), ids=lambda p: p.name
 )
 def test_committed_pages_are_what_their_results_give(report):
-    page = markdown_page("", sections(View.of(Tables.read(report))))
-    assert page.partition("\n")[2] == (report / "README.md").read_text().partition("\n")[2]
+    assert markdown_page(page(View.of(Tables.read(report)))) == (report / "README.md").read_text()

@@ -13,6 +13,7 @@ from replication.papers.karami.evidence import FC2, FC15, FUZZY, LINEAR, METHODS
 from replication.report.document import percent, signed
 
 HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
+EMPTY = "empty pass"  # the rule is met, but by results that give the claim no support
 NEAR_BEST = 0.0025
 
 
@@ -90,7 +91,8 @@ def not_significant(evidence: Evidence) -> Verdict:
         return Verdict(UNTESTED, "It needs cross-validation.")
     significant = table["mean"][table["holm"] < ALPHA]
     above, below = int((significant > 0).sum()), int((significant < 0).sum())
-    return Verdict(_verdict(not above), f"Of 4 comparisons, FC is significantly above in {above} and below in {below}.")
+    text = f"Of 4 comparisons, FC is significantly above in {above} and below in {below}."
+    return Verdict(EMPTY if below and not above else _verdict(not above), text)
 
 
 def costs_less(evidence: Evidence) -> Verdict:
@@ -108,6 +110,9 @@ def costs_less(evidence: Evidence) -> Verdict:
         f"Dims at which it is faster than both, of {len(seconds)}: "
         f"{_each(wins, str)}. Exponents in n and k: {exponents}."
     )
+    if "rounds" in full and len(rounds := full[full["method"].isin(FUZZY)].dropna(subset="rounds")):
+        spans = [f"{method} {own.min():.0f} to {own.max():.0f}" for method, own in rounds.groupby("method")["rounds"]]
+        text += f" Rounds until FC stops: {', '.join(spans)}."
     return Verdict(_verdict((wins > len(seconds) / 2).all()), text)
 
 
@@ -151,7 +156,7 @@ def indices_choose_k(evidence: Evidence) -> Verdict:
         parts.append(f"{index} picks {' and '.join(choices)}.")
     if flat := [method for method in FUZZY if np.ptp(score[method]) <= NEAR_BEST + TIE]:
         parts.append(f"Any k would pass for {names.enumerated(flat)}: A is that flat.")
-    return Verdict(_verdict(any(works)), " ".join(parts))
+    return Verdict(EMPTY if any(works) and len(flat) == len(FUZZY) else _verdict(any(works)), " ".join(parts))
 
 
 @dataclass(frozen=True)

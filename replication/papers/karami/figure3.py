@@ -19,7 +19,7 @@ def with_figure3(view: View, curves: Section) -> Section:
     if not complete or view.metric not in (None, accuracy):
         return curves
     rows = over_dims(pd.concat(complete))
-    figure = curves_figure(rows, accuracy)
+    figure = curves_figure(view, rows, accuracy)
     assert figure is not None
     figure = replace(figure, name="figure3", caption=f"Figure 3, regenerated. {figure.caption}")
     figures: list[Block] = [figure]

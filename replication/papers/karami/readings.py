@@ -10,8 +10,9 @@ from replication.analysis.statistics import corrected_t
 from replication.analysis.view import View, by
 from replication.papers.karami.claims import HOLDS, more_accurate
 from replication.papers.karami.evidence import FUZZY, LINEAR, METHODS, Evidence
-from replication.report.document import Figure, Section, Table, signed
-from replication.report.plots import REFERENCE, draw_dots, panels, styles
+from replication.report.document import Figure, Section, Table
+from replication.report.plots import draw_dots, panels
+from replication.report.styles import REFERENCE, styles
 
 AFTER_THE_FACT = "after_the_fact_"
 _LEAD, _ABOVE_FLOOR = "FC − max(SVD, PCA)", "above the majority rate"
@@ -23,6 +24,7 @@ def section(view: View) -> Section | None:
     table, dots, skipped = [], [], []
     ordered = view.rows.sort_values("reading", key=lambda readings: readings.map(_place), kind="stable")
     for dataset, rows in by(view.rows, "dataset"):
+        earlier: dict[str, pd.DataFrame] = {}
         for reading, _, own in by(ordered[ordered["dataset"] == dataset], "reading", "context"):
             where = {"corpus": names.shown("dataset", dataset), "reading": _label(reading, own)}
             if (evidence := Evidence.of(_completed(view, own, rows))) is None:
@@ -30,7 +32,9 @@ def section(view: View) -> Section | None:
                 continue
             verdict, means = more_accurate(evidence), 100 * evidence.score.mean()[list(METHODS)]
             outcome = {"majority": 100 * evidence.majority_rate, "claim": verdict.descriptive}
-            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential})
+            twin = next((name for name, accuracy in earlier.items() if accuracy.equals(evidence.accuracy)), "")
+            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential, "same as": twin})
+            earlier[where["reading"]] = evidence.accuracy
             dots += [where | dot for dot in _dots(evidence)]
     if not table:
         return None
@@ -38,7 +42,9 @@ def section(view: View) -> Section | None:
     text = (
         "Each reading changes one choice that the paper does not state; conf/reading has their files. Where a reading "
         "cannot change a reducer, the default's cells stand in. A star marks a combination chosen after the fact, "
-        "from the single readings that favoured FC most: its lead is an optimistic one."
+        "from the single readings that favoured FC most: its lead is an optimistic one. A reading whose every fold has "
+        "the accuracy of an earlier one is not counted again. The others share documents, folds and often cells, so "
+        "they are not independent trials either."
     )
     if skipped:
         text += f" Too few cells to judge: {names.enumerated(skipped)}."
@@ -55,7 +61,8 @@ def section(view: View) -> Section | None:
             dict.fromkeys(verdicts, ".2f"),
         )
     )
-    return Section("Every fair reading", blocks, _findings(verdicts))
+    title = "Karami's main claim under every fair reading"
+    return Section("Every fair reading", blocks, _findings(verdicts), title)
 
 
 def _place(reading: str) -> tuple[bool, bool, str]:
@@ -95,37 +102,25 @@ def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.
 
 def _findings(verdicts: pd.DataFrame) -> list[str]:
     holds = verdicts[verdicts["claim"] == HOLDS]
-    n_corpora = verdicts["corpus"].nunique()
-    everywhere = [reading for reading, own in by(holds, "reading") if len(own) == n_corpora]
+    everywhere = [reading for reading, own in by(holds, "reading") if len(own) == verdicts["corpus"].nunique()]
     if holds.empty:
         findings = ["There is no reading in which the paper's main claim holds."]
     else:
-        scope = (
-            f"It holds on every corpus under: {'; '.join(everywhere)}."
-            if everywhere
-            else "No one reading makes it hold on every corpus."
-        )
+        scope = f"under {names.enumerated(everywhere)} it is" if everywhere else "under none is it"
         findings = [
-            "There are readings in which the paper is right on a corpus: "
-            f"both FCs have a higher mean accuracy than SVD and PCA. {scope}"
+            "There are readings in which the paper is right on a corpus, in that both FCs have a higher mean accuracy "
+            f"than SVD and PCA; {scope} right on every corpus."
         ]
-    for corpus, own in by(verdicts, "corpus"):
+    for corpus, own in by(verdicts[verdicts["same as"] == ""], "corpus"):
         right = own[own["claim"] == HOLDS]
-        cases = [
-            f"{row['reading']} (lead {signed(row[list(FUZZY)].min() - row[list(LINEAR)].max())} points, "
-            f"{signed(row[list(FUZZY)].min() - row['majority'])} from the majority rate)"
-            for _, row in right.iterrows()
-        ]
-        tests = (
-            f"The test is for it in {(own['test'] == 'for').sum()} and "
-            f"against it in {(own['test'] == 'against').sum()}."
-        )
-        listed = f": {'; '.join(cases)}" if cases else ""
-        findings.append(f"{corpus}: the claim holds in {len(right)} of {len(own)} readings{listed}. {tests}")
-    if holds["reading"].str.contains("*", regex=False).any():
+        leads = right[list(FUZZY)].min(axis=1) - right[list(LINEAR)].max(axis=1)
+        largest = f", by at most {leads.max():.2f} points" if len(right) else ""
         findings.append(
-            "A star marks a combination chosen after the fact to favour FC. Leads are those of the weaker FC."
+            f"{corpus}: the claim holds in {len(right)} of {len(own)} readings with distinct results{largest}; the "
+            f"test is for it in {(own['test'] == 'for').sum()} and against it in {(own['test'] == 'against').sum()}."
         )
+    if ((verdicts["corpus"] == names.shown("dataset", "ohsumed")) & (verdicts["claim"] == HOLDS)).any():
+        findings.append("Nearly all readings of Ohsumed share one draw of its documents; reports/draws judges many.")
     return findings
 
 

@@ -1,10 +1,13 @@
 """Do our variants of the paper's method reach SVD?"""
 
+from itertools import product
+
 import pandas as pd
 
-from replication.analysis.averages import mean_over_models
+from replication.analysis.averages import fully_averaged
 from replication.analysis.metrics import METRICS
-from replication.analysis.statistics import ALPHA, corrected_t, holm
+from replication.analysis.pairing import cells_by
+from replication.analysis.statistics import ALPHA, holm
 from replication.analysis.view import View, by
 from replication.report.document import Section, Table, signed
 
@@ -16,28 +19,29 @@ _COLUMNS = ["ground", "corpus", "reducer", "dim", "F1", "SVD's F1", "difference"
 def section(view: View) -> Section | None:
     if not view.cells["reducer"].isin(_VARIANTS).any():  # the paper's own have a section of their own
         return None
-    found = []
+    found, methods = [], []
     for ground, context, rows in by(view.main(view.rows), "ground", "context"):
-        scores = mean_over_models(rows, "f1").pivot(index=["dim", "seed", "fold"], columns="method", values="f1")
-        for svd in rows["method"][rows["shipped_reducer"] == "svd"].unique():
-            for method in rows["method"][rows["reducer"].isin(_COMPARED) & rows["is_fuzzy"]].unique():
-                for dim, pairs in scores.reindex(columns=[method, svd]).dropna().groupby("dim"):
-                    lead = corrected_t(pairs[method] - pairs[svd])
-                    low, high = METRICS["f1"].clipped_difference([lead.low, lead.high])
-                    found.append((ground, context, method, dim, *pairs.mean(), lead.mean, low, high, lead.p))
+        rows = fully_averaged(rows)
+        pairing, cells = view.pairing(rows, METRICS["f1"]), cells_by(rows, ["method", "dim"]).to_dict()
+        methods.append(pairing.method)
+        compared = set(rows["method"][rows["reducer"].isin(_COMPARED) & rows["is_fuzzy"]])
+        for svd, (method, dim) in product(rows["method"][rows["shipped_reducer"] == "svd"].unique(), cells):
+            is_pair = method in compared and (svd, dim) in cells
+            if is_pair and (scores := pairing.scores([cells[method, dim], cells[svd, dim]])):
+                lead = scores.estimate(0, less=1)
+                low, high = METRICS["f1"].clipped_difference([lead.low, lead.high])
+                found.append((ground, context, method, dim, *scores.means, lead.mean, low, high, lead.p))
     if not found:
         return None
     table = pd.DataFrame(found, columns=_COLUMNS)
-    findings = []
+    sentences = []
     for method, own in by(table.sort_values("reducer", kind="stable"), "reducer"):
         tallies = ", and ".join(_tally(ground, cases) for ground, cases in by(own, "ground"))
-        findings.append(f"At equal weighting and dimension, {method} matches or passes SVD's F1 {tallies}.")
-    caption = (
-        "F1 averaged over the classifiers, with pointwise 95% intervals "
-        "for the paired difference where there are folds."
-    )
+        sentences.append(f"At equal weighting and dimension, {method} matches or passes SVD's F1 {tallies}.")
+    caption = "F1 averaged over the classifiers, and the paired difference with its pointwise 95% interval. "
+    caption += " ".join(dict.fromkeys(methods))
     shown = table.drop(columns=["ground", "p"]).dropna(axis=1, how="all")
-    return Section("Fuzzy against SVD", [Table("fuzzy_against_svd", caption, shown)], findings)
+    return Section("Fuzzy against SVD", [*sentences, Table("fuzzy_against_svd", caption, shown)])
 
 
 def _tally(ground: str, cases: pd.DataFrame) -> str:

@@ -1,17 +1,19 @@
 """Scores against dimensions."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.averages import averaged_models, mean_over_models, over_dims
+from replication.analysis.averages import averaged_models, fully_averaged, mean_over_models, over_dims
 from replication.analysis.metrics import METRICS, Metric
-from replication.analysis.statistics import corrected_t
+from replication.analysis.statistics import Estimate, corrected_t
 from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section, Table
-from replication.report.plots import MOST_BANDS, axis_label, draw_curves
+from replication.report.plots import axis_label, draw_curves
+from replication.report.styles import MOST_PICKED, grey_remark, leaders
 
 _MOST_PANELS = 12
 
@@ -20,21 +22,20 @@ def section(view: View) -> Section:
     rows = over_dims(view.main(view.rows))
     metrics = [view.metric] if view.metric else [METRICS["accuracy"], METRICS["f1"]]
     blocks: list[Block] = [what_is_averaged(rows)]
-    blocks += [figure for metric in metrics if (figure := curves_figure(rows, metric))]
+    blocks += [figure for metric in metrics if (figure := curves_figure(view, rows, metric))]
     if rows["model"].nunique() > 1:
-        blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric))]
+        blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric, leaders(view)))]
     if len(stability := _stability(rows)):
         caption = "Stability of accuracy over dimensions, in points. A constant answer would be the most stable of all."
         blocks.append(Table("stability", caption, stability, {"mean (%)": ".2f"}))
     return Section("Scores against dimensions", blocks)
 
 
-def curves_figure(rows: pd.DataFrame, metric: Metric) -> Figure | None:
+def curves_figure(view: View, rows: pd.DataFrame, metric: Metric) -> Figure | None:
     points = []
     for context, own in by(rows, "context"):
-        for method, dim, folds in by(mean_over_models(own, metric.name), "method", "dim"):
-            estimate = corrected_t(folds.set_index(["seed", "fold"])[metric.name])
-            point = {"context": context, "method": method, "dim": dim, "folds": len(folds), metric.name: estimate.mean}
+        for method, dim, folds, estimate in _estimates(view, own, metric):
+            point = {"context": context, "method": method, "dim": dim, "folds": folds, metric.name: estimate.mean}
             point |= {"low": metric.clipped(estimate.low), "high": metric.clipped(estimate.high)}
             if metric.floor:
                 point[metric.floor] = own[metric.floor].mean()
@@ -42,8 +43,19 @@ def curves_figure(rows: pd.DataFrame, metric: Metric) -> Figure | None:
     if not points:
         return None
     data, label = pd.DataFrame(points), axis_label(metric)
-    caption = f"{label} against dimensions. {_bands(data)}"
-    return Figure(metric.name, caption, data, partial(draw_curves, y=metric.name, label=label))
+    first = leaders(view)
+    caption = f"{label} against dimensions. {_bands(data, rows)}{grey_remark(data['method'], first)}"
+    return Figure(metric.name, caption, data, partial(draw_curves, y=metric.name, label=label, first=first))
+
+
+def _estimates(view: View, rows: pd.DataFrame, metric: Metric) -> Iterator[tuple[str, int, int, Estimate]]:
+    """From the folds or, where there is one held-out set, from its documents."""
+    rows = fully_averaged(rows, metric.name)
+    pairing = view.pairing(rows, metric) if rows["fold"].nunique() == 1 else None
+    for method, dim, own in by(rows, "method", "dim"):
+        folds = own.groupby(["seed", "fold"], sort=False)[metric.name].mean()
+        scores = pairing.scores([own["cell"].tolist()]) if pairing else None
+        yield method, dim, len(folds), scores.estimate(0) if scores else corrected_t(folds)
 
 
 def what_is_averaged(rows: pd.DataFrame) -> str:
@@ -80,16 +92,18 @@ def _seeds_of_points(means: pd.DataFrame) -> str:
     return ", and of ".join(f"{which} for {names.enumerated(points)}" for which, points in points_of.items())
 
 
-def _bands(data: pd.DataFrame) -> str:
+def _bands(data: pd.DataFrame, rows: pd.DataFrame) -> str:
     if data["low"].isna().all():
-        return "A single held-out set gives no interval."
-    intervals = "pointwise 95% Nadeau–Bengio intervals"
-    if data.groupby("context")["method"].nunique().max() > MOST_BANDS:
-        return f"With so many curves, the {intervals} are in the CSV."
+        return "A single held-out set gives no interval without its predictions."
+    is_holdout = rows.groupby("context")["fold"].nunique() == 1
+    kinds = {False: "Nadeau–Bengio intervals", True: "bootstrap intervals for the models as fitted"}
+    intervals = "pointwise 95% " + ", or under holdout ".join(kinds[kind] for kind in sorted(set(is_holdout)))
+    if data.groupby("context")["method"].nunique().max() > MOST_PICKED:
+        return f"With so many curves, the {intervals} are left to the figure's CSV."
     return f"Bands are {intervals}."
 
 
-def _per_classifier(rows: pd.DataFrame, metric: Metric) -> Figure | None:
+def _per_classifier(rows: pd.DataFrame, metric: Metric, first: list[str]) -> Figure | None:
     columns = [metric.name, metric.floor] if metric.floor else [metric.name]
     data = rows.groupby(["context", "model", "method", "dim"], sort=False)[columns].mean().reset_index()
     data = data.dropna(subset=metric.name)
@@ -100,7 +114,8 @@ def _per_classifier(rows: pd.DataFrame, metric: Metric) -> Figure | None:
         return None
     label = axis_label(metric)
     caption = f"{label} for each classifier. A point is the mean over its own folds and seeds."
-    draw = partial(draw_curves, y=metric.name, label=label, keys=("context", "model"))
+    caption += grey_remark(data["method"], first)
+    draw = partial(draw_curves, y=metric.name, label=label, first=first, keys=("context", "model"))
     return Figure(f"{metric.name}_by_classifier", caption, data, draw)
 
 

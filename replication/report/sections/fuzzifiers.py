@@ -8,7 +8,8 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from replication.analysis.averages import averaged_models
 from replication.analysis.view import View, by
 from replication.report.document import Figure, Section
-from replication.report.plots import REFERENCE, panels, styles
+from replication.report.plots import panels
+from replication.report.styles import REFERENCE, styles
 
 _KEY = "reducer.fuzzifier"
 
@@ -42,7 +43,7 @@ def _draw(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["classifier"])
     for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("context", "k"), 2, 2.2):
         for model, curve in by(rows, "classifier"):
-            axes.plot(curve["fuzzifier"] - 1, curve["f1"], **look[model], gid=f"F1, {model}")
+            axes.plot(curve["fuzzifier"] - 1, curve["f1"], **(look[model] | {"gid": f"F1, {model}"}))
         distinct = rows.groupby("fuzzifier")["distinct_prototypes"].mean() / rows["dim"].iloc[0]
         axes.plot(
             distinct.index - 1, distinct, color="#D55E00", marker="^", linestyle=":", gid="share of distinct prototypes"

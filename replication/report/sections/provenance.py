@@ -22,10 +22,10 @@ def gaps(view: View) -> Section:
         section.findings.append(f"This report covers only the cells with {about.subset}.")
     if about.outdated:
         shown = view.cells["cell"].isin(about.outdated).any()
-        fate = "They are all that this report shows" if shown else "Only results.csv shows them"
+        fate = "they are all that this report shows" if shown else "only results.csv shows them"
         section.findings.append(
-            f"{len(about.outdated)} cell(s) are outdated: their corpus or their method's code has changed since. "
-            f"{fate}; run them again to replace them."
+            f"{len(about.outdated)} cell(s) are outdated: their corpus or their method's code has changed since, "
+            f"and until they are run again {fate}."
         )
     if about.missing:
         section.findings.append(f"The study is incomplete: {len(about.missing)} requested cell(s) have no result.")

@@ -4,20 +4,24 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis.metrics import METRICS, Metric
-from replication.analysis.rankings import SETTING, Ranking, rankings
+from replication.analysis.rankings import SETTING, Ranking
 from replication.analysis.statistics import TIE
-from replication.analysis.view import View
 from replication.report.document import Block, Section, Table, percent
 
-_MOST_LISTED = 8
+_MOST_LISTED = 3
 
 
-def section(view: View) -> Section:
-    metric = view.metric or METRICS["f1"]
+def section(found: list[Ranking], metric: Metric, margin: float) -> Section:
+    """Of several grounds, each has one finding, and the rest stands before its table."""
     blocks: list[Block] = []
     findings = []
-    for number, ranking in enumerate(rankings(view, metric), 1):
-        findings += [f"{ranking.ground}: {text}" for text in _findings(ranking, metric, view.margin)]
+    for number, ranking in enumerate(found, 1):
+        best, *more = _sentences(ranking, metric, margin)
+        findings.append(f"{ranking.ground}: {best}")
+        if len(found) == 1:
+            findings += more
+        elif more:
+            blocks.append(f"{ranking.ground}. {' '.join(more)}")
         caption = f"{ranking.ground}, by {metric.label}. {ranking.basis}"
         blocks.append(Table(f"ranking_{number}", caption, readable(ranking.table), rows_in_page=15))
     return Section("All settings, ranked", blocks, findings)
@@ -33,33 +37,35 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return shown.rename(columns=headings)
 
 
-def _findings(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
-    table = ranking.table.assign(setting=_setting_names(ranking.table))
+def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
+    table = ranking.table.assign(setting=setting_names(ranking.table))
     best = table.iloc[0]
-    scores = ", ".join(f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]]))
+    scores = [f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]])]
+    if np.isfinite(ranking.honest_best):
+        scores[0] += f" ({metric.spell(ranking.honest_best)} once its being picked is allowed for)"
+    if np.isfinite(ranking.majority_rate):
+        scores.append(f"majority rate {percent(ranking.majority_rate)}")
     setting = best["setting"] if table["model"].nunique() > 1 else f"{best['setting']} with {best['model']}"
-    floor = f" The majority rate is {percent(ranking.majority_rate)}." if np.isfinite(ranking.majority_rate) else ""
     if len(table) == 1:
-        return [f"the only setting is {setting}: {scores}.{floor}"]
+        return [f"the only setting is {setting}: {', '.join(scores)}."]
     outcome = f"on the validation split is {setting}: test" if "validation" in table else f"is {setting}:"
-    findings = [f"the best of {len(table)} settings by {metric.label} {outcome} {scores}.{floor}"]
+    sentences = [f"the best of {len(table)} settings by {metric.label} {outcome} {', '.join(scores)}."]
     if "contender" in table:
-        findings.append(_contenders(table[1:]))
+        sentences.append(_contenders(table))
     reduced = table[table["dim"] > 0]
     near = reduced[reduced["merit"] >= best["merit"] - margin - TIE]
     within = f"within {margin:g} {metric.label} of it"
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
-        findings.append(f"the smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.")
+        sentences.append(f"The smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.")
     elif len(reduced):
         nearest = reduced.iloc[0]
-        findings.append(
-            f"no reduction comes {within}. The nearest is {nearest['setting']}: {metric.spell(nearest[metric.name])}."
-        )
-    return findings
+        score = metric.spell(nearest[metric.name])
+        sentences.append(f"No reduction comes {within}; the nearest is {nearest['setting']}: {score}.")
+    return sentences
 
 
-def _setting_names(table: pd.DataFrame) -> list[str]:
+def setting_names(table: pd.DataFrame) -> list[str]:
     """The classifier is named only where there are several."""
     several_models, names = table["model"].nunique() > 1, []
     for preparation, method, dim, model in table[SETTING].to_numpy():
@@ -70,11 +76,12 @@ def _setting_names(table: pd.DataFrame) -> list[str]:
     return names
 
 
-def _contenders(others: pd.DataFrame) -> str:
-    alike = others["setting"][others["contender"].eq(True)].tolist()
-    text = f"{len(alike)} other setting(s) cannot be told from it by simultaneous 95% intervals"
-    if alike:
-        text += f": {'; '.join(alike[:_MOST_LISTED])}"
+def _contenders(table: pd.DataFrame) -> str:
+    alike = table["setting"][1:][table["contender"][1:]].tolist()
+    listed = "; ".join(alike[:_MOST_LISTED])
     if len(alike) > _MOST_LISTED:
-        text += f"; and {len(alike) - _MOST_LISTED} more in the ranking"
-    return f"{text}."
+        listed += f"; and {len(alike) - _MOST_LISTED} more"
+    if not table["contender"].iloc[0]:  # it was chosen on the validation split
+        return f"On the test set it is clearly not the best, which is one of these: {listed}."
+    text = f"{len(alike)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals"
+    return f"{text}: {listed}." if alike else f"{text}."

@@ -8,7 +8,8 @@ import pandas as pd
 from replication.analysis.averages import over_dims
 from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section, Table
-from replication.report.plots import draw_curves, log_scale, panels, styles
+from replication.report.plots import draw_curves, log_scale, panels, whole_numbers
+from replication.report.styles import grey_remark, leaders, styles
 
 _COMPONENTS_SHOWN = 4
 
@@ -19,11 +20,31 @@ def prototypes(view: View) -> Section | None:
     caption = (
         "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
     )
-    draw = partial(draw_curves, y="distinct_prototypes", label="Distinct prototypes")
-    return Section("Collapse of the prototypes", [Figure("prototypes", caption, data, draw)])
+    first = leaders(view)
+    draw = partial(draw_curves, y="distinct_prototypes", label="Distinct prototypes", first=first, counts=True)
+    figure = Figure("prototypes", caption + grey_remark(data["method"], first), data, draw)
+    return Section("Collapse of the prototypes", [figure, *_stuck(view)])
+
+
+def _stuck(view: View) -> list[Block]:
+    if "stuck_prototypes" not in view.cells:
+        return []
+    columns = ["documents", "iterations", "distinct_prototypes", "stuck_prototypes", "f1"]
+    means = view.main(view.cells).groupby(["context", "method", "dim"], sort=False)[columns].mean().reset_index()
+    if (table := means[means["stuck_prototypes"] > means["dim"] / 2]).empty:
+        return []
+    headings = ["corpus", "reducer", "dim", "documents", "rounds", "distinct", "stuck", "F1"]
+    caption = (
+        "Distinct is not always good: in these fits most prototypes are stuck on one document. A prototype starts at a "
+        "document, which then weighs 1 in its mean. Each of the n others weighs about 1/k^m, so if n/k^m is below "
+        "about 1, the prototype hardly moves, the fit stops early, and the features say only how like k random "
+        "documents a document is."
+    )
+    return [Table("stuck_prototypes", caption, table.set_axis(headings, axis=1), dict.fromkeys(headings[3:7], ",.0f"))]
 
 
 def cost(view: View) -> Section | None:
+    first = leaders(view)
     costs = view.cells[["cell", "context", "method"]].merge(view.tables.costs, on="cell")
     if len(costs):
         largest = costs["documents"] == costs.groupby("context")["documents"].transform("max")
@@ -34,13 +55,25 @@ def cost(view: View) -> Section | None:
             "CPU seconds of uncached fits on one thread, each at its own k: "
             "on all documents, and on random subsets at one k."
         )
-        return Section("Cost", [Figure("cost", caption, data.drop(columns="cell"), _draw_costs)])
+        caption += grey_remark(data["method"], first)
+        figure = Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, first=first))
+        return Section("Cost", [figure, *_rounds(costs[largest])])
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
     caption = "CPU seconds to fit the reducer during the sweep." + shared_fits_remark(view)
-    draw = partial(draw_curves, y="reduce_seconds", label="Seconds", log=True)
+    caption += grey_remark(data["method"], first)
+    draw = partial(draw_curves, y="reduce_seconds", label="Seconds", first=first, log=True)
     return Section("Cost", [Figure("cost", caption, data, draw)])
+
+
+def _rounds(costs: pd.DataFrame) -> list[Block]:
+    if "rounds" not in costs or costs["rounds"].isna().all():
+        return []
+    table = costs.pivot_table("rounds", ["context", "method"], "dim", sort=False).sort_index(axis=1)
+    table = table.rename(columns="k = {}".format).rename_axis(["corpus", "reducer"]).reset_index()
+    caption = "The rounds of those fits on all documents. A fit that stops early is cheap whatever a round costs."
+    return [Table("rounds", caption, table, dict.fromkeys(table, ".0f"))]
 
 
 def shared_fits_remark(view: View) -> str:
@@ -73,15 +106,18 @@ def _means(view: View, column: str) -> pd.DataFrame:
     return cells.groupby(["context", "method", "dim"], sort=False)[column].mean().reset_index()
 
 
-def _draw_costs(canvas: Any, data: pd.DataFrame) -> None:
-    look = styles(data["method"])
+def _draw_costs(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+    look = styles(data["method"], first)
     for axes, rows in panels(canvas, data.assign(title="against " + data["against"]), ("context", "title"), 2, 2.1):
         variable = rows["against"].iloc[0]
         for method, curve in by(rows.sort_values(variable, kind="stable"), "method"):
-            axes.plot(curve[variable], curve["seconds"], **look[method], gid=method)
+            axes.plot(curve[variable], curve["seconds"], **look[method])
         axes.set(
             xlabel="Number of dimensions" if variable == "dim" else f"Documents, at k = {rows['dim'].iloc[0]}",
             ylabel="Seconds",
         )
-        log_scale(axes, "x")
+        if variable == "dim":
+            whole_numbers(axes.xaxis)
+        else:
+            log_scale(axes, "x")
         log_scale(axes, "y")

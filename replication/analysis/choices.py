@@ -1,0 +1,60 @@
+"""Mean F1 of each reducer and weighting, and how surely they differ."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from replication.analysis.averages import fully_averaged, mean_over_models
+from replication.analysis.metrics import METRICS
+from replication.analysis.pairing import cells_by
+from replication.analysis.statistics import Estimate, Scores
+from replication.analysis.view import View, by
+
+KEYS = ["context", "method", "dim"]
+TRAITS = ["shipped_reducer", "uses_labels", "is_fuzzy"]
+
+
+def mean_scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
+    """F1 over the classifiers, and fitting time, per context, method and dim."""
+    means = pd.concat([mean_over_models(own, "f1").assign(context=context) for context, own in by(rows, "context")])
+    scores = means.groupby(KEYS, sort=False)["f1"].mean().to_frame()
+    cells = view.cells.groupby(KEYS)
+    if "reduce_seconds" in view.cells:
+        scores["seconds"] = cells["reduce_seconds"].median()
+    described = ["ground", "weighting", "preparation", "reducer", *TRAITS]
+    return scores.join(cells[described].first()).reset_index()
+
+
+def by_weighting(view: View) -> pd.DataFrame:
+    """The mean scores of the methods that ran under the most weightings, if that is several."""
+    scores = mean_scores(view, view.main(view.rows))
+    scores = scores[~scores["method"].isin(view.cells["method"][view.cells["reads_text"]])]
+    tried = scores.groupby(["ground", "method", "dim"])["weighting"].transform("nunique")
+    return scores[(tried > 1) & (tried == tried.groupby(scores["ground"]).transform("max"))]
+
+
+@dataclass
+class Options:
+    """Some rows of `mean_scores` on one ground, to choose among."""
+
+    table: pd.DataFrame  # with `contender`, and `f1` on the seeds that all share
+    scores: Scores
+
+    @classmethod
+    def among(cls, view: View, table: pd.DataFrame) -> "Options | None":
+        """None if there are no intervals."""
+        rows = view.rows[view.rows["context"].isin(table["context"])]
+        rows = pd.concat([fully_averaged(own) for _, own in by(rows, "context")])
+        cells = cells_by(rows, KEYS)[pd.MultiIndex.from_frame(table[KEYS])]
+        scores = view.pairing(rows, METRICS["f1"]).scores(cells.tolist())
+        if not (scores and scores.degrees):
+            return None
+        contender = scores.against_the_best()["contender"]
+        return cls(table.reset_index(drop=True).assign(f1=scores.means, contender=contender), scores)
+
+    def lead(self, one: pd.Series, other: pd.Series) -> Estimate:
+        """Of one row over another. The interval is widened as the ranking's are, since both were picked."""
+        first, second = map(self.table.index.tolist().index, (one.name, other.name))
+        lead = self.scores.estimate(first, second, self.scores.simultaneous)
+        low, high = METRICS["f1"].clipped_difference([lead.low, lead.high])
+        return Estimate(lead.mean, low, high, lead.p)

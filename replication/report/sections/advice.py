@@ -1,0 +1,111 @@
+"""Which reducer and which weighting to choose, for a study that tried many."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.averages import averaged_models, over_dims
+from replication.analysis.choices import TRAITS, Options, by_weighting, mean_scores
+from replication.analysis.view import View, by
+from replication.report.document import Block, Figure, Section, with_interval
+from replication.report.plots import log_scale, panels
+from replication.report.sections.reducers import shared_fits_remark
+from replication.report.styles import grey_remark, leaders, styles
+
+_MANY_METHODS = 5
+_NEARLY_AS_GOOD = 0.03
+_POOR_SHARE = 0.6
+
+
+def section(view: View) -> Section | None:
+    if len(view.validation):  # advice read off a test set would be a choice made on it
+        return None
+    scores = mean_scores(view, over_dims(view.main(view.rows)))
+    scores = scores[scores.groupby("context")["method"].transform("nunique") >= _MANY_METHODS]
+    if scores.empty or "seconds" not in scores:
+        return None
+    blocks: list[Block] = []
+    for context, own in by(scores, "context"):
+        if (own["dim"] > 0).any() and (options := Options.among(view, own)):
+            models = names.enumerated(averaged_models(view.rows[view.rows["context"] == context]))
+            blocks.append(f"{context} (F1 averaged over {models}). {' '.join(_on_reducers(options))}")
+    for ground, own in by(by_weighting(view), "ground"):
+        found = (Options.among(view, rows) for *_, rows in by(own, "method", "dim"))
+        if sentences := [_on_weightings(options) for options in found if options]:
+            blocks.append(f"Weightings on {ground}. {' '.join(sentences)}")
+    first = leaders(view)
+    caption = (
+        "F1 against the CPU time of one fit of the reducer. "
+        "A reducer's points are its dims; the largest marker is the largest dim."
+    )
+    caption += shared_fits_remark(view) + grey_remark(scores["method"], first)
+    blocks.append("Differences in F1 come with 95% intervals that allow for the settings having been picked.")
+    blocks.append(Figure("f1_against_time", caption, scores.drop(columns=TRAITS), partial(_draw, first=first)))
+    return Section("Advice", blocks)
+
+
+def _best(rows: pd.DataFrame) -> pd.Series:
+    return rows.iloc[rows["f1"].argmax()]
+
+
+def _described(row: pd.Series) -> str:
+    return f"{row['method']} at {row['dim']} dims (F1 {row['f1']:.2f}, {row['seconds']:.2g} s to fit)"
+
+
+def _on_reducers(options: Options) -> Iterator[str]:
+    table = options.table
+    reduced = table[table["dim"] > 0]
+    top = _best(reduced)
+
+    def beside_top(row: pd.Series) -> str:
+        return f"{_described(row)}, at a difference of {with_interval(options.lead(row, top), 2)}"
+
+    unclear = reduced["method"][[options.lead(row, top).high >= 0 for _, row in reduced.iterrows()]].unique()
+    if rivals := [method for method in unclear if method != top["method"]]:
+        yield f"The best reduction is {_described(top)}, but not clearly above {names.enumerated(rivals)}."
+    else:
+        yield f"The best reduction is {_described(top)}, clearly above every other reducer."
+    if len(unreduced := table[table["shipped_reducer"] == "none"]):
+        lead = options.lead(_best(unreduced), top)
+        choice = "reduce only if you need few features" if lead.low > 0 else "it is unclear whether reducing costs F1"
+        choice = "reducing helps here" if lead.high < 0 else choice
+        yield f"The unreduced matrix differs from that by {with_interval(lead, 2)}, so {choice}."
+    # A method of which it is not known (NaN) is not offered as one that needs no labels.
+    if top["uses_labels"] != 0 and len(unsupervised := reduced[reduced["uses_labels"] == 0]):
+        yield f"If the reducer may not see labels, use {beside_top(_best(unsupervised))}."
+    if top["dim"] > reduced["dim"].min():
+        yield f"For the fewest features, use {beside_top(_best(reduced[reduced['dim'] == reduced['dim'].min()]))}."
+    near = reduced[reduced["f1"] >= top["f1"] - _NEARLY_AS_GOOD]
+    if (quickest := near.iloc[near["seconds"].argmin()])["method"] != top["method"]:
+        yield f"If time matters, use {beside_top(quickest)}."
+    if len(fuzzy := reduced[reduced["is_fuzzy"]]) and not top["is_fuzzy"]:
+        yield f"The best fuzzy reducer is {beside_top(_best(fuzzy))}."
+    ceilings = reduced[~reduced["method"].isin(unclear)].groupby("method", sort=False)["f1"].max()
+    if poor := ceilings.index[ceilings < _POOR_SHARE * top["f1"]].tolist():
+        yield f"Avoid {names.enumerated(poor)}: clearly worse, and below {_POOR_SHARE:.0%} of its F1 at every dim."
+
+
+def _on_weightings(options: Options) -> str:
+    table, top = options.table, _best(options.table)
+    rivals = table["preparation"][table["contender"] & (table.index != top.name)].tolist()
+    how_sure = f"but not clearly above {names.enumerated(rivals)}" if rivals else "clearly above the others"
+    method = f"{top['method']} at {top['dim']}" if top["dim"] else top["method"]
+    scores = f"F1 {top['f1']:.2f}; the worst gives {table['f1'].min():.2f}"
+    return f"For {method} the best is {top['preparation']} ({scores}), {how_sure}."
+
+
+def _draw(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+    look = styles(data["method"], first)
+    for axes, rows in panels(canvas, data, ("context",), 2, 3.1):
+        for method, curve in by(rows.sort_values("dim", kind="stable"), "method"):
+            seconds, style = curve["seconds"].clip(lower=1e-3), look[method]
+            if (curve["dim"] == 0).all():
+                axes.axhline(curve["f1"].iloc[0], **(style | {"marker": ""}), linewidth=0.8)
+                continue
+            axes.plot(seconds, curve["f1"], **style, linewidth=0.5, markersize=3.5)
+            axes.plot(seconds.iloc[-1], curve["f1"].iloc[-1], **(style | {"gid": None}), markersize=6.5)
+        axes.set(xlabel="Seconds to fit the reducer", ylabel="F1")
+        log_scale(axes, "x")

@@ -1,0 +1,103 @@
+"""What one score hides: precision against recall, and each class on its own."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from replication.analysis.metrics import METRICS, RECALLS
+from replication.analysis.rankings import SETTING, Ranking, unprepared
+from replication.analysis.results import RECALL_COLUMNS
+from replication.analysis.view import View, by
+from replication.report.document import Block, Figure, Section, Table
+from replication.report.plots import panels
+from replication.report.sections.ranking import setting_names
+from replication.report.styles import leaders, picked, styles
+
+_SHOWN = ("f1", "macro_f1", "roc_auc", "average_precision")
+_POOR_F1, _GOOD_AUC = 0.1, 0.8
+_MOST_PANELS = 12
+
+
+def section(view: View, found: list[Ranking]) -> Section | None:
+    cells = view.main(view.cells)
+    cells = unprepared(cells.assign(fold="")).reindex(columns=list(dict.fromkeys([*cells, *_SHOWN])))
+    bests, per_class = [], []
+    for number, ranking in enumerate(found, 1):
+        ranked = ranking.table.assign(setting=setting_names(ranking.table))[[*SETTING, "setting"]]
+        bests.append(ranked.drop_duplicates("method").merge(cells[cells["ground"] == ranking.ground], on=SETTING))
+        best = bests[-1][bests[-1]["setting"] == ranked["setting"].iloc[0]]
+        if len(table := _per_class(view, best)):
+            caption = f"{ranking.ground}: each class under the best setting, {best['setting'].iloc[0]}, over all folds."
+            per_class.append(Table(f"classes_{number}", caption, table, {"documents": ",.0f"}, rows_in_page=25))
+    blocks = [*_threshold_remark(cells), *(_orderings(view, pd.concat(bests)) if bests else []), *per_class]
+    return Section("Classes and thresholds", blocks) if blocks else None
+
+
+def _threshold_remark(cells: pd.DataFrame) -> list[Block]:
+    means = cells.groupby(["ground", *SETTING], sort=False)[["f1", "roc_auc"]].mean().reset_index()
+    if (odd := means[(means["f1"] < _POOR_F1) & (means["roc_auc"] > _GOOD_AUC)]).empty:
+        return []
+    example = odd.loc[odd["roc_auc"].idxmax()]
+    return [
+        f"{len(odd)} setting(s) have an F1 below {_POOR_F1} at a ROC-AUC above {_GOOD_AUC}, such as "
+        f"{setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['ground']} "
+        f"({example['f1']:.2f} and {example['roc_auc']:.2f}). Their scores order the documents better than their "
+        "answers suggest. Rank with --metric average_precision to compare without a threshold."
+    ]
+
+
+def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
+    """For each reducer's best setting."""
+    if bests["roc_auc"].isna().all():
+        return []
+    table = bests.groupby(["ground", "setting"], sort=False)[list(_SHOWN)].mean().reset_index()
+    table = table.rename(columns={"ground": "corpus"} | {name: METRICS[name].label for name in _SHOWN})
+    blocks: list[Block] = [
+        Table("orderings", "Each reducer's best setting, also by scores that need no threshold.", table)
+    ]
+    curves = bests[["cell", "ground", "method", "setting"]].merge(view.tables.precision_recall, on="cell")
+    if 0 < curves["ground"].nunique() <= _MOST_PANELS:
+        curves = curves[curves["method"].isin(picked(curves["method"], leaders(view)))]
+        means = curves.groupby(["ground", "method", "setting"], sort=False)[RECALL_COLUMNS].mean()
+        data = means.set_axis(pd.Index(RECALLS, name="recall"), axis=1).stack().rename("precision").reset_index()
+        caption = (
+            "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
+            "With more than two classes, it is the mean of each against the rest."
+        )
+        order = [method for method in view.cells["method"].unique() if method in set(data["method"])]
+        blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, order=order)))
+    return blocks
+
+
+def _per_class(view: View, cells: pd.DataFrame) -> pd.DataFrame:
+    """From the counts of one setting's cells, summed over its seeds."""
+    counts = view.tables.confusion[view.tables.confusion["cell"].isin(cells["cell"])]
+    if counts.empty and "tp" in cells and cells["tp"].notna().all():
+        cell = view.tables.cells.get(cells["cell"].iloc[0])
+        facts = view.tables.about.corpora.get(cell.corpus) if cell else None
+        no, yes = facts.classes if facts else ("negative", "positive")
+        pairs = {"tp": (yes, yes), "fn": (yes, no), "fp": (no, yes), "tn": (no, no)}
+        counts = pd.DataFrame([(*pair, cells[name].sum()) for name, pair in pairs.items()])
+        counts = counts.set_axis(["true", "predicted", "count"], axis=1)
+    if counts.empty:
+        return counts
+    true = counts.groupby("true")["count"].sum()
+    said = counts.groupby("predicted")["count"].sum().reindex(true.index, fill_value=0)
+    right = counts[counts["true"] == counts["predicted"]]
+    hits = right.groupby("true")["count"].sum().reindex(true.index, fill_value=0)
+    columns = {
+        "documents": true / len(cells),
+        "precision": hits / said.clip(lower=1),
+        "recall": hits / true.clip(lower=1),
+        "F1": 2 * hits / (true + said).clip(lower=1),
+    }
+    return pd.DataFrame(columns).rename_axis("class").reset_index().sort_values("F1", kind="stable")
+
+
+def _draw(canvas: Any, data: pd.DataFrame, order: list[str]) -> None:
+    look = styles(order)
+    for axes, rows in panels(canvas, data, ("ground",), 2, 2.7):
+        for method, curve in by(rows, "method"):
+            axes.plot(curve["recall"], curve["precision"], **look[method], markevery=(4, 10))
+        axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))

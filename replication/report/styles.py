@@ -1,0 +1,64 @@
+"""How a series looks: colour-blind-safe, legible in grey, and never more than a reader can tell apart."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from replication.analysis import names
+from replication.analysis.baseline import USUAL_BASELINE
+from replication.analysis.identity import shipped_flat
+from replication.analysis.view import View
+
+MOST_PICKED = 6
+REFERENCE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "zorder": 1}
+# Okabe and Ito's palette, without its yellow, is for the shipped reducers. Tol's muted one is for all else.
+_SHIPPED_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000")
+_OTHER_COLOURS = ("#882255", "#999933", "#332288", "#44AA99", "#AA4499", "#117733")
+_SHIPPED_MARKERS, _OTHER_MARKERS = "os^vDPX<>", "*phd8H"
+_LINES = ("-", "--", "-", "--", "-.", ":", "-.")
+_SHIPPED = [label for label in names.all_shown("reducer") if label != names.shown("reducer", "fc")]
+_GREY = {"color": "#c4c4c4", "marker": ".", "linestyle": "-", "zorder": 1.5, "gid": "others"}
+
+Style = dict[str, Any]  # for axes.plot; `gid` is its entry in the legend
+
+
+def leaders(view: View) -> list[str]:
+    """The methods in the order in which figures pick them out: the user's, the baseline, then by their best score."""
+    cells, metric = view.main(view.cells), view.metric
+    merit = metric.direction * cells[metric.name] if metric else cells["f1"]
+    merit = merit.groupby([cells["method"], cells["ground"]]).max().groupby("method").mean()
+    ordered = merit.sort_values(ascending=False, kind="stable").index.tolist()
+    given = [key for key, cell in view.tables.cells.items() if cell.reducer.is_given]
+    users = set(cells["method"][~cells["reducer"].isin(shipped_flat("reducer")) | cells["cell"].isin(given)])
+    baseline = cells["method"][cells["reducer"] == (view.baseline or USUAL_BASELINE)].tolist()[:1]
+    own = [method for method in ordered if method in users]
+    return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *ordered]))
+
+
+def picked(series: Iterable[str], first: Sequence[str] = ()) -> list[str]:
+    labels = list(dict.fromkeys(series))
+    chosen = list(dict.fromkeys([*(label for label in first if label in labels), *labels]))[:MOST_PICKED]
+    return [label for label in labels if label in chosen]
+
+
+def styles(series: Iterable[str], first: Sequence[str] = ()) -> dict[str, Style]:
+    """No two share a colour, and a shipped reducer keeps its own unless an earlier one has it. The rest are grey."""
+    labels = list(dict.fromkeys(series))
+    shown = picked(labels, first)
+    looks: dict[str, Style] = dict.fromkeys(labels, _GREY)
+    free = list(_SHIPPED_COLOURS)
+    for slot, label in enumerate(_SHIPPED):
+        if label in shown:
+            usual = _SHIPPED_COLOURS[slot % len(_SHIPPED_COLOURS)]
+            free.remove(colour := usual if usual in free else free[-1])
+            marker, line = _SHIPPED_MARKERS[slot % len(_SHIPPED_MARKERS)], _LINES[slot % len(_LINES)]
+            looks[label] = {"color": colour, "marker": marker, "linestyle": line, "gid": label}
+    for slot, label in enumerate(label for label in shown if label not in _SHIPPED):
+        marker, line = _OTHER_MARKERS[slot], _LINES[slot]
+        looks[label] = {"color": _OTHER_COLOURS[slot], "marker": marker, "linestyle": line, "gid": label}
+    return looks
+
+
+def grey_remark(series: Iterable[str], first: Sequence[str]) -> str:
+    """For a caption."""
+    grey = [label for label, look in styles(series, first).items() if look is _GREY]
+    return f" In grey: {names.enumerated(grey)}." if grey else ""

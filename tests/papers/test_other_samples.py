@@ -1,0 +1,92 @@
+"""The paper's claim on other draws and topics, from results with known answers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from replication.analysis.results import About, Tables
+from replication.analysis.view import View
+from replication.commands.composing import compose_sweep
+from replication.papers.karami import draws, readings, topics
+from replication.publish import page
+from tests.made_up import ALL_EQUAL, THE_OPPOSITE, results
+
+
+def ahead_by(lead, **settings):
+    return results(ALL_EQUAL | {"fc15": [0.9 + lead] * 3, "fc2": [0.9 + lead - 0.001] * 3}, 0.0005, **settings)
+
+
+def drawn(leads):
+    tables = [
+        ahead_by(lead, seeds=(i,), dataset="ohsumed", **{"dataset.draw_seed": str(i)}) for i, lead in enumerate(leads)
+    ]
+    return pd.concat(tables)
+
+
+def test_the_draw_is_the_unit():
+    leads = np.array([0.003, -0.004, -0.001, 0.002, -0.002, -0.003])
+    section = draws.section(View.of(Tables(drawn(leads))))
+    found = section.blocks[0].data.iloc[0]
+    expected = stats.ttest_1samp(100 * leads, 0).confidence_interval(1 - 0.05 / 4)
+    assert found["comparison"] == "FC-1.5 − SVD"
+    assert (found["low"], found["high"]) == pytest.approx(expected)
+    assert "holds in 2 of 6 draws" in section.findings[0]
+    assert "fails in the means, and the test is inconclusive" in section.findings[1]
+    assert 0.35 < expected.high < 0.36
+    assert "a lead of more than 0.36 points is ruled out" in section.findings[2]
+
+
+@pytest.mark.parametrize(
+    ("lead", "verdict", "bound"), [(0.02, "supports it", "more than 2."), (-0.02, "against it", "any lead")]
+)
+def test_the_draws_can_give_either_verdict(lead, verdict, bound):
+    section = draws.section(View.of(Tables(drawn(lead + np.linspace(0, 0.001, 5)))))
+    assert verdict in section.findings[1]
+    assert bound in section.findings[2]
+
+
+def test_only_the_experiments_own_report_leaves_out_each_draws_details():
+    table = drawn(np.linspace(0, 0.01, 5)).query("dim == 10")
+    brief = page(View.of(Tables(table, about=About(["fuzzylash run -m experiment=draws"]))))
+    assert brief.title == "Karami's main claim on 5 draws of Ohsumed"
+    assert [section.title for section in brief.sections] == ["Many draws of Ohsumed", "Provenance"]
+    assert "All settings, ranked" in [section.title for section in page(View.of(Tables(table))).sections]
+
+
+def test_topics_place_the_papers_task_among_the_others():
+    leads = {"earn": -0.05, "grain": -0.02, "ship": 0.04, "corn": -0.03, "acq": -0.06}
+    table = pd.concat(ahead_by(lead, dataset="reuters", **{"dataset.positive": topic}) for topic, lead in leads.items())
+    section = topics.section(View.of(Tables(table)))
+    data = section.blocks[0].data.query("method == 'FC-1.5' and metric != 'F1'")
+    assert dict(zip(data["task"], data["difference"] / 100, strict=True)) == pytest.approx(leads)
+    assert "in accuracy FC is clearly ahead in 2 and behind in 8" in section.findings[0]
+    assert "grain ranks 2 of 5" in section.findings[1]
+
+
+def test_readings_with_identical_results_count_once():
+    table = pd.concat(
+        [
+            results(THE_OPPOSITE, reading="default"),
+            results(THE_OPPOSITE, reading="twin"),
+            ahead_by(0.01, reading="kind"),
+        ]
+    )
+    section = readings.section(View.of(Tables(table)))
+    assert "1 of 2 readings with distinct results" in section.findings[1]
+    assert section.blocks[-1].data["same as"].tolist() == ["", "", "default"]
+
+
+def test_each_draw_has_its_own_seed():
+    pairs = {
+        (cell.seed, cell.dataset.settings["draw_seed"]) for cell in compose_sweep(["experiment=draws", "dim=10"]).cells
+    }
+    assert pairs == {(i, i) for i in range(30)}
+
+
+@pytest.mark.parametrize(("overrides", "starts"), [([], 2), (["reducer.n_init=3"], 3)])
+def test_the_authors_habits_reach_only_the_reducers_that_have_starts(overrides, starts):
+    svd, fuzzy = compose_sweep(["reading=authors_habits", "reducer=svd,fc2", *overrides]).cells
+    assert svd.tokens.name == "tm"
+    assert "n_init" not in svd.reducer.settings
+    assert fuzzy.reducer.settings["n_init"] == starts

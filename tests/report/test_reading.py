@@ -1,0 +1,100 @@
+"""What a reader meets: the opening, the order, colours, axes and fonts."""
+
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from replication import load_predictions, load_tables
+from replication.analysis import names
+from replication.analysis.collect import open_tables
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.publish import page
+from replication.report import fonts
+from replication.report.document import Figure, Page, Section
+from replication.report.plots import as_matplotlib
+from replication.report.styles import styles
+from tests import helpers
+from tests.helpers import ROOT, documents, write_csv
+from tests.made_up import results
+
+SHIPPED = ["svd", "pca", "fc15", "fc2", "fc_auto", "fc_lsq", "skmeans", "cmeans", "nmf", "chi2", "fisher"]
+
+
+def figures(tables):
+    blocks = [block for section in page(View.of(tables)).sections for block in section.blocks]
+    return {block.name: block for block in blocks if isinstance(block, Figure)}
+
+
+def test_findings_past_the_fifth_open_their_own_section():
+    parts = [Section("a", [], ["1.", "2."]), Section("b", ["text"], ["3.", "4.", "5.", "6."]), Section("c", [], ["7."])]
+    made = Page.of(parts, "title")
+    assert made.opening == ["1.", "2.", "3.", "4.", "5."]
+    assert [section.blocks for section in made.sections] == [["6.", "text"], ["7."]]
+
+
+def test_committed_reports_have_titles_of_their_own():
+    titles = [path.read_text().partition("\n")[0] for path in ROOT.glob("reports/*/README.md")]
+    assert len(set(titles)) == len(titles) > 3
+
+
+def test_of_many_curves_six_are_picked_out_with_the_users_and_the_baseline_among_them():
+    curves = {name: [0.5 + 0.03 * place] * 3 for place, name in enumerate(["mine", *SHIPPED])}
+    figure = figures(Tables(results(curves)))["f1"]
+    lines = as_matplotlib(figure, 7).axes[0].lines
+    colours = {line.get_gid(): line.get_color() for line in lines}
+    assert set(colours) == {"mine", "SVD", "c-means", "NMF", "chi-square", "Fisher", "others"}
+    assert len(set(colours.values())) == 7
+    assert colours["mine"] not in {
+        styles([label])[label]["color"] for label in names.all_shown("reducer") if label != "FC"
+    }
+    assert "In grey: PCA, FC-1.5" in figure.caption
+
+
+def test_counts_get_whole_numbers(fill):
+    fill("reducer=fc2", "dim=2,3")
+    [axes] = as_matplotlib(figures(open_tables(Path("study")))["prototypes"], 7).axes
+    assert all(tick % 1 == 0 for tick in [*axes.get_xticks(), *axes.get_yticks()])
+
+
+def test_advice_comes_first_and_claims_no_more_than_its_intervals(fill):
+    fill("reducer=svd,pca,chi2,fc_auto,skmeans,none")
+    assert helpers.page().split("\n## ")[1].startswith("Advice")
+    assert "but not clearly above" in helpers.page()
+    assert "it is unclear whether reducing costs F1" in helpers.page()
+
+
+@pytest.mark.parametrize("labels", ["ab", "abc"])
+def test_scores_per_class_are_scikit_learns(labels, fill):
+    write_csv("corpus.csv", documents(61, labels))
+    fill()
+    table, said = load_tables("study")["classes_1"].sort_values("class"), load_predictions("study")
+    expected = metrics.precision_recall_fscore_support(said["truth"], said["predicted"])
+    for column, values in zip(["precision", "recall", "F1", "documents"], expected, strict=True):
+        assert table[column].tolist() == pytest.approx(values)
+
+
+def test_a_good_ordering_behind_a_poor_f1_is_pointed_out():
+    table = results({"svd": [0.1, 0.9, 0.9]}).assign(roc_auc=0.87)
+    text = " ".join(
+        b for section in page(View.of(Tables(table))).sections for b in section.blocks if isinstance(b, str)
+    )
+    assert "3 setting(s) have an F1 below 0.1 at a ROC-AUC above 0.8" in text
+
+
+def test_a_label_gets_an_installed_font_that_has_it_or_the_report_says_that_none_does(monkeypatch, command):
+    """Script capitals are in STIX, which comes with matplotlib, and not in its usual font."""
+    installed = [str(Path(matplotlib.get_data_path(), "fonts/ttf", name)) for name in ("cmr10.ttf", "STIXGeneral.ttf")]
+    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", lambda: installed)
+    fonts._fonts_with.cache_clear()
+    assert vars(fonts.fonts_for(pd.DataFrame({"method": ["طريقة"]}))) == {"families": ["DejaVu Sans"], "missing": ""}
+    table = results({"\N{MATHEMATICAL SCRIPT CAPITAL A} 方法": [0.9] * 3}).query("classifier == 'adaboost'")
+    legend = as_matplotlib(figures(Tables(table))["f1"], 7).legends[0]
+    assert legend.get_texts()[0].get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
+    table.to_csv("results.csv", index=False)
+    assert command("report", ".", "--metric", "f1", "--format", "png").status == 0
+    assert "No installed font has 方法, so" in Path("report/README.md").read_text()
+    fonts._fonts_with.cache_clear()
