@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from replication import ExactForestClassifier, ExactSVD, FuzzySphericalKMeans
+from replication.corpora import catalogue
 from replication.corpora.corpus import Corpus
-from replication.corpora.newsgroups import load_newsgroups
 from replication.corpora.ohsumed import load_ohsumed
 from replication.corpora.reuters import load_reuters
 from replication.experiment.record import Predictions
@@ -26,7 +26,7 @@ from replication.features.tokens import Tokenizer, count_terms, frequent_terms
 POPULATIONS: dict[str, Callable[[], Corpus]] = {
     "Ohsumed, C14": partial(load_ohsumed, "C14", None, "whole"),
     "Reuters, grain": load_reuters,
-    "20 Newsgroups": load_newsgroups,
+    "20 Newsgroups": partial(catalogue.load, "newsgroups"),
 }
 DIMS, FOLDS = (10, 30), 5
 CLASSIFIERS = (

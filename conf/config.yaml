@@ -21,6 +21,13 @@ shared_rank: 100 # SVD and PCA are fitted at the next multiple of this and slice
 output: studies/default
 tracking_uri: ${oc.env:MLFLOW_TRACKING_URI,null} # null: a SQLite store in the study's folder
 tracking_experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,null} # null: fuzzylash
+published: # a paper's score for this cell; the report sets it beside ours
+  source: ""
+  method: ""
+  metric: accuracy
+  score: null
+  tolerance: 0.005 # how near counts as replicated
+  remark: ""
 
 hydra:
   mode: MULTIRUN # one cell is a sweep of one

@@ -17,6 +17,8 @@ _HOMES = {
     "FuzzyCMeans": "reducers.cmeans",
     "FuzzySphericalKMeans": "reducers.fuzzy",
     "LaplacianScoreSelector": "reducers.selection",
+    "PartialLeastSquares": "reducers.pls",
+    "RoughSetSelector": "reducers.rough_set",
     "SphericalKMeans": "reducers.hard",
     "TermWeighting": "features.weights",
     "compare": "api",

@@ -17,6 +17,7 @@ _COMMANDS = {
     "report": "write a study's report, figures and tables",
     "time": "time a study's reducers, uncached, in documents and dimensions",
     "export": "fit one setting on a whole corpus; write its features and a model",
+    "corpora": "list the published corpora, or fetch them",
     "verify": "recompute cells and compare them with a study's results",
     "sync": "send a study's records to MLflow",
     "ui": "open a study in MLflow's web interface",
@@ -30,7 +31,7 @@ def main(arguments: list[str] | None = None) -> int:
         prog="fuzzylash",
         usage="fuzzylash COMMAND [--help] ...",
         description="Benchmark and replicate dimension reduction of text.\n\ncommands:\n"
-        + "\n".join(f"  {name:8}{summary}" for name, summary in _COMMANDS.items()),
+        + "\n".join(f"  {name:9}{summary}" for name, summary in _COMMANDS.items()),
         epilog="Start with: fuzzylash run -m experiment=demo",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

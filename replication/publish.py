@@ -1,7 +1,7 @@
 """Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from replication.analysis import names
@@ -14,7 +14,7 @@ from replication.experiment.cell import fingerprint
 from replication.experiment.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
-from replication.papers import lsa_notes
+from replication.papers import lsa_notes, published
 from replication.papers.karami import draws, example, figure3, readings, topics, variants, verdict
 from replication.papers.karami.evidence import paper_rows
 from replication.report.document import Page, Section
@@ -26,6 +26,7 @@ from replication.report.sections import (
     confusion,
     curves,
     fuzzifiers,
+    leaderboard,
     provenance,
     ranking,
     reducers,
@@ -35,6 +36,7 @@ from replication.report.sections import (
 from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
+_MOST_DETAILED = 4
 _COUNTED = {"reducer": "reducers", "tokens": "kinds of tokens", "weighting": "weightings", "model": "classifiers"}
 
 
@@ -56,9 +58,13 @@ class Published:
 
 
 def sections(view: View) -> list[Section]:
-    across_corpora = [section for section in (draws.section(view), topics.section(view)) if section]
-    details = [] if across_corpora and _is_only_draws_or_topics(view) else _details(view)
-    return [provenance.gaps(view), *across_corpora, *details, provenance.origin(view)]
+    """Where a study answers one question over many corpora, the details of each would bury the answer."""
+    answers = [section for section in (published.section(view), draws.section(view), topics.section(view)) if section]
+    if answers and not (view.metric or view.baseline) and (_is_draws_or_topics(view) or _is_all_published(view)):
+        details = []
+    else:
+        details = _of_benchmark(view) or _details(view)
+    return [provenance.gaps(view), *answers, *details, provenance.origin(view)]
 
 
 def page(view: View) -> Page:
@@ -69,11 +75,25 @@ def page(view: View) -> Page:
     return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
 
 
-def _is_only_draws_or_topics(view: View) -> bool:
-    """A ranking, curves and verdicts for each of their thirty corpora would bury the answer. An option brings them."""
+def _is_draws_or_topics(view: View) -> bool:
     commands = [set(command.split()) for command in view.tables.about.commands]
     is_theirs = bool(commands) and all(words & {"experiment=draws", "experiment=topics"} for words in commands)
-    return is_theirs and not (view.metric or view.baseline) and len(paper_rows(view.rows)) == len(view.rows)
+    return is_theirs and len(paper_rows(view.rows)) == len(view.rows)
+
+
+def _is_all_published(view: View) -> bool:
+    return all(cell.published for cell in view.tables.cells.values()) and bool(view.tables.cells)
+
+
+def _of_benchmark(view: View) -> list[Section]:
+    """Nothing for another study, or for so few of the benchmark's corpora that each can have its details."""
+    cells = view.tables.cells.values()
+    if not all(cell.dataset.benchmark for cell in cells) or len({cell.corpus for cell in cells}) <= _MOST_DETAILED:
+        return []
+    board, leads = leaderboard.section(view), baseline.section(view, view.metric or METRICS["macro_f1"])
+    if board and leads:
+        return [board, replace(leads, blocks=leads.blocks[-1:], findings=[])]
+    return [board] if board else []
 
 
 def _details(view: View) -> list[Section]:
@@ -82,14 +102,17 @@ def _details(view: View) -> list[Section]:
     all_readings, claims = readings.section(view), verdict.section(view)
     if all_readings and claims:  # the readings' findings include the default's
         claims.findings = []
+    board = leaderboard.section(view)
     found = [
         all_readings,
         lsa_notes.section(view),
         claims,
+        board if board and board.findings else None,
         advice.section(view),
         figure3.with_figure3(view, curves.section(view)),
         ranking.section(ranked, metric, view.margin),
         baseline.section(view, metric),
+        board if board and not board.findings else None,
         classes.section(view, ranked),
         weightings.section(view),
         fuzzifiers.section(view),
@@ -128,13 +151,13 @@ def publish(study: Study, tracker: Tracker, baseline: str | None = None) -> Publ
         tables = collect(study, contents)
         storage.write_text(study.folder / "results.csv", to_csv(tables.results))
         manifest = write_report(tables, study.folder / "report", Options(baseline=baseline), reuse=True)
-        published = Published(tables, manifest.findings)
+        outcome = Published(tables, manifest.findings)
         try:
             overview = Overview(study.folder / "report", manifest.version, manifest.findings)
-            published.sent = tracker.finish(contents.records, overview)
+            outcome.sent = tracker.finish(contents.records, overview)
         except Exception as error:  # whatever is wrong with the tracker, the results are safe
-            published.tracking_error = tracker.advice(error)
-    return published
+            outcome.tracking_error = tracker.advice(error)
+    return outcome
 
 
 def _reporting_code() -> bytes:

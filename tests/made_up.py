@@ -36,3 +36,13 @@ def results(curves, noise=0.0, seeds=(0,), **settings):
             outcome = {"fold": str(fold), "n_test": 100, "accuracy": accuracy + shifts[fold], "f1": accuracy / 2}
             rows.append({"cell": "-".join(map(str, row.values())), **row, **outcome, "majority_rate": 0.8})
     return pd.DataFrame(rows)
+
+
+def on_corpora(scores):
+    """For each reducer, its accuracy on the corpora c0, c1, … at every dim."""
+    by_corpus = [dict(zip(scores, own, strict=True)) for own in zip(*scores.values(), strict=True)]
+    tables = [
+        results({name: [value] * 3 for name, value in own.items()}, dataset=f"c{i}") for i, own in enumerate(by_corpus)
+    ]
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(dim=table["dim"].mask(table["reducer"] == "none", 0)).drop_duplicates(list(table)[1:])

@@ -20,6 +20,8 @@ from replication.classifiers.forest import SklearnForest
         ours.ExactPCA(1),
         ours.ExactPCA(1, scale=True, scores="u"),
         ours.LaplacianScoreSelector(),
+        ours.PartialLeastSquares(),
+        ours.RoughSetSelector(),
         ours.TermWeighting(),
         ours.TermWeighting("log", "entropy"),
         ours.ExactForestClassifier(10),

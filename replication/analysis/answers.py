@@ -72,12 +72,16 @@ class Answers:
         group = None if population.groups is None else population.groups[rows]
         return Predictions(rows, np.zeros_like(rows), truth, predicted, group=group)
 
-    def only(self, cells: Iterable[str]) -> "Answers":
+    @staticmethod
+    def gathered(sources: Iterable[tuple[str, "Answers"]]) -> "Answers":
+        """Of each cell, from the answers that stand beside it."""
         packer = Packer()
-        for cell in cells:
-            if cell in self:
-                population = self.population(cell)
-                packer.add(cell, population.digest, len(population.truth), population.n_classes, self.predictions(cell))
+        for cell, source in sources:
+            if cell in source:
+                population = source.population(cell)
+                packer.add(
+                    cell, population.digest, len(population.truth), population.n_classes, source.predictions(cell)
+                )
         return packer.finish()
 
     @cached_property

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from replication.experiment.protocols import VALIDATION
+from replication.experiment.protocols import TEST, VALIDATION
 from replication.experiment.record import Predictions, Record
 
 
@@ -18,3 +18,8 @@ def scored_rows(results: pd.DataFrame) -> pd.Series:
 def scored_predictions(record: Record, predictions: Predictions) -> Predictions:
     counts = np.array([is_scored(fold) for fold in record.folds])
     return predictions if counts.all() else predictions.take(counts[predictions.fold])
+
+
+def holdout_rows(results: pd.DataFrame) -> pd.Series:
+    """Those of a single test set, and not of cross-validation."""
+    return results["fold"] == TEST

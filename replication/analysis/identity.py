@@ -11,6 +11,7 @@ from replication.experiment.cell import Cell, effective, flatten, targets
 from replication.experiment.shipped import shipped_settings
 
 _FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans"}
+_METHODS = ("tokens", "weighting", "reducer", "classifier")
 _FLOOR = "sklearn.dummy.DummyClassifier"
 # For records that do not say whether they used labels.
 _SUPERVISED = {"sklearn.feature_selection.SelectKBest", "sklearn.discriminant_analysis.LinearDiscriminantAnalysis"}
@@ -26,15 +27,19 @@ def traits(settings: pd.DataFrame, cells: dict[str, Cell], keys: list[str]) -> p
     rows = []
     for row in settings.to_dict("records"):
         cell = cells.get(row["cell"])
-        flat = {group: _flat_settings(group, row, cell, keys) for group in ("weighting", "reducer", "classifier")}
+        flat = {group: _flat_settings(group, row, cell, keys) for group in _METHODS}
         reducing = _targets(flat["reducer"]) | _targets(flat["weighting"])
+        reads_text = flat["reducer"].get("_input_") == "text"
         rows.append(
             {
                 "shipped_reducer": _shipped_name("reducer", flat["reducer"], row, cell),
                 "shipped_classifier": _shipped_name("classifier", flat["classifier"], row, cell),
                 "is_fuzzy": bool(reducing & _FUZZY),
                 "is_floor": flat["classifier"].get("_target_") == _FLOOR,
-                "reads_text": flat["reducer"].get("_input_") == "text",
+                "reads_text": reads_text,
+                "is_pretrained": bool(
+                    flat["reducer"].get("_pretrained_") or (flat["tokens"].get("_pretrained_") and not reads_text)
+                ),
                 "labels_by_settings": _uses_labels(flat["reducer"], reducing),
             }
         )

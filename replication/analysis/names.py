@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable
 
+from replication.corpora.catalogue import entries
+
 _SHOWN = {
-    "dataset": {"reuters": "Reuters", "ohsumed": "Ohsumed", "imdb": "IMDB", "sample": "Reuters sample"},
+    "dataset": {"reuters": "Reuters", "ohsumed": "Ohsumed", "imdb": "IMDB", "sample": "Reuters sample"}
+    | {name: entry.title for name, entry in entries().items()},
+    "tokens": {"minilm": "MiniLM"},
     "reducer": {
         "svd": "SVD",
         "pca": "PCA",
@@ -21,6 +25,10 @@ _SHOWN = {
         "information_gain": "information gain",
         "fisher": "Fisher",
         "none": "unreduced",
+        "lda": "LDA topics",
+        "umap": "UMAP",
+        "pls": "PLS",
+        "rough_set": "rough set",
     },
     "classifier": {
         "random_forest": "random forest",

@@ -132,7 +132,7 @@ class Tables:
         subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
         about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
-        kept = self.answers.only(results["cell"].unique())
+        kept = Answers.gathered((cell, self.answers) for cell in results["cell"].unique())
         return replace(self, results=results, **frames, cells=cells, about=about, answers=kept)
 
     def matching(self, where: dict[str, Any]) -> Self:

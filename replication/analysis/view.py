@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.bootstrap import Bootstrap
-from replication.analysis.folds import scored_rows
+from replication.analysis.folds import holdout_rows, scored_rows
 from replication.analysis.identity import traits
 from replication.analysis.labelling import detail_keys, labels
 from replication.analysis.metrics import COUNTS, METRICS, Metric, metric_named
@@ -88,7 +88,7 @@ def _with_majority_of_corpus(results: pd.DataFrame, tables: Tables) -> pd.DataFr
     corpora = {digest: max(facts.class_sizes) / facts.documents for digest, facts in tables.about.corpora.items()}
     known = pd.Series({key: corpora.get(cell.corpus) for key, cell in tables.cells.items()}, dtype=float)
     of_corpus = results["cell"].map(known).fillna(results["cell"].map(rates))
-    covers_corpus = scored_rows(results).groupby(results["cell"]).transform("all")  # a test set keeps its own
+    covers_corpus = ~holdout_rows(results).groupby(results["cell"]).transform("any")  # a test set keeps its own
     return results.assign(majority_rate=of_corpus.where(covers_corpus).fillna(results["majority_rate"]))
 
 

@@ -23,6 +23,7 @@ from replication.experiment.cell import GROUPS, Cell, Choice, KeyPath
 
 MAX_CELLS = 50_000
 _UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name")
+_UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
 _PLAIN_VALUES = ("dim", "seed")
 Result = TypeVar("Result")
 
@@ -63,7 +64,10 @@ def expand(
     parser = OverridesParser.create(config_loader=loader)
     jobs: list[list[str]] = []
     for grid in grids:
-        overrides = parser.parse_overrides(_last_of_each([f"{key}={value}" for key, value in grid.items()] + arguments))
+        if set(grid.get(_UNLESS, ())) & set(map(key_of, arguments)):
+            continue
+        own = [f"{key}={value}" for key, value in grid.items() if key != _UNLESS]
+        overrides = parser.parse_overrides(_last_of_each(own + arguments))
         check_cell_count(len(jobs) + math.prod(map(_count_values, overrides)))
         for override in overrides:
             _check_sweepable(override)
@@ -96,7 +100,9 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
             if key in settings and f"{group}.{key}" not in overridden:
                 settings[key] = value
         dim_at = _dim_places(OmegaConf.to_container(config[group])) if group == "reducer" else None
-        chosen[group] = Choice(choices.get(group), settings, dim_at=dim_at)
+        # A method that an experiment defines itself, in place of a file, goes by the experiment's name.
+        name = choices.get(group) or str(choices.get("experiment")).rpartition("/")[2]
+        chosen[group] = Choice(name, settings, dim_at=dim_at)
     return Cell(
         **chosen,
         dim=config.dim,
@@ -105,7 +111,18 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
         reading=choices.get("reading"),
         overridden=[key for key in overridden if key != "dataset.name"],
         only={group: list(names) for group, names in config.get("only", {}).items()},
+        published=_published(config),
     )
+
+
+def _published(config: DictConfig) -> dict[str, Any] | None:
+    if config.get("published", {}).get("score") is None:
+        return None
+    stated: Any = OmegaConf.to_container(config.published, resolve=True)
+    for key in ("score", "tolerance"):
+        if type(stated[key]) not in (int, float):
+            raise InputError(f"published.{key} must be a number, such as 0.95; got {stated[key]!r}.")
+    return stated
 
 
 class _Composer:

@@ -12,6 +12,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--to", type=user_path, metavar="DIR", help="default: STUDY/report")
     parser.add_argument("--metric", help="a metric's column in results.csv, such as accuracy, f1 or mcc")
     parser.add_argument("--baseline", metavar="REDUCER", help="what every method is compared with (default: svd)")
+    parser.add_argument("--with-benchmark", action="store_true", help="rank the study among the benchmark's results")
     parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
@@ -28,13 +29,16 @@ def main(arguments: list[str]) -> None:
     if any("=" not in condition for condition in given.where):
         raise InputError("--where takes KEY=VALUE, such as --where dataset=reuters dim=10,50.")
 
+    from replication.analysis.benchmark import with_benchmark
     from replication.analysis.collect import open_tables
     from replication.publish import Options, write_report
 
     tables, folder = open_tables(given.study), given.to or given.study / "report"
+    if (given.where or given.with_benchmark) and folder.resolve() == given.study.resolve():
+        raise InputError("Other cells than the study's would overwrite its results.csv. Choose another --to.")
+    if given.with_benchmark:
+        tables = with_benchmark(tables)
     if given.where:
-        if folder.resolve() == given.study.resolve():
-            raise InputError("A subset would overwrite the study's own results.csv. Choose another --to.")
         pairs = (condition.partition("=") for condition in given.where)
         tables = tables.where({key: values.split(",") for key, _, values in pairs})
     options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline)

@@ -1,6 +1,7 @@
 """Finding, downloading and streaming the archives of the published corpora."""
 
 import gzip
+import hashlib
 import os
 import shutil
 import sys
@@ -29,6 +30,11 @@ class Archive:
     name: str
     urls: tuple[str, ...]
     sha256: str | None
+    mirrors: tuple[tuple[str, str], ...] = ()  # the address and hash of the same content, packed differently
+
+    @property
+    def addresses(self) -> list[tuple[str, str | None]]:
+        return [*((url, self.sha256) for url in self.urls), *self.mirrors]
 
 
 def corpora_folder() -> Path:
@@ -36,20 +42,22 @@ def corpora_folder() -> Path:
 
 
 def locate(archive: Archive) -> Path:
-    """The archive's path, after a download if it is missing. A copy that is there is checked by its counts."""
+    """The file's path, after a download if it is missing. A copy of a tar archive may be repacked: counts check it."""
     path = corpora_folder() / archive.name
     if path.is_file():
+        if not path.name.endswith(".tar.gz") and _sha256(path) not in dict(archive.addresses).values():
+            raise InputError(f"{path} is not the published file: its SHA-256 differs. Delete it to download it again.")
         return path
     problems = []
-    for url in archive.urls:
+    for url, sha256 in archive.addresses:
         try:
-            _download(url, archive.sha256, path)
+            _download(url, sha256, path)
             return path
         except (OSError, ValueError) as error:
             problems.append(f"  {url}\n    {_reason(error)}")
     raise InputError(
         f"{archive.name} is missing and could not be downloaded. Get it from\n" + "\n".join(problems) + "\n"
-        f"and put it, still packed, in {path.parent} (FUZZYLASH_DATA names another folder)."
+        f"and put it, as it is, in {path.parent} (FUZZYLASH_DATA names another folder)."
     )
 
 
@@ -108,6 +116,10 @@ def _download(url: str, sha256: str | None, path: Path) -> None:
             if attempt == ATTEMPTS or isinstance(error, requests.ConnectTimeout | requests.exceptions.SSLError):
                 raise
             time.sleep(0.3 * attempt)
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _check_whole(path: Path) -> None:

@@ -1,7 +1,4 @@
-"""The Large Movie Review Dataset.
-
-Known flaws: 418 of the 50,000 reviews repeat another, and line breaks are written as <br />.
-"""
+"""The Large Movie Review Dataset."""
 
 import re
 from collections import Counter

@@ -1,7 +1,4 @@
-"""Ohsumed, in Moschitti's distribution.
-
-Known flaw: an abstract is filed once under each of its categories, so 23,166 files hold 13,929 abstracts.
-"""
+"""Ohsumed, in Moschitti's distribution, which files an abstract once under each of its categories."""
 
 import re
 from pathlib import Path

@@ -1,7 +1,4 @@
-"""Reuters-21578, and the sample of it that ships with the package.
-
-Known flaws: 10,211 stories have no topic and count as negatives; many stories are repeated; one is empty.
-"""
+"""Reuters-21578, and the sample of it that ships with the package."""
 
 import html
 import lzma

@@ -12,7 +12,7 @@ from typing import Any, Self
 METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
 # Keys of a method's file that speak to us, not to its constructor. docs/your-method.md has the contract.
-_DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_")
+_DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_")
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose")
 _USUAL_CHOICES = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
 
@@ -99,6 +99,15 @@ class Choice:
         return self.settings.get("_supervised_")
 
     @property
+    def is_pretrained(self) -> bool:
+        return bool(self.settings.get("_pretrained_"))
+
+    @property
+    def benchmark(self) -> Settings | None:
+        """For a dataset: the version of the benchmark's protocol, and its caps."""
+        return self.settings.get("_benchmark_")
+
+    @property
     def is_given(self) -> bool:
         """Whether it came as an object in memory. The settings then describe it, and cannot rebuild it."""
         return bool(self.settings.get("_given_"))
@@ -123,6 +132,7 @@ class Cell:
     only: dict[str, list[str]] = field(default_factory=dict)  # per group, the choices that its reading can change
     corpus: str = ""  # digest of the documents and labels
     methods_version: int = METHODS_VERSION
+    published: Settings | None = None  # a score from a paper, to set beside the result
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -130,7 +140,7 @@ class Cell:
         choices: Settings = {group: Choice(names[group], settings[group], sources.get(group)) for group in GROUPS}
         plain = {key: settings[key] for key in ("dim", "seed", "decimals")}
         rest = {key: stored[key] for key in ("overridden", "only", "corpus", "methods_version")}
-        return cls(reading=names["reading"], **(choices | plain | rest))
+        return cls(reading=names["reading"], published=stored.get("published"), **(choices | plain | rest))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -141,6 +151,7 @@ class Cell:
             "corpus": self.corpus,
             "sources": self.sources,
             "methods_version": self.methods_version,
+            **({"published": self.published} if self.published else {}),
         }
 
     @property

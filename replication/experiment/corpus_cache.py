@@ -4,6 +4,7 @@ from pathlib import Path
 
 from scipy import sparse
 
+from replication.corpora.capping import capped
 from replication.corpora.corpus import Corpus
 from replication.errors import InputError
 from replication.experiment import methods
@@ -15,7 +16,8 @@ _MARKS = ("y", "groups", "official_test")
 
 def read_corpus(cell: Cell, cache: Path) -> Corpus:
     if not cell.dataset.is_given:
-        return methods.build(cell.dataset)
+        corpus, caps = methods.build(cell.dataset), cell.dataset.benchmark
+        return capped(corpus, caps["train"], caps["test"]) if caps else corpus
     if (corpus := saved_corpus(cache, cell.corpus)) is None:
         raise InputError(f"The corpus was given in memory, and {cache} has no copy of it. Call compare again.")
     return corpus

@@ -56,7 +56,7 @@ def _instantiate(choice: Choice) -> Any:
         if isinstance(cause, InputError | OSError):
             raise cause from None
         reason = first_line(cause) or type(cause).__name__
-        if isinstance(cause, ImportError):
+        if isinstance(cause, ImportError) and "pip install" not in reason:
             reason = f"{cause.__cause__ or reason}. Install it, or put its module in the --config-dir"
         raise InputError(f"Cannot build {choice.target}: {reason}") from error
 

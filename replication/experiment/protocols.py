@@ -8,7 +8,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
 
-VALIDATION = "validation"
+VALIDATION, TEST = "validation", "test"
 
 
 @dataclass
@@ -35,18 +35,29 @@ class CrossValidation:
 class Holdout:
     validation: float
     test: float
-    reduce_whole_corpus = False
+    reduce_whole_corpus: bool = False
+    per_class: int | None = None  # train on only so many documents of each class
 
     def splits(self, labels: Labels, seed: int) -> list[Split]:
-        if not (0 < self.validation <= 0.5 and 0 < self.test <= 0.5):
-            raise InputError("protocol.validation and protocol.test must be above 0 and at most 0.5.")
+        if not (0 <= self.validation <= 0.5 and 0 < self.test <= 0.5):
+            raise InputError("protocol.validation must be from 0 to 0.5, and protocol.test above 0 and at most 0.5.")
+        if self.per_class is not None and not (isinstance(self.per_class, int) and self.per_class > 0):
+            raise InputError(f"protocol.per_class must be a whole number from 1 up; got {self.per_class!r}.")
         _check_class_sizes(labels, 3, "the 3 parts of a holdout", "Merge or remove that class.")
         if labels.official_test is None:
             rest, test = _hold_out(labels, np.arange(len(labels.y)), self.test, seed)
         else:
             rest, test = np.flatnonzero(~labels.official_test), np.flatnonzero(labels.official_test)
-        train, validation = _hold_out(labels, rest, self.validation, seed)
-        return [Split(train, {VALIDATION: validation, "test": test})]
+        train, held_out = rest, {TEST: test}
+        if self.validation:
+            train, validation = _hold_out(labels, rest, self.validation, seed)
+            held_out = {VALIDATION: validation, TEST: test}
+        return [Split(_few_of_each(labels, train, self.per_class, seed) if self.per_class else train, held_out)]
+
+
+def _few_of_each(labels: Labels, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
+    shuffled = np.random.RandomState(seed).permutation(rows)
+    return np.sort(np.concatenate([shuffled[labels.y[shuffled] == label][:count] for label in np.unique(labels.y)]))
 
 
 def _hold_out(labels: Labels, rows: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:

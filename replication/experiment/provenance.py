@@ -10,7 +10,8 @@ from importlib import metadata
 from pathlib import Path
 
 _PACKAGES = (
-    "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer"
+    "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer "
+    "umap-learn sentence-transformers torch"
 )
 
 

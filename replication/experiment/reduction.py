@@ -108,7 +108,8 @@ def fit_reduction(cell: Cell, data: Representation, rows: np.ndarray, labels: bo
         reduction.weighting = fit_transformer(methods.build(cell.weighting, cell.seed), counts, y, groups).estimator
     training, reducer = reduction.reducer_input(data, rows), methods.build(cell.reducer, cell.seed)
     start = time.process_time()
-    fitted = fit_transformer(reducer, training, y, groups)
+    # Some, such as UMAP, turn supervised when they are handed labels.
+    fitted = fit_transformer(reducer, training, None if cell.reducer.supervised is False else y, groups)
     return replace(reduction, reducer=fitted.estimator, seconds=time.process_time() - start, tuned=fitted.tuned)
 
 

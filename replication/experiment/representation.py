@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from replication.errors import InputError, cause_of
 from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.corpus_cache import matrix_arrays, read_corpus, save_corpus, saved_corpus, stored_matrix
+from replication.experiment.embeddings import cached_rows
 from replication.experiment.record import CorpusFacts
 from replication.features.tokens import count_terms, frequent_terms, is_encoder
 from replication.io import storage
@@ -108,7 +109,12 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     if not isinstance(corpus.documents, list):
         matrix = corpus.documents
     elif is_encoder(tokens := methods.build(cell.tokens)):
-        matrix = _encoded(corpus.documents, tokens, f"tokens={cell.tokens.name}")
+        encode = partial(_encoded, encoder=tokens, name=f"tokens={cell.tokens.name}")
+        if cell.tokens.is_pretrained:
+            rows = cached_rows(cell.tokens, corpus.documents, lambda texts: encode(texts).toarray())
+            matrix = sparse.csr_array(rows, dtype=np.float64)
+        else:
+            matrix = encode(corpus.documents)
     else:
         matrix, terms = _counted(corpus.documents, tokens)
         min_documents = getattr(tokens, "min_documents", 1)

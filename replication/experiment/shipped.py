@@ -1,4 +1,4 @@
-"""The config files that ship with the package, read without Hydra."""
+"""What ships with the package: the config files, read without Hydra, and the benchmark's results."""
 
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from replication.experiment.cell import Settings
 _PACKAGE = Path(__file__).parents[1]
 # The build copies conf/ into the wheel; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+BENCHMARK = _PACKAGE / "benchmark" if (_PACKAGE / "benchmark").is_dir() else _PACKAGE.parent / "reports" / "benchmark"
 
 
 @cache

@@ -129,7 +129,9 @@ class Study:
             record = self.read(cell_id)
             if record and cell_id in wanted:
                 name = wanted[cell_id].dataset.settings.get("name")
-                records[cell_id] = replace(record, cell=named(record.cell, name))
+                records[cell_id] = replace(
+                    record, cell=replace(named(record.cell, name), published=wanted[cell_id].published)
+                )
             elif record and record.slot not in requests:
                 records[cell_id] = record
         holes = [self.hole(wanted[cell_id]) for cell_id in current - records.keys()]

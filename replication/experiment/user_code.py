@@ -11,7 +11,7 @@ from pathlib import Path
 from replication.experiment.cell import Settings, targets
 
 # These count by the methods version, and their releases are named in each record.
-STACK = {"replication", "sklearn", "xgboost", "skfuzzy", "hydra", "numpy", "scipy", *sys.stdlib_module_names}
+STACK = {"replication", "sklearn", "xgboost", "skfuzzy", "umap", "hydra", "numpy", "scipy", *sys.stdlib_module_names}
 _INSTALLED = ("site-packages", "dist-packages")
 
 

@@ -20,7 +20,7 @@ from replication.experiment.reduction import fit_reduction, needs_dense, sliced_
 from replication.experiment.representation import Matrix
 from replication.export.features import WRITERS
 from replication.export.model import save_model
-from replication.features.pipeline import DocumentClassifier
+from replication.features.pipeline import DocumentClassifier, reduce
 from replication.features.tokens import is_encoder
 
 
@@ -56,7 +56,7 @@ def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Any, np.ndar
             vocabulary = np.array(data.terms, dtype=object)[fitted.columns]
     output = {"dense": needs_dense(cell, data), "width": sliced_width(cell), "decimals": cell.decimals}
     model = DocumentClassifier(tokens, vocabulary, fitted.weighting, fitted.reducer, output)
-    features, names = model.transform(documents), np.array(labels.classes)
+    features, names = reduce(model, fitted.reducer_input(data, rows)), np.array(labels.classes)
     classifier, classes = fit_classifier(cell.classifier, cell.seed, features, labels.y, labels.groups)
     model.classifier, model.labels = classifier.estimator, names[classes]
     return model, features, names[labels.y]

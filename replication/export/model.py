@@ -4,12 +4,13 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
-from replication.experiment.cell import Cell
+from replication.experiment.cell import Cell, targets
 from replication.experiment.user_code import source_files
 from replication.features.pipeline import DocumentClassifier
 from replication.tracking.library import import_mlflow
 
 _REQUIREMENTS = "mlflow numpy scipy scikit-learn numba regex snowballstemmer skops scikit-fuzzy xgboost xgboost-cpu"
+_IF_USED = {"umap.": "umap-learn", "replication.features.sentences.": "sentence-transformers"}
 
 
 def save_model(model: DocumentClassifier, cell: Cell, path: Path, code: Path) -> None:
@@ -18,7 +19,8 @@ def save_model(model: DocumentClassifier, cell: Cell, path: Path, code: Path) ->
 
     mlflow = import_mlflow()
     _copy_code(cell, code)
-    found = [d for name in _REQUIREMENTS.split() for d in metadata.distributions(name=name)]
+    used = [name for prefix, name in _IF_USED.items() if any(t.startswith(prefix) for t in targets(cell.settings))]
+    found = [d for name in (*_REQUIREMENTS.split(), *used) for d in metadata.distributions(name=name)]
     mlflow.sklearn.save_model(
         model,
         str(path),

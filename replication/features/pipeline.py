@@ -66,8 +66,7 @@ class DocumentClassifier(BaseEstimator):
 
     def transform(self, documents: Any) -> Any:
         """The reduced features of texts (a list, an array or a one-column table), or of a matrix's rows."""
-        features = as_features(self.reducer.transform(self._reducer_input(documents)), self.output["dense"])
-        return finish(features, self.output["width"], self.output["decimals"])
+        return reduce(self, self._reducer_input(documents))
 
     def predict(self, documents: Any) -> np.ndarray:
         return self.labels[self.classifier.predict(self.transform(documents))]
@@ -86,6 +85,11 @@ class DocumentClassifier(BaseEstimator):
         else:
             matrix, _ = count_terms(_texts(documents), self.tokenizer, self.vocabulary.tolist())
         return self.weighting.transform(matrix)
+
+
+def reduce(model: DocumentClassifier, reducer_input: Any) -> Any:
+    features = as_features(model.reducer.transform(reducer_input), model.output["dense"])
+    return finish(features, model.output["width"], model.output["decimals"])
 
 
 def _columns(rows: Any, columns: np.ndarray) -> sparse.csr_array:

@@ -29,6 +29,7 @@ _LOCAL: dict[str, Callable[[sparse.csr_array], np.ndarray]] = {
     "count": lambda X: X.data,
     "binary": lambda X: np.ones(X.nnz),
     "log": lambda X: np.log1p(X.data),
+    "sublinear": lambda X: 1 + np.log(np.maximum(X.data, 1)),
     "relative": lambda X: X.data / np.repeat(X.sum(axis=1), np.diff(X.indptr)),
 }
 _GLOBAL: dict[str, Callable[[sparse.csr_array], np.ndarray]] = {
@@ -45,7 +46,7 @@ class TermWeighting(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    local : "count", "binary", "log" or "relative".
+    local : "count", "binary", "log" (ln(1 + c)), "sublinear" (1 + ln c) or "relative".
     term : "none", "idf", "entropy", "gfidf" or "normal", learnt by `fit` as ``term_weights_``.
     unit_rows : whether to scale each document to unit length afterwards.
     """

@@ -35,7 +35,14 @@ class Figure:
     in_page: bool = True
 
 
-Block = str | Code | Table | Figure
+@dataclass
+class Explorer:
+    """The leaderboard that sorts and filters. Only the HTML page has it, so its data is made when that is."""
+
+    data: Callable[[], dict[str, Any]]
+
+
+Block = str | Code | Table | Figure | Explorer
 
 
 @dataclass

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from pandas.api.types import is_numeric_dtype
 
-from replication.report.document import Code, Page, Table, formatted
+from replication.report.document import Code, Explorer, Figure, Page, Table, formatted
 
 _LATEX = str.maketrans(
     {
@@ -67,7 +67,8 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(excerpt=_excerpt, plain=_plain, latex=lambda text: str(text).translate(_LATEX))
-    environment.tests.update(code=lambda block: isinstance(block, Code), table=lambda block: isinstance(block, Table))
+    for kind in (Code, Explorer, Figure, Table):
+        environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     return environment
 
 

@@ -27,11 +27,17 @@ def leaders(view: View) -> list[str]:
     merit = metric.direction * cells[metric.name] if metric else cells["f1"]
     merit = merit.groupby([cells["method"], cells["ground"]]).max().groupby("method").mean()
     ordered = merit.sort_values(ascending=False, kind="stable").index.tolist()
-    given = [key for key, cell in view.tables.cells.items() if cell.reducer.is_given]
-    users = set(cells["method"][~cells["reducer"].isin(shipped_flat("reducer")) | cells["cell"].isin(given)])
+    users = users_methods(view)
     baseline = cells["method"][cells["reducer"] == (view.baseline or USUAL_BASELINE)].tolist()[:1]
     own = [method for method in ordered if method in users]
     return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *ordered]))
+
+
+def users_methods(view: View) -> set[str]:
+    given = [key for key, cell in view.tables.cells.items() if cell.reducer.is_given]
+    return set(
+        view.cells["method"][~view.cells["reducer"].isin(shipped_flat("reducer")) | view.cells["cell"].isin(given)]
+    )
 
 
 def picked(series: Iterable[str], first: Sequence[str] = ()) -> list[str]:

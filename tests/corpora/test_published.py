@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from replication.corpora import archives, imdb, newsgroups, ohsumed, reuters
+from replication.corpora import archives, imdb, ohsumed, reuters
 from replication.errors import InputError
 
 
@@ -157,10 +157,3 @@ def test_the_whole_of_ohsumed_has_one_order_for_all_categories():
     assert [text for text, y in zip(virus.documents, virus.y, strict=True) if y] == ohsumed.load_ohsumed().documents[
         :391
     ]
-
-
-@needs(newsgroups)
-def test_newsgroups():
-    corpus = newsgroups.load_newsgroups()
-    assert (len(corpus.classes), corpus.official_test.sum()) == (20, 7_532)
-    assert sum(not text.strip() for text in corpus.documents) == 34

@@ -9,6 +9,7 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.averages import averaged_models, over_dims
 from replication.analysis.choices import TRAITS, Options, by_weighting, mean_scores
+from replication.analysis.folds import holdout_rows
 from replication.analysis.view import View, by
 from replication.report.document import Block, Figure, Section, with_interval
 from replication.report.plots import log_scale, panels
@@ -21,7 +22,7 @@ _POOR_SHARE = 0.6
 
 
 def section(view: View) -> Section | None:
-    if len(view.validation):  # advice read off a test set would be a choice made on it
+    if holdout_rows(view.rows).any():  # advice read off a test set would be a choice made on it
         return None
     scores = mean_scores(view, over_dims(view.main(view.rows)))
     scores = scores[scores.groupby("context")["method"].transform("nunique") >= _MANY_METHODS]

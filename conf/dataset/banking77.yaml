@@ -1,0 +1,3 @@
+_target_: replication.corpora.catalogue.load
+corpus: banking77
+positive: null # one label against the rest

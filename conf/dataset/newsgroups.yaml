@@ -1,0 +1,4 @@
+_target_: replication.corpora.catalogue.load
+corpus: newsgroups
+positive: null # one label against the rest
+headers: false

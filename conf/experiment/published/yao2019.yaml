@@ -1,0 +1,21 @@
+# @package _global_
+# Yao, Mao and Luo, AAAI 2019, Table 2. Their tf-idf is fitted on the training and test texts together.
+defaults:
+  - override /protocol: train_test
+  - override /reducer: null
+  - override /classifier: null
+output: studies/published
+protocol: {reduce_whole_corpus: true}
+reducer:
+  _target_: sklearn.feature_extraction.text.TfidfVectorizer
+  _input_: text
+classifier:
+  _target_: sklearn.multiclass.OneVsRestClassifier
+  estimator: {_target_: sklearn.linear_model.LogisticRegression, solver: liblinear, C: 1.0}
+published: {source: Yao et al. 2019, method: tf-idf and logistic regression}
+hydra:
+  sweeper:
+    grids:
+      - {dataset: mr, published.score: 0.7459}
+      - {dataset: r8, published.score: 0.9374}
+      - {dataset: newsgroups, dataset.headers: true, published.score: 0.8319}

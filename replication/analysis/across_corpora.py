@@ -1,0 +1,69 @@
+"""Statistics in which the corpus is the unit."""
+
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from replication.analysis.statistics import ALPHA, holm
+
+FEWEST_FOR_INTERVALS = 5  # with fewer, even the whole range of the corpora covers too seldom
+_RESAMPLES = 2000
+_DIGITS = 9  # results.csv holds ten
+
+
+def average_ranks(values: np.ndarray) -> np.ndarray:
+    """Along the first axis, from 1 for the least. Equal values share the mean of their ranks."""
+    values = values.round(_DIGITS)
+    return (values[:, None] > values).sum(axis=1) + ((values[:, None] == values).sum(axis=1) + 1) / 2
+
+
+def mean_intervals(values: np.ndarray) -> np.ndarray:
+    """Pointwise 95% bounds (2, methods) on the means of `values` (methods, corpora), from resampling corpora.
+
+    The percentiles are moved outward as Hesterberg advises, since plain ones are too narrow for few corpora.
+    """
+    if (n := values.shape[1]) < FEWEST_FOR_INTERVALS:
+        return np.full((2, len(values)), np.nan)
+    weights = np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES) / n
+    tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, ALPHA / 2))
+    return np.quantile(weights @ values.T, [tail, 1 - tail], axis=0)
+
+
+def signed_rank_p(differences: np.ndarray) -> float:
+    """Wilcoxon's two-sided p without the zeros. It is exact also with ties, where SciPy's takes seconds."""
+    differences = differences[differences.round(_DIGITS) != 0]
+    doubled = (2 * average_ranks(np.abs(differences))).astype(int)
+    smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
+    return min(1.0, 2 * _sums_at_most(tuple(sorted(doubled.tolist())))[smaller])
+
+
+@lru_cache(maxsize=1024)
+def _sums_at_most(ranks: tuple[int, ...]) -> np.ndarray:
+    """The chance that a random subset of them sums to at most 0, 1, 2, …"""
+    chances = np.zeros(sum(ranks) + 1)
+    chances[0] = 1
+    for rank in ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    return chances.cumsum()
+
+
+def pairwise_p(scores: np.ndarray) -> np.ndarray:
+    """For all pairs of the rows of `scores` (methods, corpora), with Holm's correction over the pairs."""
+    pairs, p = list(combinations(range(len(scores)), 2)), np.ones((len(scores), len(scores)))
+    for (i, j), adjusted in zip(pairs, holm([signed_rank_p(scores[i] - scores[j]) for i, j in pairs]), strict=True):
+        p[i, j] = p[j, i] = adjusted
+    return p
+
+
+def tied_groups(p: np.ndarray) -> list[range]:
+    """The longest runs of methods, in the order of `p`, within which no two differ significantly."""
+    groups: list[range] = []
+    for start in range(len(p)):
+        stop = start + 1
+        while stop < len(p) and (p[stop, start:stop] >= ALPHA).all():
+            stop += 1
+        if not groups or stop > groups[-1].stop:
+            groups.append(range(start, stop))
+    return groups

@@ -1,0 +1,83 @@
+"""A study's results among the benchmark's, which ship with the package."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from replication.analysis.answers import Answers
+from replication.analysis.distinctions import setting_rows
+from replication.analysis.results import OUTCOMES, About, Tables
+from replication.errors import InputError
+from replication.experiment import shipped
+from replication.experiment.cell import Cell
+
+_HOW = "Run it with experiment=benchmark, and change only reducer, tokens, weighting, dim, classifier or dataset."
+
+
+def with_benchmark(own: Tables) -> Tables:
+    """Where both have a cell, the study's counts."""
+    if not (shipped.BENCHMARK / "results.csv").is_file():
+        raise InputError(f"{shipped.BENCHMARK} lacks the benchmark's results. Run make benchmark, or install again.")
+    theirs = Tables.read(shipped.BENCHMARK)
+    if set(own.results["cell"]) - set(own.cells):
+        raise InputError(
+            "Checking a study against the benchmark needs its records, or the cells.jsonl.gz of its report."
+        )
+    references = {cell.dataset.name: (cell_id, cell) for cell_id, cell in theirs.cells.items()}
+    for cell_id, cell in own.cells.items():
+        if cell_id not in own.about.outdated:
+            reference_id, reference = references.get(cell.dataset.name) or next(iter(references.values()))
+            _check(cell, reference)
+            if cell.dataset.name in references and cell_id in own.answers:
+                rows = own.answers.predictions(cell_id).row, theirs.answers.predictions(reference_id).row
+                if not np.array_equal(*rows):
+                    raise InputError(f"{cell.title} was tested on other documents than the benchmark's. {_HOW}")
+    return _merged(own, theirs)
+
+
+def _check(cell: Cell, reference: Cell) -> None:
+    if cell.dataset.benchmark is None:
+        raise InputError(f"{cell.title} does not follow the benchmark's protocol. {_HOW}")
+    versions = [(one.dataset.benchmark or {}).get("version") for one in (cell, reference)]
+    if versions[0] != versions[1] or cell.methods_version != reference.methods_version:
+        raise InputError(
+            f"{cell.title} has version {versions[0]} of the protocol and {cell.methods_version} of the methods; the "
+            f"benchmark has {versions[1]} and {reference.methods_version}. Run it again with this release, into a new "
+            "output."
+        )
+    if (cell.protocol.settings, cell.seed) != (reference.protocol.settings, reference.seed):
+        raise InputError(f"{cell.title} has another split than the benchmark: its protocol or seed differs. {_HOW}")
+    if cell.dataset.name == reference.dataset.name and cell.corpus != reference.corpus:
+        raise InputError(
+            f"The corpus {cell.dataset.name} is not the benchmark's: its digest is {cell.corpus[:12]}, not "
+            f"{reference.corpus[:12]}. Leave its dataset.* keys as they are, and check it with fuzzylash corpora "
+            "--fetch."
+        )
+
+
+def _merged(own: Tables, theirs: Tables) -> Tables:
+    cells = theirs.cells | own.cells
+
+    def both(name: str) -> pd.DataFrame:
+        others = getattr(theirs, name)
+        frames = [others[~others["cell"].isin(own.cells)], getattr(own, name)]
+        return pd.concat([frame for frame in frames if len(frame)] or frames[1:], ignore_index=True)
+
+    # Which settings get a column depends on all the cells.
+    settings = pd.DataFrame(setting_rows(list(cells.values())), pd.Index(cells, name="cell")).reset_index()
+    outcomes = both("results")
+    results = settings.merge(outcomes[["cell", *(name for name in OUTCOMES if name in outcomes)]], on="cell")
+    answers = Answers.gathered((cell, own.answers if cell in own.cells else theirs.answers) for cell in cells)
+    about = _both_about(own.about, theirs.about)
+    return Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, answers=answers)
+
+
+def _both_about(own: About, theirs: About) -> About:
+    return replace(
+        own,
+        commands=list(dict.fromkeys([*theirs.commands, *own.commands])),
+        environments=[*theirs.environments, *(made for made in own.environments if made not in theirs.environments)],
+        corpora=theirs.corpora | own.corpora,
+        warnings=theirs.warnings | own.warnings,
+    )

@@ -1,0 +1,44 @@
+"""The benchmark's sample of a corpus: capped in size, and split once and for all."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from replication.corpora.corpus import Corpus
+from replication.errors import InputError
+
+_TEST_SHARE = 1 / 3  # of a corpus without an official test set
+
+
+def capped(corpus: Corpus, train: int, test: int) -> Corpus:
+    """A seeded sample that keeps the classes' shares, with its test set marked as official.
+
+    Of texts that differ only in case and spacing, one is kept (one for each side of an official split), so that no
+    split which we draw, now or inside a method, parts equal texts.
+    """
+    if not isinstance(corpus.documents, list) or corpus.groups is not None:
+        raise InputError("The benchmark samples texts without groups. For this corpus, use experiment=compare.")
+    official = np.zeros(len(corpus.y), bool) if corpus.official_test is None else corpus.official_test
+    first: dict[tuple[str, bool], int] = {}
+    for row, text in enumerate(corpus.documents):
+        first.setdefault((" ".join(text.lower().split()), official[row]), row)
+    rows = np.array(list(first.values()))
+    if corpus.official_test is None:
+        in_test = _stratified(rows, corpus.y, min(test, round(_TEST_SHARE * len(rows))))
+        rest = np.setdiff1d(rows, in_test)
+    else:
+        in_test, rest = _stratified(rows[official[rows]], corpus.y, test), rows[~official[rows]]
+    # In random order, since several corpora are sorted by class or date, and a search's inner folds do not shuffle.
+    kept = np.random.RandomState(0).permutation(np.union1d(_stratified(rest, corpus.y, train), in_test))
+    texts = [corpus.documents[row] for row in kept]
+    return replace(corpus, documents=texts, y=corpus.y[kept], official_test=np.isin(kept, in_test), originals=None)
+
+
+def _stratified(rows: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
+    """Our own draw from a frozen stream, so that no upgrade of a library can change the benchmark."""
+    shuffled = np.random.RandomState(0).permutation(rows)
+    place = np.empty(len(rows))  # within its class, from 0 to 1
+    for label in np.unique(y[rows]):
+        own = y[shuffled] == label
+        place[own] = (np.arange(own.sum()) + 0.5) / own.sum()
+    return shuffled[np.argsort(place, kind="stable")[:size]]

@@ -1,0 +1,49 @@
+"""Scores that papers published, beside ours. The cells carry them, from the key `published`."""
+
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.metrics import METRICS
+from replication.analysis.statistics import TIE
+from replication.analysis.view import View, by
+from replication.report.document import Block, Section, Table, signed
+
+_STATED = ["source", "method", "metric", "score", "tolerance", "remark"]
+
+
+def section(view: View) -> Section | None:
+    stated = [{"cell": key, **cell.published} for key, cell in view.tables.cells.items() if cell.published]
+    if not stated:
+        return None
+    cells = pd.DataFrame(stated).reindex(columns=["cell", *_STATED]).fillna("").add_prefix("their_")
+    cells = view.cells.merge(cells, left_on="cell", right_on="their_cell").sort_values("their_source", kind="stable")
+    rows, remarks = [], []
+    for *values, own in by(cells, *(f"their_{key}" for key in _STATED), "context", "method", "dim", "model"):
+        source, method, name, score, tolerance, remark = values[: len(_STATED)]
+        first = own.iloc[0]
+        corpus, method = names.shown("dataset", first["dataset"]), method or f"{first['method']}, {first['model']}"
+        if name not in METRICS or name not in own or own[name].isna().any():
+            rows.append((source, corpus, method, name, f"{score:g}", "", "", "not measured"))
+            continue
+        metric, ours = METRICS[name], own[name].mean()
+        spread = f" ({metric.spell(own[name].min())} to {metric.spell(own[name].max())})" if len(own) > 1 else ""
+        scale, digits = (100, 2) if metric.in_percent else (1, 3)
+        outcome = f"{'within' if abs(ours - score) <= tolerance + TIE else 'beyond'} {scale * tolerance:g}"
+        scores = metric.spell(score), metric.spell(ours) + spread, signed(scale * (ours - score), digits)
+        rows.append((source, corpus, method, metric.label, *scores, outcome))
+        if remark:
+            remarks.append(f"{source}, {corpus}, {method}: {remark}")
+    table = pd.DataFrame(
+        rows, columns=["source", "corpus", "method", "metric", "published", "ours", "difference", "outcome"]
+    )
+    caption = "Ours is the mean over folds and seeds, with the range of the seeds. Percentages differ by points."
+    blocks: list[Block] = [Table("published", caption, table), *remarks]
+    missed = table[~table["outcome"].str.startswith("within")]
+    findings = [f"{len(table) - len(missed)} of {len(table)} published scores replicate within their tolerance."]
+    if len(missed):
+        listed = [
+            f"{row.method} on {row.corpus} ({row.source}: {row.difference or row.outcome})"
+            for row in missed.itertuples()
+        ]
+        findings.append(f"These do not: {names.enumerated(listed, 4)}.")
+    return Section("Published scores", blocks, findings, "Other papers' scores, rerun")

@@ -1,0 +1,58 @@
+"""For the leaderboard that sorts and filters: a board for every choice, so that the page needs no statistics."""
+
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from replication.analysis.entries import KINDS, Entries, Part
+from replication.analysis.leaderboard import board
+
+_MOST_DIMS = 12
+
+
+def explorer_data(entries: Entries) -> dict[str, Any]:
+    dims = sorted(set(entries.ranked["dim"]) - {0})
+    choices: dict[str, list[Any]] = {
+        "dim": dims if len(dims) <= _MOST_DIMS else [],
+        "classifier": entries.ranked["model"].unique().tolist(),
+        "kind of method": [kind for kind in KINDS if kind in set(entries.kinds)],
+        "kind of corpus": sorted({kind for kinds in entries.corpora.values() for kind in kinds}),
+    }
+    options = [[None, *values] if len(values) > 1 else [None] for values in choices.values()]
+    corpora, boards, scores = list(entries.corpora), {}, {}
+    for choice in product(*map(enumerate, options)):
+        places, (dim, model, kind, corpus_kind) = zip(*choice, strict=True)
+        found = board(entries, Part(dim, model), kind, corpus_kind)
+        rows = [_row(str(entry), row, found.scores.shape[1]) for entry, row in found.table.iterrows()]
+        boards[",".join(map(str, places))] = {"corpora": list(map(corpora.index, found.scores)), "rows": rows}
+        if not (kind or corpus_kind):
+            grid = entries.grid(Part(dim, model)).scores.iterrows()
+            scores[f"{places[0]},{places[1]}"] = {
+                entry: [_number(value, ".3f") for value in own] for entry, own in grid
+            }
+    filters = [
+        {"name": name, "options": ["all" if value is None else str(value) for value in values]}
+        for name, values in zip(choices, options, strict=True)
+    ]
+    against = f"wins, ties, losses against {entries.baseline}" if entries.baseline else "no baseline"
+    headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds"]
+    return {"filters": filters, "headings": headings, "corpora": corpora, "boards": boards, "scores": scores}
+
+
+def _row(entry: str, row: pd.Series, n_corpora: int) -> list[Any]:
+    group = f"has {row['corpora']} of {n_corpora} corpora" if row["corpora"] < n_corpora else row["group"]
+    record: Any = ""
+    if pd.notna(row["wins"]):
+        record = [row["wins"] - row["losses"], "{wins:.0f}–{ties:.0f}–{losses:.0f}".format_map(row)]
+    rank = _number(row["rank"], ".1f", row["rank low"], row["rank high"])
+    score = _number(row["score"], ".3f", row["score low"], row["score high"])
+    seconds = _number(row["seconds"], ".2f") if row["kind"] in KINDS else ""
+    return [entry, row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
+
+
+def _number(value: float, pattern: str, low: float | None = None, high: float | None = None) -> Any:
+    if pd.isna(value):
+        return ""
+    bounds = "" if pd.isna(low) else f" ({low:{pattern}} to {high:{pattern}})"
+    return [round(value, 5), f"{value:{pattern}}{bounds}"]

@@ -1,0 +1,76 @@
+"""The leaderboard's two figures."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from replication.analysis.entries import PRETRAINED, SUPERVISED, UNSTATED, UNSUPERVISED
+from replication.analysis.view import by
+from replication.report.plots import log_scale, whole_numbers
+
+_LOOKS = {
+    UNSUPERVISED: {"color": "#0072B2", "marker": "o"},
+    SUPERVISED: {"color": "#D55E00", "marker": "s"},
+    PRETRAINED: {"color": "#009E73", "marker": "^"},
+    UNSTATED: {"color": "#882255", "marker": "D"},
+}
+
+
+def draw_critical_difference(canvas: Any, data: pd.DataFrame, groups: list[range]) -> None:
+    """Demšar's diagram, for rows in order of rank. Heights are counted in lines of text."""
+    n, ranks, bars = len(data), data["rank"].to_numpy(), [group for group in groups if len(group) > 1]
+    left, first_line = (n + 1) // 2, 1 + 0.45 * len(bars)
+    axes = canvas.subplots()
+    canvas.set_figheight(0.85 + 0.18 * (first_line + left))
+    axes.set(xlim=(1, n), ylim=(first_line + left - 0.5, 0), yticks=[], xlabel="Mean rank")
+    axes.xaxis.set_label_position("top")
+    axes.xaxis.tick_top()
+    whole_numbers(axes.xaxis)
+    for side, spine in axes.spines.items():
+        spine.set_visible(side == "top")
+    for place, (method, kind, rank) in enumerate(data[["method", "kind", "rank"]].to_numpy()):
+        is_left, look = place < left, _LOOKS[kind]
+        depth, edge = first_line + (place if is_left else n - 1 - place), 1 if is_left else n
+        axes.plot([rank, rank, edge], [0, depth, depth], color=look["color"], linewidth=0.6, clip_on=False)
+        axes.plot(edge, depth, **look, linestyle="", clip_on=False, gid=kind)
+        side = {"xytext": (-6, 0), "ha": "right"} if is_left else {"xytext": (6, 0), "ha": "left"}
+        axes.annotate(f"{method} ({rank:.1f})", (edge, depth), textcoords="offset points", va="center", **side)
+    for level, group in enumerate(bars):
+        axes.plot(ranks[[group[0], group[-1]]], [0.55 + 0.45 * level] * 2, color="black", linewidth=2.2, clip_on=False)
+    _legend(canvas, axes)
+
+
+def draw_score_against_time(canvas: Any, data: pd.DataFrame, label: str) -> None:
+    axes, data = canvas.subplots(), data.assign(seconds=data["seconds"].clip(lower=1e-3))
+    canvas.set_figheight(3.8)
+    for kind, rows in by(data, "kind"):
+        axes.plot(rows["seconds"], rows["score"], **_LOOKS[kind], linestyle="", gid=kind)
+    axes.set(xlabel="CPU seconds to fit the reducer", ylabel=label, xscale="log")
+    axes.margins(x=0.15, y=0.08)
+    log_scale(axes, "x")
+    _legend(canvas, axes)
+    canvas.draw_without_rendering()
+    _name_points(axes, data["method"].tolist(), data[["seconds", "score"]].to_numpy(float))
+
+
+def _name_points(axes: Any, labels: list[str], points: np.ndarray) -> None:
+    """Each label takes the nearest place that covers no point and no earlier label."""
+    taken, dots = list[Any](), axes.transData.transform(points)
+    for label, point in zip(labels, points, strict=True):
+        text = axes.annotate(label, point, (0, 0), textcoords="offset points", va="center", fontsize=7, in_layout=False)
+        for rise, side in product((0, 6, -6, 13, -13, 21, -21, 30, -30), (1, -1)):
+            text.set(position=(5 * side, rise), ha="left" if side > 0 else "right")
+            box = text.get_window_extent().padded(1.5)
+            if not (box.count_overlaps(taken) or box.count_contains(dots)):
+                break
+        taken.append(box)
+        if abs(rise) > 6:
+            line = {"arrowstyle": "-", "linewidth": 0.4, "color": "#555555", "shrinkA": 0}
+            axes.annotate("", point, text.get_position(), textcoords="offset points", arrowprops=line)
+
+
+def _legend(canvas: Any, axes: Any) -> None:
+    entries = {line.get_gid(): line for line in axes.lines if line.get_gid()}
+    canvas.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=len(entries))
