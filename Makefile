@@ -2,12 +2,13 @@ PYTHON ?= python3
 STUDY ?= $(firstword $(wildcard studies/paper studies/demo studies/*))
 BIN := .venv/bin
 READY := .venv/.installed
+EMBEDDINGS := .venv/.embeddings
 RUN := $(BIN)/fuzzylash run -m
 # Copies a study's report, with its tables, to where it is committed.
 PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
-.PHONY: help demo paper readings lsa beyond report verify ui test lint wheel bench agreement lock
+.PHONY: help demo paper readings draws topics lsa beyond benchmark published report verify ui test lint wheel bench coverage agreement lock
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
@@ -15,6 +16,10 @@ help: ## list the targets
 $(READY): pyproject.toml requirements.lock
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+$(EMBEDDINGS): $(READY)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[embeddings]'
 	touch $@
 
 demo: $(READY) ## the paper's grid on the shipped sample; needs no corpus
@@ -28,13 +33,20 @@ paper: $(READY) ## the paper's study, three seeds, into reports/paper
 	$(PUBLISH)
 
 readings: $(READY) ## every fair reading of the paper, into reports/readings
+draws: $(READY) ## the paper's grid on 30 draws of Ohsumed, into reports/draws
+topics: $(READY) ## FC against SVD on 33 other topics, into reports/topics
 lsa: $(READY) ## LSA on IMDB, into reports/lsa
 beyond: $(READY) ## other weights, fuzzifiers and reducers, into reports/beyond
-readings lsa beyond:
+benchmark: $(EMBEDDINGS) ## every reducer on 15 corpora, into reports/benchmark
+readings draws topics lsa beyond benchmark:
 	$(RUN) experiment=$@
 	$(PUBLISH)
 
-report: $(READY) ## rebuild the committed reports from their results.csv (or REPORTS=reports/paper)
+published: $(EMBEDDINGS) ## other papers' scores, into reports/published
+	for file in conf/experiment/published/*.yaml; do $(RUN) experiment=published/$$(basename $$file .yaml) || exit 1; done
+	$(PUBLISH)
+
+report: $(READY) ## rebuild the committed reports from their tables, with HTML, PDF and LaTeX (or REPORTS=reports/paper)
 	for folder in $(REPORTS); do $(BIN)/fuzzylash report $$folder --to $$folder || exit 1; done
 
 verify: $(READY) ## recompute a few cells of each committed report
@@ -58,10 +70,13 @@ wheel: ## build the wheel, and run it in a clean environment outside the checkou
 bench: $(READY) ## measure the tables of docs/performance.md
 	$(BIN)/python -m benchmarks.speed
 
+coverage: $(READY) ## simulate how often the intervals cover, into reports/coverage
+	$(BIN)/python -m benchmarks.coverage reports/coverage
+
 agreement: $(READY) ## compare with Weka and the paper's toolchain, into reports/agreement
 	$(BIN)/python -m benchmarks.agreement reports/agreement
 
 lock: $(READY) ## pin the dependencies anew
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file requirements.lock

@@ -52,8 +52,9 @@ class Entries:
         self.ranked = self.cells[self.cells["kind"].isin(KINDS)]
         name = view.baseline or USUAL_BASELINE
         baselines = self.cells[(cells["reducer"] == name) | (cells["shipped_reducer"] == name)]
-        ordered = baselines.sort_values(["shipped_reducer", "is_pretrained"], ascending=[False, True], kind="stable")
-        self.baseline: str | None = next(iter(ordered["entry"][ordered["kind"] != FLOOR]), None)
+        # Of several, that which was run most, and at a tie that with the plainest label.
+        sizes = baselines["entry"][baselines["kind"] != FLOOR].value_counts()
+        self.baseline: str | None = min(sizes.index, key=lambda entry: (-sizes[entry], len(entry)), default=None)
         self._grids: dict[Part, Grid] = {}
 
     def grid(self, part: Part) -> Grid:

@@ -10,6 +10,7 @@ from replication.analysis.entries import PRETRAINED, SUPERVISED, UNSTATED, UNSUP
 from replication.analysis.view import by
 from replication.report.plots import log_scale, whole_numbers
 
+_MOST_NAMED = 24
 _LOOKS = {
     UNSUPERVISED: {"color": "#0072B2", "marker": "o"},
     SUPERVISED: {"color": "#D55E00", "marker": "s"},
@@ -58,12 +59,13 @@ def draw_score_against_time(canvas: Any, data: pd.DataFrame, label: str) -> None
 def _name_points(axes: Any, labels: list[str], points: np.ndarray) -> None:
     """Each label takes the nearest place that covers no point and no earlier label."""
     taken, dots = list[Any](), axes.transData.transform(points)
-    for label, point in zip(labels, points, strict=True):
+    for label, point in zip(labels[:_MOST_NAMED], points, strict=False):
         text = axes.annotate(label, point, (0, 0), textcoords="offset points", va="center", fontsize=7, in_layout=False)
         for rise, side in product((0, 6, -6, 13, -13, 21, -21, 30, -30), (1, -1)):
             text.set(position=(5 * side, rise), ha="left" if side > 0 else "right")
             box = text.get_window_extent().padded(1.5)
-            if not (box.count_overlaps(taken) or box.count_contains(dots)):
+            is_inside = axes.bbox.count_contains(box.get_points()) == 2
+            if is_inside and not (box.count_overlaps(taken) or box.count_contains(dots)):
                 break
         taken.append(box)
         if abs(rise) > 6:

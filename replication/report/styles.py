@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import pandas as pd
+
 from replication.analysis import names
+from replication.analysis.averages import over_dims
 from replication.analysis.baseline import USUAL_BASELINE
 from replication.analysis.identity import shipped_flat
 from replication.analysis.view import View
@@ -22,7 +25,7 @@ Style = dict[str, Any]  # for axes.plot; `gid` is its entry in the legend
 
 
 def leaders(view: View) -> list[str]:
-    """The methods in the order in which figures pick them out: the user's, the baseline, then by their best score."""
+    """The order in which figures pick methods out: the user's, the baseline, the best fuzzy one, then by score."""
     cells, metric = view.main(view.cells), view.metric
     merit = metric.direction * cells[metric.name] if metric else cells["f1"]
     merit = merit.groupby([cells["method"], cells["ground"]]).max().groupby("method").mean()
@@ -30,7 +33,9 @@ def leaders(view: View) -> list[str]:
     users = users_methods(view)
     baseline = cells["method"][cells["reducer"] == (view.baseline or USUAL_BASELINE)].tolist()[:1]
     own = [method for method in ordered if method in users]
-    return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *ordered]))
+    swept = over_dims(cells)
+    fuzzy = pd.Index(ordered).intersection(swept["method"][swept["is_fuzzy"]].unique(), sort=False)
+    return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *fuzzy[:1], *ordered]))
 
 
 def users_methods(view: View) -> set[str]:
@@ -51,17 +56,27 @@ def styles(series: Iterable[str], first: Sequence[str] = ()) -> dict[str, Style]
     labels = list(dict.fromkeys(series))
     shown = picked(labels, first)
     looks: dict[str, Style] = dict.fromkeys(labels, _GREY)
-    free = list(_SHIPPED_COLOURS)
-    for slot, label in enumerate(_SHIPPED):
-        if label in shown:
-            usual = _SHIPPED_COLOURS[slot % len(_SHIPPED_COLOURS)]
-            free.remove(colour := usual if usual in free else free[-1])
-            marker, line = _SHIPPED_MARKERS[slot % len(_SHIPPED_MARKERS)], _LINES[slot % len(_LINES)]
-            looks[label] = {"color": colour, "marker": marker, "linestyle": line, "gid": label}
+    # The leaders' colours are settled first, even in a figure that lacks some of them, so that all figures agree.
+    colours = _colours([label for label in first[:MOST_PICKED] if label in _SHIPPED], {})
+    colours = {label: colour for label, colour in colours.items() if label in shown}
+    for label, colour in _colours([label for label in shown if label in _SHIPPED], colours).items():
+        slot = _SHIPPED.index(label)
+        marker, line = _SHIPPED_MARKERS[slot % len(_SHIPPED_MARKERS)], _LINES[slot % len(_LINES)]
+        looks[label] = {"color": colour, "marker": marker, "linestyle": line, "gid": label}
     for slot, label in enumerate(label for label in shown if label not in _SHIPPED):
         marker, line = _OTHER_MARKERS[slot], _LINES[slot]
         looks[label] = {"color": _OTHER_COLOURS[slot], "marker": marker, "linestyle": line, "gid": label}
     return looks
+
+
+def _colours(labels: list[str], settled: dict[str, str]) -> dict[str, str]:
+    colours = dict(settled)
+    for slot, label in enumerate(_SHIPPED):
+        if label in labels and label not in colours:
+            free = [colour for colour in _SHIPPED_COLOURS if colour not in colours.values()]
+            usual = _SHIPPED_COLOURS[slot % len(_SHIPPED_COLOURS)]
+            colours[label] = usual if usual in free else free[-1]
+    return colours
 
 
 def grey_remark(series: Iterable[str], first: Sequence[str]) -> str:

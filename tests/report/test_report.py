@@ -136,7 +136,7 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     assert "80.00%" in best
     assert "0 other" in alike
     assert "is 20: NMF" in smallest
-    assert "clear wins go to NMF (3 of 3), and clear losses to none" in baseline
+    assert "SVD is clearly beaten by NMF in 3 of 3, and clearly beats none" in baseline
 
 
 def test_holdout_chooses_on_validation_and_reports_test():

@@ -54,13 +54,13 @@ def _finding(leads: Leads, tally: pd.DataFrame, metric: Metric) -> str:
 
     def those(column: str) -> str:
         counted = [
-            f"{name} ({n} of {of})" for name, n, of in zip(tally["reducer"], tally[column], total, strict=True) if n
+            f"{name} in {n} of {of}" for name, n, of in zip(tally["reducer"], tally[column], total, strict=True) if n
         ]
         return names.enumerated(counted, 3) or "none"
 
     if not tally[["better", "worse"]].to_numpy().any():
         return f"{leads.ground}: at equal dim, no reducer clearly differs from {leads.baseline} in {metric.label}."
     return (
-        f"{leads.ground}: in comparisons of {metric.label} with {leads.baseline}, "
-        f"clear wins go to {those('better')}, and clear losses to {those('worse')}."
+        f"{leads.ground}: in {metric.label} at equal dim, {leads.baseline} is clearly beaten by {those('better')}, "
+        f"and clearly beats {those('worse')}."
     )

@@ -65,8 +65,7 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
             "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
             "With more than two classes, it is the mean of each against the rest."
         )
-        order = [method for method in view.cells["method"].unique() if method in set(data["method"])]
-        blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, order=order)))
+        blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, first=leaders(view))))
     return blocks
 
 
@@ -95,8 +94,8 @@ def _per_class(view: View, cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns).rename_axis("class").reset_index().sort_values("F1", kind="stable")
 
 
-def _draw(canvas: Any, data: pd.DataFrame, order: list[str]) -> None:
-    look = styles(order)
+def _draw(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+    look = styles(data["method"], first)
     for axes, rows in panels(canvas, data, ("ground",), 2, 2.7):
         for method, curve in by(rows, "method"):
             axes.plot(curve["recall"], curve["precision"], **look[method], markevery=(4, 10))

@@ -39,8 +39,8 @@ def section(view: View) -> Section | None:
     blocks: list[Block] = [
         *([_what_to_use(entries)] if advises else []),
         _table(entries, whole),
-        *_figures(view, entries, whole),
-        Table("leaderboard_by_corpus", caption, by_corpus),
+        *(_figures(view, entries, whole) if advises else []),
+        Table("leaderboard_by_corpus", caption, by_corpus, rows_in_page=_rows_in_page(n)),
         Explorer(partial(explorer_data, entries)),
     ]
     findings = [*_own_places(view, entries, whole), *_findings(entries)] if advises else []
@@ -146,15 +146,14 @@ def _table(entries: Entries, whole: Board) -> Table:
     formats = dict.fromkeys(["wins", "ties", "losses"], ".0f") | dict.fromkeys(
         ["mean rank", "rank low", "rank high"], ".1f"
     )
-    return Table("leaderboard", caption, table, formats, rows_in_page=60)
+    return Table("leaderboard", caption, table, formats, rows_in_page=_rows_in_page(n))
 
 
 def _figures(view: View, entries: Entries, whole: Board) -> Iterator[Figure]:
     ranked = whole.ranked.rename_axis("method").reset_index()
-    if len(ranked) > 1:
-        caption = "Critical-difference diagram. A bar joins methods of which no two differ significantly."
-        draw = partial(draw_critical_difference, groups=tied_groups(whole.p.to_numpy()))
-        yield Figure("critical_difference", caption, ranked[["method", "kind", "rank", "group"]], draw)
+    caption = "Critical-difference diagram. A bar joins methods of which no two differ significantly."
+    draw = partial(draw_critical_difference, groups=tied_groups(whole.p.to_numpy()))
+    yield Figure("critical_difference", caption, ranked[["method", "kind", "rank", "group"]], draw)
     if len(timed := ranked[ranked["kind"] != PRETRAINED].dropna(subset="seconds")) > 1:
         caption = "Score against the time of one fit, both averaged over corpora and dims."
         if (ranked["kind"] == PRETRAINED).any():
@@ -163,3 +162,7 @@ def _figures(view: View, entries: Entries, whole: Board) -> Iterator[Figure]:
             caption += " The times come from several runs, perhaps on different machines."
         draw = partial(draw_score_against_time, label=f"Mean {entries.metric.label}")
         yield Figure("score_against_time", caption, timed[["method", "kind", "score", "seconds"]], draw)
+
+
+def _rows_in_page(n_corpora: int) -> int:
+    return 60 if n_corpora >= _FEWEST_FOR_ADVICE else 15
