@@ -26,8 +26,7 @@ class StudySweeper(Sweeper):
     """Checks the whole grid first, skips finished cells, and hands the rest to any launcher in batches."""
 
     def __init__(self, params: Any, grids: Any, adapt: bool, cells_per_job: int | None) -> None:
-        self.params = params
-        self.grids = grids
+        # Hydra resolves `params` and `grids` twice, which undoes an escaped \${seed}. So sweep reads the config.
         self.adapt = adapt
         self.cells_per_job = cells_per_job
 
@@ -41,8 +40,9 @@ class StudySweeper(Sweeper):
         from replication.commands.run import command_line
 
         assert self.hydra_context is not None and self.config is not None
-        cells = expand(self.hydra_context.config_loader, self.config, grids_of(self.params, self.grids), arguments)
         hydra = self.config.hydra
+        grids = grids_of(hydra.sweeper.params, hydra.sweeper.grids)
+        cells = expand(self.hydra_context.config_loader, self.config, grids, arguments)
         is_local = hydra.launcher._target_.endswith(_ON_THIS_MACHINE)
         # Hydra's local launchers compose the config anew for each job, so ours stand in where they can.
         through_hydra = not is_local or _customises_jobs(hydra)

@@ -77,11 +77,11 @@ def test_readings_with_identical_results_count_once():
     assert section.blocks[-1].data["same as"].tolist() == ["", "", "default"]
 
 
-def test_each_draw_has_its_own_seed():
-    pairs = {
-        (cell.seed, cell.dataset.settings["draw_seed"]) for cell in compose_sweep(["experiment=draws", "dim=10"]).cells
-    }
-    assert pairs == {(i, i) for i in range(30)}
+def test_each_draw_has_its_own_seed(command, monkeypatch):
+    swept = []
+    monkeypatch.setattr("replication.commands.sweep.run_sweep", lambda config, cells, *rest: swept.extend(cells))
+    assert command("run", "experiment=draws", "dim=10", "hydra/launcher=basic").status == 0
+    assert {(cell.seed, cell.dataset.settings["draw_seed"]) for cell in swept} == {(i, i) for i in range(30)}
 
 
 @pytest.mark.parametrize(("overrides", "starts"), [([], 2), (["reducer.n_init=3"], 3)])
