@@ -14,9 +14,12 @@ from replication.experiment.lifeline import collect_garbage_seldom
 
 _COMMANDS = {
     "run": "run a cell or a sweep (a Hydra application)",
+    "inspect": "show what is read from a corpus, and what may be wrong with it",
     "report": "write a study's report, figures and tables",
     "time": "time a study's reducers, uncached, in documents and dimensions",
-    "export": "fit one setting on a whole corpus; write its features and a model",
+    "errors": "write a study's held-out mistakes, with their texts",
+    "export": "fit a study's best setting on the whole corpus; write its features and a model",
+    "predict": "label a file with an exported model",
     "corpora": "list the published corpora, or fetch them",
     "verify": "recompute cells and compare them with a study's results",
     "sync": "send a study's records to MLflow",

@@ -23,7 +23,7 @@ from replication.experiment.study import Study
 from replication.publish import Options, sections, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib
-from replication.report.sections import baseline, curves, provenance, ranking
+from replication.report.sections import baseline, curves, provenance, ranking, repeats
 
 
 class Comparison:
@@ -92,7 +92,7 @@ class Comparison:
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
         view, metric = View.of(self._tables, baseline=self._baseline), METRICS["f1"]
         ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
-        parts = (provenance.gaps(view), ranked, baseline.section(view, metric))
+        parts = (provenance.gaps(view), repeats.section(view), ranked, baseline.section(view, metric))
         findings = [text for part in parts if part for text in part.findings]
         tables = [block for block in ranked.blocks if isinstance(block, Table)]
         return findings, [formatted(table)[: table.rows_in_page] for table in tables]

@@ -1,10 +1,23 @@
 """The error that the command line shows without a traceback, and the advice that such errors share."""
 
 import errno
+from typing import Self
 
 
 class InputError(ValueError):
     """Something the user can mend. The message names the cause and the remedy."""
+
+
+class Quoting(str):
+    """A note that quotes the user's texts. That is for the screen: records and reports keep only `unquoted`."""
+
+    unquoted: str
+
+    def __new__(cls, note: str, quotation: str = "") -> Self:
+        printable = "".join(letter if letter.isprintable() else " " for letter in quotation)
+        self = super().__new__(cls, f"{note} {printable}".strip())
+        self.unquoted = note
+        return self
 
 
 QUOTING = """A value with spaces, commas or accents needs two pairs of quotes: "dataset.path='my data, é.csv'\""""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from replication.analysis import names
 from replication.analysis.collect import collect
+from replication.analysis.maps import best_maps
 from replication.analysis.metrics import METRICS
 from replication.analysis.rankings import rankings
 from replication.analysis.results import Tables
@@ -25,11 +26,13 @@ from replication.report.sections import (
     classes,
     confusion,
     curves,
+    document_map,
     fuzzifiers,
     leaderboard,
     provenance,
     ranking,
     reducers,
+    repeats,
     tuning,
     weightings,
 )
@@ -64,7 +67,7 @@ def sections(view: View) -> list[Section]:
         details = []
     else:
         details = _of_benchmark(view) or _details(view)
-    return [provenance.gaps(view), *answers, *details, provenance.origin(view)]
+    return [provenance.gaps(view), repeats.section(view), *answers, *details, provenance.origin(view)]
 
 
 def page(view: View) -> Page:
@@ -102,10 +105,10 @@ def _details(view: View) -> list[Section]:
     all_readings, claims = readings.section(view), verdict.section(view)
     if all_readings and claims:  # the readings' findings include the default's
         claims.findings = []
-    board = leaderboard.section(view)
+    board, lsa = leaderboard.section(view), lsa_notes.section(view)
     found = [
         all_readings,
-        lsa_notes.section(view),
+        lsa,
         claims,
         board if board and board.findings else None,
         advice.section(view),
@@ -119,6 +122,7 @@ def _details(view: View) -> list[Section]:
         variants.section(view),
         tuning.section(view),
         confusion.section(view),
+        None if claims or lsa else document_map.section(view),
         reducers.prototypes(view),
         reducers.cost(view),
         reducers.top_terms(view),
@@ -135,7 +139,10 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     if reuse and (old := Manifest.read(folder)) and old.version == version and old.is_whole(folder):
         return old
     check_is_free(folder)
-    written = page(View.of(tables, options.metric, options.margin, options.baseline))
+    view = View.of(tables, options.metric, options.margin, options.baseline)
+    written = page(view)
+    if any(section.title == document_map.TITLE for section in written.sections):
+        files["map.csv"] = to_csv(best_maps(view)).encode()  # so that the folder alone can draw it again
     files |= rendered(written, options.formats, options.width)
     manifest = Manifest(version, sorted(files), written.opening)
     write_files(folder, files, manifest)

@@ -1,6 +1,8 @@
 import subprocess
 import sys
+from functools import partial
 
+import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -33,6 +35,14 @@ from replication.classifiers.forest import SklearnForest
 )
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+def test_every_transformer_names_its_features():
+    X, y = np.random.default_rng(0).poisson(1.0, (30, 8)), np.arange(30) % 2
+    classes = [found for found in map(partial(getattr, ours), ours.__all__) if hasattr(found, "transform")]
+    assert ours.FuzzyCMeans in classes
+    for fitted in (cls().fit(X, y) for cls in classes):
+        assert len(fitted.get_feature_names_out()) == fitted.transform(X).shape[1], fitted
 
 
 def loaded_by(code):

@@ -1,4 +1,5 @@
 # @package _global_
+# docs/your-corpus.md explains these keys. null leaves each to the file.
 defaults:
   - override /protocol: strict
 
@@ -6,10 +7,18 @@ dataset:
   _target_: replication.corpora.custom.load_custom
   path: ???
   name: null # in figures and tables; by default, the file's
-  text: null # column; found if it is clear
-  label: null # column; found if it is clear
-  group: null # column whose equal values stay in one fold
+  text: null # column, dotted path, or a list of them to join; found if it is clear
+  label: null # column or dotted path; found if it is clear
+  labels: null # file with one label per line
+  label_separator: null # between the several labels of a row
   positive: null # one label against the rest
-  labels: null # file with one label per line, for a matrix that holds none
+  id: null # column that names the rows in predictions and exports
+  group: null # column whose equal values stay in one fold
+  group_repeats: null # true keeps equal documents in one fold
+  split: null # column that says train, validation or test
+  test: null # file or folder with the test set
+  format: null # if the suffix does not tell
+  delimiter: null # such as @, tab or space
+  quote: null # single, double or none
   sheet: null # of a workbook
   encoding: null # if not UTF-8, UTF-16 or Windows-1252

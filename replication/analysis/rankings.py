@@ -7,9 +7,11 @@ from math import nan
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.metrics import Metric
+from replication.analysis.metrics import METRICS, Metric
 from replication.analysis.pairing import cells_by
+from replication.analysis.results import setting_columns
 from replication.analysis.view import View, by
+from replication.errors import InputError
 
 SETTING = ["preparation", "method", "dim", "model"]
 
@@ -25,15 +27,29 @@ class Ranking:
     honest_best: float = nan  # the best's score, less what picking it on the same folds adds
 
 
-def rankings(view: View, metric: Metric) -> Iterator[Ranking]:
+def rankings(view: View, metric: Metric, intervals: bool = True) -> Iterator[Ranking]:
     """A setting that lacks the metric is not ranked."""
     for ground, everything in by(view.main(view.rows), "ground"):
         if (rows := everything.dropna(subset=metric.name)).empty:
             continue
-        ranking = _rank(view, ground, unprepared(rows), metric)
+        ranking = _rank(view, ground, unprepared(rows), metric, intervals)
         if lacking := len(unprepared(everything).drop_duplicates(SETTING)) - len(ranking.table):
             ranking.basis += f" {lacking} setting(s) have no {metric.label} and are left out."
         yield ranking
+
+
+def best_cell(view: View) -> str:
+    """The ID of the cell that stands for the best setting: that of its lowest seed."""
+    metric = view.metric or METRICS["f1"]
+    winners = [ranking.table["cell"].iloc[0] for ranking in rankings(view, metric, intervals=False)]
+    if len(winners) > 1:
+        results = view.tables.results
+        cells = results[results["cell"].isin(winners)].drop_duplicates("cell")
+        keys = [key for key in setting_columns(results) if cells[key].nunique() > 1]
+        key = min(keys, key=lambda key: (not key.startswith(("dataset", "protocol")), key == "dataset.digest"))
+        choices = " or ".join(f"{key}={value}" for value in cells[key].unique())
+        raise InputError(f"The study has {len(winners)} corpora or protocols, each with its best. Add {choices}.")
+    return winners[0]
 
 
 def unprepared(rows: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +59,7 @@ def unprepared(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop_duplicates(["ground", *SETTING, "seed", "fold"])
 
 
-def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric) -> Ranking:
+def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric, intervals: bool) -> Ranking:
     majority_rate = rows["majority_rate"].mean()
     validation = unprepared(view.validation[view.validation["cell"].isin(rows["cell"])]).dropna(subset=metric.name)
     chosen_on = validation if len(validation) else rows
@@ -64,7 +80,7 @@ def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric) -> Rankin
     else:
         basis = "The settings share no folds, so there are no intervals."
     ranking = Ranking(ground, table.reset_index(), basis, majority_rate)
-    if len(shared):
+    if len(shared) and intervals:
         _add_intervals(ranking, view, rows, metric)
     ranking.table = ranking.table.sort_values(["merit", "dim"], ascending=[False, True], kind="stable")
     return ranking

@@ -32,8 +32,9 @@ DIAGNOSTICS = (
 RECALL_COLUMNS = [f"at_{round(100 * recall)}" for recall in RECALLS]
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
 _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count", "component", "seconds", "rounds"}
+_NUMERIC |= {"x", "y", "variance_x", "variance_y"}
 _CELLS = "cells.jsonl.gz"
-_OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning", "precision_recall")
+_OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning", "precision_recall", "map")
 
 
 def _no_rows() -> pd.DataFrame:
@@ -94,6 +95,7 @@ class Tables:
     about: About = field(default_factory=About)
     precision_recall: pd.DataFrame = field(default_factory=_no_rows)
     answers: Answers = field(default_factory=Answers)
+    map: pd.DataFrame = field(default_factory=_no_rows)  # for a folder without records
     records: Study | None = None  # if the tables were collected from them
 
     @classmethod

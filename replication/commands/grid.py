@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -19,10 +20,11 @@ from omegaconf import DictConfig, OmegaConf
 
 from replication.commands.job_loader import JobLoader
 from replication.errors import InputError
-from replication.experiment.cell import GROUPS, Cell, Choice, KeyPath
+from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, Choice, KeyPath
 
 MAX_CELLS = 50_000
-_UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name")
+_UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name", "dataset.id")
+_MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a label may be spelt so
 _UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
 _PLAIN_VALUES = ("dim", "seed")
 Result = TypeVar("Result")
@@ -103,13 +105,19 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
         # A method that an experiment defines itself, in place of a file, goes by the experiment's name.
         name = choices.get(group) or str(choices.get("experiment")).rpartition("/")[2]
         chosen[group] = Choice(name, settings, dim_at=dim_at)
+    if chosen["dataset"].is_users_corpus:
+        typed = [key for key in _MAY_SAY_NULL if f"dataset.{key}" in overridden]
+        nulls = {key: "null" for key in typed if chosen["dataset"].settings.get(key) is None}
+        chosen["dataset"] = chosen["dataset"].with_settings(**nulls)
+    if not any(key_of(text).partition(".")[0] in ("protocol", "folds") for text in overrides):
+        chosen["protocol"] = replace(chosen["protocol"], is_default=True)
     return Cell(
         **chosen,
         dim=config.dim,
         seed=config.seed,
         decimals=config.decimals,
         reading=choices.get("reading"),
-        overridden=[key for key in overridden if key != "dataset.name"],
+        overridden=[key for key in overridden if key.removeprefix("dataset.") not in NAMING_KEYS],
         only={group: list(names) for group, names in config.get("only", {}).items()},
         published=_published(config),
     )
@@ -204,8 +212,8 @@ def _check_sweepable(override: Override) -> None:
         return
     if key in _UNSWEPT and len(list(override.sweep_string_iterator())) > 1:
         raise InputError(f"{key} takes one value. Run one command for each.")
-    if key == "dataset.path" and Path(path := (override.input_line or "").partition("=")[2]).exists():
-        raise InputError(f"Hydra reads a comma as a list. Quote the path twice: \"dataset.path='{path}'\"")
+    if key in ("dataset.path", "dataset.test") and Path(path := (override.input_line or "").partition("=")[2]).exists():
+        raise InputError(f"Hydra reads a comma as a list. Quote the path twice: \"{key}='{path}'\"")
 
 
 def _dim_places(unresolved: Any) -> list[KeyPath] | None:

@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from replication.errors import InputError
+
 
 def user_path(text: str) -> Path:
     """A shell leaves ~ alone inside quotes, and after --option=."""
@@ -12,12 +14,27 @@ def user_path(text: str) -> Path:
 
 def add_stored_study(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", type=user_path, help="the output folder of a sweep, or a report's folder")
+    add_whereabouts(parser)
+
+
+def add_whereabouts(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config-dir", type=user_path, metavar="DIR", help="with your own methods, if the study used any"
     )
     parser.add_argument(
         "--corpus", type=user_path, metavar="PATH", help="where a custom corpus lies now, if it has moved"
     )
+
+
+def add_metric(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--metric", help="by which the best setting is chosen (default: f1)")
+
+
+def conditions(words: list[str]) -> dict[str, list[str]]:
+    """From KEY=A,B …, which choose a study's cells."""
+    if bare := [word for word in words if "=" not in word]:
+        raise InputError(f"Cells are chosen by KEY=VALUE, such as reducer=svd dim=10,50; got {bare[0]}.")
+    return {key: values.split(",") for key, _, values in (word.partition("=") for word in words)}
 
 
 def make_importable(config_dir: Path | None) -> None:

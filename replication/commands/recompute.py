@@ -12,22 +12,25 @@ from pathlib import Path
 
 import yaml
 
-from replication.commands.options import make_importable
+from replication.analysis.collect import open_tables
+from replication.analysis.rankings import best_cell
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.commands.options import conditions, make_importable
 from replication.errors import InputError
-from replication.experiment.cell import GROUPS, METHODS_VERSION, Cell, Choice, targets
+from replication.experiment.cell import FILE_READER, GROUPS, METHODS_VERSION, Cell, Choice, targets
 from replication.experiment.corpus_cache import saved_corpus
 from replication.experiment.plan import Planner
+from replication.experiment.requests import as_last_requested
 from replication.experiment.shipped import CONF
 from replication.experiment.study import Study
 
-_FILE_READER = "replication.corpora.custom.load_custom"
-
 
 @contextmanager
-def fresh_planner(study: Path) -> Iterator[Planner]:
+def fresh_planner(study: Path, quiet: bool = False) -> Iterator[Planner]:
     """Of the study's cache it reads only a corpus that was given in memory, and it writes nothing there."""
     with tempfile.TemporaryDirectory() as folder:
-        yield Planner(Path(folder), partial(print, file=sys.stderr), Study(study).cache)
+        yield Planner(Path(folder), None if quiet else partial(print, file=sys.stderr), Study(study).cache)
 
 
 def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple[str, ...] = GROUPS) -> list[str]:
@@ -47,9 +50,27 @@ def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple
     return ids
 
 
-def stored_cell(cell: Cell, given: argparse.Namespace) -> Cell:
+def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, str, Cell]:
+    """The study, and its best cell among those that KEY=VALUE allow. dataset.id= names the documents."""
+    where = conditions(words)
+    id_column = where.pop("dataset.id", None)
+    tables = open_tables(given.study)
+    cell_id = best_cell(View.of(tables.where(where) if where else tables, given.metric))
+    if cell_id not in tables.cells:
+        raise InputError(f"{given.study} lacks its cells' settings, which lie in the records or in cells.jsonl.gz.")
+    if cell_id in tables.about.outdated:
+        raise InputError("That result is outdated: its corpus or its method's code has changed. Run its sweep again.")
+    cell = tables.cells[cell_id]
+    if id_column is not None and cell.dataset.settings.get("_target_") != FILE_READER:
+        raise InputError("dataset.id names a column of your own file, and this study's corpus came from none.")
+    naming = {} if id_column is None else {"id": ",".join(id_column)}
+    cell = as_last_requested(cell, given.study)
+    return tables, cell_id, replace(cell, dataset=cell.dataset.with_settings(**naming))
+
+
+def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] = GROUPS) -> Cell:
     """The settings name code to run, and may be a stranger's: only what the user's own configs name is allowed."""
-    runnable = [choice.settings for choice in cell.choices.values() if not choice.is_given]
+    runnable = [choice.settings for group, choice in cell.choices.items() if group in groups and not choice.is_given]
     # An interpolation in a method could name other code, and a pipeline's memory is a folder of pickles.
     methods = [choice.settings for group, choice in cell.choices.items() if group != "dataset"]
     if "${" in str(methods) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
@@ -61,7 +82,7 @@ def stored_cell(cell: Cell, given: argparse.Namespace) -> Cell:
     dataset = cell.dataset
     if given.corpus and dataset.is_given:
         positive = dataset.settings.get("positive")
-        dataset = Choice(dataset.name, {"_target_": _FILE_READER, "path": str(given.corpus), "positive": positive})
+        dataset = Choice(dataset.name, {"_target_": FILE_READER, "path": str(given.corpus), "positive": positive})
     elif given.corpus and "path" in dataset.settings:
         dataset = dataset.with_settings(path=str(given.corpus))
     return replace(cell, dataset=dataset, methods_version=METHODS_VERSION)

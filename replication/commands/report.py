@@ -2,7 +2,7 @@
 
 import argparse
 
-from replication.commands.options import user_path
+from replication.commands.options import conditions, user_path
 from replication.errors import InputError
 
 
@@ -26,8 +26,7 @@ def main(arguments: list[str]) -> None:
         raise InputError(f"--width must be from 3 to 30 inches; got {given.width:g}.")
     if not given.margin >= 0:
         raise InputError(f"--margin cannot be {given.margin:g}.")
-    if any("=" not in condition for condition in given.where):
-        raise InputError("--where takes KEY=VALUE, such as --where dataset=reuters dim=10,50.")
+    where = conditions(given.where)
 
     from replication.analysis.benchmark import with_benchmark
     from replication.analysis.collect import open_tables
@@ -38,9 +37,8 @@ def main(arguments: list[str]) -> None:
         raise InputError("Other cells than the study's would overwrite its results.csv. Choose another --to.")
     if given.with_benchmark:
         tables = with_benchmark(tables)
-    if given.where:
-        pairs = (condition.partition("=") for condition in given.where)
-        tables = tables.where({key: values.split(",") for key, _, values in pairs})
+    if where:
+        tables = tables.where(where)
     options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline)
     manifest = write_report(tables, folder, options)
     print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))

@@ -1,10 +1,8 @@
 """The benchmark's sample of a corpus: capped in size, and split once and for all."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from replication.corpora.corpus import Corpus
+from replication.corpora.corpus import Corpus, Originals, Places
 from replication.errors import InputError
 
 _TEST_SHARE = 1 / 3  # of a corpus without an official test set
@@ -31,7 +29,13 @@ def capped(corpus: Corpus, train: int, test: int) -> Corpus:
     # In random order, since several corpora are sorted by class or date, and a search's inner folds do not shuffle.
     kept = np.random.RandomState(0).permutation(np.union1d(_stratified(rest, corpus.y, train), in_test))
     texts = [corpus.documents[row] for row in kept]
-    return replace(corpus, documents=texts, y=corpus.y[kept], official_test=np.isin(kept, in_test), originals=None)
+    sample = Corpus(texts, corpus.y[kept], corpus.classes, None, np.isin(kept, in_test), corpus.credit, corpus.notes)
+    sample.layout = corpus.layout
+    if corpus.originals and corpus.places:
+        given, places = corpus.originals, corpus.places
+        sample.originals = Originals([given.rows[i] for i in kept], [given.ids[i] for i in kept], given.classes)
+        sample.places = Places([places.files[i] for i in kept], [places.lines[i] for i in kept])
+    return sample
 
 
 def _stratified(rows: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.errors import InputError
+from replication.errors import InputError, Quoting
 
 
 @dataclass
@@ -22,6 +22,39 @@ class Labels:
     classes: list[str]
     groups: np.ndarray | None = None
     official_test: np.ndarray | None = None
+    official_validation: np.ndarray | None = None
+
+
+MARKS = tuple(name for name in Labels.__dataclass_fields__ if name != "classes")  # its arrays
+
+
+@dataclass
+class Layout:
+    """What a user's file called its columns, so that another file can be read like it."""
+
+    text: list[str] = field(default_factory=list)
+    label: str | None = None
+    id: str | None = None
+    features: list[str] | None = None  # the columns of a matrix, if they have names
+    first_index: int | None = None  # of a matrix from SVMlight
+
+
+@dataclass
+class Places:
+    """Where each document stands in the user's files."""
+
+    files: list[str]
+    lines: list[int | None]  # None for a document that is a whole file
+
+    def names(self) -> list[Any]:
+        """The lines, with their files unless all are in one."""
+        if self.are_in_one_file:
+            return self.lines
+        return [file if line is None else f"{file}:{line}" for file, line in zip(self.files, self.lines, strict=True)]
+
+    @property
+    def are_in_one_file(self) -> bool:
+        return self.files[0] == self.files[-1] and self.lines[0] is not None
 
 
 @dataclass
@@ -45,10 +78,17 @@ class Corpus:
     credit: str = ""
     notes: list[str] = field(default_factory=list)
     originals: Originals | None = None
+    official_validation: np.ndarray | None = None
+    layout: Layout = field(default_factory=Layout)
+    places: Places | None = None
 
     @property
     def labels(self) -> Labels:
-        return Labels(self.y, self.classes, self.groups, self.official_test)
+        return Labels(self.y, self.classes, self.groups, self.official_test, self.official_validation)
+
+    @property
+    def storable_notes(self) -> list[str]:
+        return [note.unquoted if isinstance(note, Quoting) else note for note in self.notes]
 
     @cached_property
     def digest(self) -> str:
@@ -63,6 +103,8 @@ class Corpus:
             for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
                 sha.update(np.asarray(part, dtype="<f8").tobytes())
         marks = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
+        if self.official_validation is not None:
+            marks.append(self.official_validation.tolist())
         sha.update(json.dumps([self.classes, marks]).encode())
         return sha.hexdigest()
 

@@ -1,94 +1,119 @@
-"""A user's own corpus. docs/your-corpus.md lists the formats."""
+"""A user's own corpus. docs/your-corpus.md lists the formats and the keys."""
 
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
+from scipy import sparse
 
-from replication.corpora.corpus import Corpus
-from replication.corpora.formats import columns
-from replication.corpora.formats.folders import read_class_folders
+from replication.corpora.corpus import Corpus, Originals, Places, listing
 from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
-from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.readers import MATRIX_READERS, TABLE_READERS
-from replication.corpora.formats.table import Nested, Source, Table, as_text, plain_name
-from replication.errors import QUOTING, InputError
-from replication.io import files
+from replication.corpora.formats.matrix import aligned, checked
+from replication.corpora.formats.several_labels import one_label_each
+from replication.corpora.formats.splits import TEST, TRAIN, official_marks
+from replication.corpora.formats.table import Numbers
+from replication.corpora.user_file import Keys, Rows, UserFile, check_keys, existing
+from replication.errors import InputError
 
 
 def load_custom(
     path: str,
-    text: str | None = None,
+    text: Any = None,
     label: str | None = None,
     group: str | None = None,
     positive: Any = None,
-    labels: str | None = None,
+    labels: str | list[str] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     name: str | None = None,
+    *,
+    split: str | None = None,
+    test: str | None = None,
+    id: str | None = None,
+    format: str | None = None,
+    delimiter: str | None = None,
+    quote: str | None = None,
+    label_separator: str | None = None,
+    group_repeats: bool | None = None,
 ) -> Corpus:
     """`name` is for figures, and changes nothing that is read."""
-    location = _existing(path, "path")
-    suffix = Path(location.name.lower().removesuffix(".gz")).suffix
-    if suffix in MATRIX_READERS and not location.is_dir():
-        if (text, label, group) != (None, None, None):
-            raise InputError(f"{location} is a matrix, which has no named columns. Give labels with dataset.labels=.")
-        return _from_matrix(location, suffix, labels, positive, encoding)
-    reader = read_class_folders if location.is_dir() else TABLE_READERS.get(suffix)
-    if reader is None:
-        known = ", ".join([*TABLE_READERS, *MATRIX_READERS])
-        raise InputError(f"The format of {location} is unknown. Use a folder of class folders, or one of {known}.")
-    asked = {"text": text, "label": label, "group": group}
-    names = columns.TEXT_NAMES | columns.LABEL_NAMES | {plain_name(n) for n in asked.values() if n is not None}
-    return _from_table(reader(Source(location, names, encoding, sheet)), location, asked, positive)
+    if group_repeats not in (None, True, False):
+        raise InputError(f"dataset.group_repeats must be true or false; got {group_repeats!r}.")
+    rows = _read(path, test, Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote))
+    corpus = _labelled(rows, positive, label_separator)
+    if group_repeats:
+        from replication.corpora.repeats import groups_with_repeats
+
+        corpus.groups = groups_with_repeats(corpus.documents, corpus.groups)
+    return corpus
 
 
-def _existing(path: object, key: str) -> Path:
-    location = Path(str(path)).expanduser()
-    if not location.exists():
-        raise InputError(f"{location} does not exist. Check dataset.{key}=. {QUOTING}")
-    return location
+def _read(path: str, test: str | None, keys: Keys) -> Rows:
+    paths = [existing(path, "path"), *([] if test is None else [existing(test, "test")])]
+    label_files = keys.labels if isinstance(keys.labels, list) else [keys.labels]
+    if keys.labels is not None and len(label_files) != len(paths):
+        raise InputError("Give dataset.labels one file or, with dataset.test, two: 'dataset.labels=[TRAIN,TEST]'.")
+    own_keys = [replace(keys, labels=file) for file in (label_files if keys.labels else [None] * len(paths))]
+    given = [UserFile(*pair) for pair in zip(paths, own_keys, strict=True)]
+    check_keys(keys, given)
+    training = given[0].read()
+    if test is None:
+        return _with_settled_columns(training, [training.content])
+    if "split" in training.cells:
+        raise InputError(f"{path} has a split of its own, and dataset.test names another. Use one of them.")
+    return _joined(training, UserFile(paths[1], own_keys[1], like=training.layout).read())
 
 
-def _from_table(table: Table, path: Path, asked: dict[str, str | None], positive: Any) -> Corpus:
-    if not table.rows:
-        raise InputError(f"{path} has no rows of data.")
-    chosen = {role: columns.named_column(table, role, name) for role, name in asked.items() if name is not None}
-    for role, find in (("text", columns.text_column), ("label", columns.label_column)):
-        if role not in chosen:
-            chosen[role] = find(table, set(chosen.values()))
-    if chosen["text"] == chosen["label"]:
-        raise InputError("dataset.text and dataset.label name the same column.")
-    values = {role: table.column(index) for role, index in chosen.items()}
-    for role, cells in values.items():
-        if any(isinstance(cell, Nested) for cell in cells):
-            raise InputError(
-                f"The column {table.header[chosen[role]]!r} holds lists or objects. Give each row one {role}."
-            )
-    labels = [tidy(label) for label in values["label"]]
-    found = ", ".join(f"{role} from {table.header[chosen[role]]!r}" for role in asked if role in chosen)
-    notes = [f"{path.name}: {found}.", *table.notes]
-    kept = complete_rows({"text": values["text"], "label": labels}, [line for line, _ in table.rows], notes)
-    y, classes = encode_users_labels([labels[i] for i in kept], positive, notes)
-    groups = encode_groups([values["group"][i] for i in kept]) if "group" in values else None
-    return Corpus([values["text"][i] for i in kept], y, classes, groups, notes=notes)
+def _with_settled_columns(rows: Rows, contents: list[list[str] | Numbers]) -> Rows:
+    """A matrix of all the `contents`. SVMlight's columns start at 1 unless some row has a column 0."""
+    if isinstance(rows.content, list):
+        return rows
+    parts = [part for part in contents if isinstance(part, Numbers)]
+    width = rows.content.values.shape[1]
+    if rows.content.is_open_ended:
+        rows.layout.first_index = int(not any(part.values[:, :1].nnz for part in parts))
+        width = max(part.values.shape[1] for part in parts) - rows.layout.first_index
+    last = rows.places.files[-1]
+    values = checked(sparse.vstack([aligned(part, last, rows.layout, width) for part in parts]), last)
+    shape = f"a matrix of {values.shape[0]:,} rows and {width:,} columns"
+    notes = [rows.notes[0].replace(": a matrix", f": {shape}", 1), *rows.notes[1:]]
+    return replace(rows, content=Numbers(values), notes=notes)
 
 
-def _from_matrix(path: Path, suffix: str, labels_path: str | None, positive: Any, encoding: str | None) -> Corpus:
-    matrix, stored = MATRIX_READERS[suffix](path)
-    matrix = checked(matrix, path)
-    notes = [f"{path.name}: a matrix of {matrix.shape[0]:,} rows and {matrix.shape[1]:,} columns."]
-    if labels_path is not None:
-        files.check_lines(labels_file := _existing(labels_path, "labels"), encoding)
-        labels = files.read_text(labels_file, encoding, notes).rstrip().split("\n")
-    elif stored is not None:
-        labels = as_text(np.ravel(stored).tolist())
-    else:
-        raise InputError(f"{path} holds no labels. Give a file with one label per line: dataset.labels=.")
-    if len(labels) != matrix.shape[0]:
-        raise InputError(
-            f"{path} has {matrix.shape[0]:,} rows for {len(labels):,} labels. Give one per row, with no header."
-        )
-    labels = [tidy(label) for label in labels]
-    kept = complete_rows({"label": labels}, list(range(1, len(labels) + 1)), notes)
-    return Corpus(matrix[kept], *encode_users_labels([labels[i] for i in kept], positive, notes), notes=notes)
+def _joined(training: Rows, test: Rows) -> Rows:
+    if type(training.content) is not type(test.content):
+        raise InputError("One of dataset.path and dataset.test holds texts, and the other a matrix.")
+    sizes = len(training.places.lines), len(test.places.lines)
+    cells = {role: own + test.cells.get(role, [""] * sizes[1]) for role, own in training.cells.items()}
+    cells["split"] = [TRAIN] * sizes[0] + [TEST] * sizes[1]
+    if not any(test.cells["label"]):
+        raise InputError("dataset.test has no labels. For such a file, use fuzzylash export and fuzzylash predict.")
+    places = Places(training.places.files + test.places.files, training.places.lines + test.places.lines)
+    rows = replace(training, cells=cells, places=places, notes=list(dict.fromkeys(training.notes + test.notes)))
+    if isinstance(training.content, list) and isinstance(test.content, list):
+        return replace(rows, content=training.content + test.content)
+    return _with_settled_columns(rows, [training.content, test.content])
+
+
+def _labelled(rows: Rows, positive: Any, label_separator: str | None) -> Corpus:
+    notes, content, codes = rows.notes, rows.content, rows.label_codes
+    if type(positive) is int and 0 <= positive < len(codes) and str(positive) not in codes:
+        positive = codes[positive]
+    labels = one_label_each(rows.cells["label"], label_separator, positive, notes)
+    needed = {"text": content, "label": labels} if isinstance(content, list) else {"label": labels}
+    kept = complete_rows(needed, rows.places.names(), notes)
+
+    def of_kept(values: list[Any]) -> list[Any]:
+        return [values[i] for i in kept]
+
+    documents = of_kept(content) if isinstance(content, list) else content.values[kept]
+    corpus = Corpus(documents, *encode_users_labels(of_kept(labels), positive, notes), notes=notes, layout=rows.layout)
+    corpus.originals = Originals(kept, of_kept(rows.cells["id"]) if "id" in rows.cells else kept, corpus.classes)
+    corpus.places = Places(of_kept(rows.places.files), of_kept(rows.places.lines))
+    if "group" in rows.cells:
+        corpus.groups = encode_groups(of_kept(rows.cells["group"]))
+    if "split" in rows.cells:
+        parts = [tidy(name) for name in of_kept(rows.cells["split"])]
+        corpus.official_test, corpus.official_validation = official_marks(parts, "dataset.split")
+        if unseen := sorted(set(corpus.y[corpus.official_test]) - set(corpus.y[~corpus.official_test])):
+            notes.append(f"Warning: no training document has the class {listing([corpus.classes[j] for j in unseen])}.")
+    return corpus

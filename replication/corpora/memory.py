@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from replication.corpora.corpus import Corpus, Originals, listing
+from replication.corpora.corpus import Corpus, Originals
 from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
 from replication.corpora.formats.matrix import checked
+from replication.corpora.formats.splits import official_marks
 from replication.corpora.formats.table import as_text
 from replication.errors import InputError
 from replication.io import files
-
-_PARTS = ("train", "test")
 
 
 def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = None, positive: Any = None) -> Corpus:
@@ -36,7 +35,7 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
         corpus.groups = encode_groups([group_names[i] for i in kept])
     if split is not None:
         parts = _entries(split, "split", size)
-        corpus.official_test = _is_test([parts[i] for i in kept])
+        corpus.official_test, corpus.official_validation = official_marks(as_text(parts[i] for i in kept), "split")
     value_of = dict(zip(names, values, strict=True))
     original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
     ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
@@ -109,15 +108,6 @@ def _common_index(given: dict[str, Any]) -> pd.Index | None:
                 "or pass lists to match them by position."
             )
     return first
-
-
-def _is_test(parts: list[Any]) -> np.ndarray:
-    names = [text.lower() for text in as_text(parts)]
-    if set(names) != set(_PARTS):
-        raise InputError(
-            f'split must say "train" or "test" for each document, and have both; it has {listing(sorted(set(names)))}.'
-        )
-    return np.array(names) == "test"
 
 
 def _storable(value: Any) -> Any:

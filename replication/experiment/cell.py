@@ -13,6 +13,8 @@ METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
 # Keys of a method's file that speak to us, not to its constructor. docs/your-method.md has the contract.
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_")
+FILE_READER = "replication.corpora.custom.load_custom"
+NAMING_KEYS = ("name", "id")  # of a dataset; they change no result
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose")
 _USUAL_CHOICES = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
 
@@ -71,6 +73,7 @@ class Choice:
     # Known only while the sweep that made the cell runs:
     dim_at: list[KeyPath] | None = field(default=None, compare=False)  # where ${dim} stands; None if nowhere
     estimator: Any = field(default=None, compare=False, repr=False)  # the object that compare was given
+    is_default: bool = field(default=False, compare=False)  # the command line did not choose it
 
     @property
     def target(self) -> str:
@@ -111,6 +114,10 @@ class Choice:
     def is_given(self) -> bool:
         """Whether it came as an object in memory. The settings then describe it, and cannot rebuild it."""
         return bool(self.settings.get("_given_"))
+
+    @property
+    def is_users_corpus(self) -> bool:
+        return self.is_given or self.settings.get("_target_") == FILE_READER
 
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=self.settings | changes)

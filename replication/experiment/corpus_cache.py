@@ -1,17 +1,16 @@
 """Getting a cell's corpus: from its reader, or from the copy that workers and later checks need."""
 
 from pathlib import Path
+from typing import Any
 
 from scipy import sparse
 
 from replication.corpora.capping import capped
-from replication.corpora.corpus import Corpus
+from replication.corpora.corpus import MARKS, Corpus
 from replication.errors import InputError
 from replication.experiment import methods
 from replication.experiment.cell import Cell
 from replication.io import storage
-
-_MARKS = ("y", "groups", "official_test")
 
 
 def read_corpus(cell: Cell, cache: Path) -> Corpus:
@@ -24,8 +23,8 @@ def read_corpus(cell: Cell, cache: Path) -> Corpus:
 
 
 def save_corpus(cache: Path, corpus: Corpus) -> None:
-    meta = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.notes}
-    arrays = {name: array for name in _MARKS if (array := getattr(corpus, name)) is not None}
+    meta = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.storable_notes}
+    arrays = {name: array for name in MARKS if (array := getattr(corpus, name)) is not None}
     if isinstance(corpus.documents, list):
         storage.write_bundle(_path(cache, corpus.digest), (meta | {"documents": corpus.documents}, arrays))
     else:
@@ -38,8 +37,8 @@ def saved_corpus(cache: Path, digest: str) -> Corpus | None:
         return None
     meta, arrays = bundle
     documents = meta["documents"] if "documents" in meta else stored_matrix(arrays, meta["shape"])
-    y, groups, official_test = arrays["y"], arrays.get("groups"), arrays.get("official_test")
-    corpus = Corpus(documents, y, meta["classes"], groups, official_test, meta["credit"], meta["notes"])
+    marks: Any = {name: arrays.get(name) for name in MARKS}
+    corpus = Corpus(documents, classes=meta["classes"], credit=meta["credit"], notes=meta["notes"], **marks)
     return corpus if corpus.digest == digest else None
 
 

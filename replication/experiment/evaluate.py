@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from replication.experiment import anatomy, methods, provenance
 from replication.experiment.cell import Cell, Choice
+from replication.experiment.document_map import document_map
 from replication.experiment.fitting import fit_classifier
 from replication.experiment.protocols import Split
 from replication.experiment.record import Predictions, Record
@@ -37,6 +38,10 @@ def evaluate(
                 train = None if protocol.reduce_whole_corpus else split.train
                 features, summary = reduced_features(cell, data, train, cache, fits)
                 tuned = _note_fit(record, summary, features if train is None else features[train])
+            if index == 0 and cell.dim:
+                # A reducer that has seen labels parts its training documents better than it would others.
+                shown = [*split.held_out.values(), *([split.train] if record.uses_labels is False else [])]
+                record.map = document_map(features, data.labels.y, np.concatenate(shown))
             parts += _classify(record, data, features, split, tuned)
     record.warnings |= raised
     record.seconds = time.time() - record.provenance.created

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from replication.corpora.corpus import Corpus
+from replication.corpora.overview import what_was_read
 from replication.errors import InputError
 from replication.experiment import anatomy, checks, dims, methods, tuning
 from replication.experiment.cell import Cell, Choice, fingerprint, targets
 from replication.experiment.corpus_cache import read_corpus
 from replication.experiment.evaluate import uses_labels
+from replication.experiment.protocols import CrossValidation
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
 from replication.experiment.shipped import shipped_settings
 from replication.experiment.user_code import source_digest
@@ -32,6 +34,7 @@ class Planner:
     def plan(self, cells: list[Cell], adapt: bool = False) -> list[Cell]:
         """With `adapt`, dims shrink to what the corpus allows, and a matrix of other than counts stays unweighted."""
         cells = [self._with_checked_methods(dims.with_settled_dim(cell)) for cell in cells]
+        cells = [self._with_users_split(cell) for cell in cells]
         cells = [self._with_weighting(self._with_corpus(cell), adapt) for cell in cells]
         # Cells that are to be compared get the same dims, whatever their folds.
         tightest: dict[str, int] = {}
@@ -56,13 +59,17 @@ class Planner:
         return self._once(representation_key(cell), load_representation, cell, self.cache, self.corpus(cell))
 
     def stored_representation(self, cell: Cell) -> Representation:
+        self.stored_corpus(cell)
+        return self.representation(cell)
+
+    def stored_corpus(self, cell: Cell) -> Corpus:
         """For a cell that ran before, whose corpus must still be the same."""
         if (found := self.corpus(cell).digest) != cell.corpus:
             raise InputError(
                 f"The corpus {cell.dataset.name} is not the study's: "
-                f"its digest is {found[:12]}, not {cell.corpus[:12]}."
+                f"its digest is {found[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
             )
-        return self.representation(cell)
+        return self.corpus(cell)
 
     def source(self, cell: Cell, group: str) -> str | None:
         """The digest of the code that this part of the cell would run now."""
@@ -84,9 +91,26 @@ class Planner:
     def _read_corpus(self, cell: Cell) -> Corpus:
         corpus = read_corpus(cell, self.saved_corpora)
         if self.tell:
-            for note in corpus.notes:
+            for note in [*corpus.notes, *(what_was_read(corpus) if cell.dataset.is_users_corpus else ())]:
                 self.tell(note)
         return corpus
+
+    def _with_users_split(self, cell: Cell) -> Cell:
+        """A split that comes with the user's corpus takes the place of cross-validation."""
+        if not cell.dataset.is_users_corpus or self.corpus(cell).official_test is None:
+            return cell
+        if not isinstance(self._once(cell.protocol.settings, methods.build, cell.protocol), CrossValidation):
+            return cell
+        if cell.protocol.is_default:
+            return replace(cell, protocol=Choice("holdout", shipped_settings("protocol")["holdout"]))
+        if keys := [key for key in ("split", "test") if cell.dataset.settings.get(key) is not None]:
+            raise InputError(
+                f"dataset.{keys[0]} needs protocol=holdout or train_test; the folds of "
+                f"protocol={cell.protocol.name} would ignore it."
+            )
+        if self.tell:
+            self._once(("unsplit", cell.dataset.settings), self.tell, "The folds run over training and test together.")
+        return cell
 
     def _tell_if_slow(self, cell: Cell) -> None:
         if self.tell and (remark := checks.slow_remark(cell, len(self.corpus(cell).classes))):

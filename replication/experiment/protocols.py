@@ -43,16 +43,31 @@ class Holdout:
             raise InputError("protocol.validation must be from 0 to 0.5, and protocol.test above 0 and at most 0.5.")
         if self.per_class is not None and not (isinstance(self.per_class, int) and self.per_class > 0):
             raise InputError(f"protocol.per_class must be a whole number from 1 up; got {self.per_class!r}.")
-        _check_class_sizes(labels, 3, "the 3 parts of a holdout", "Merge or remove that class.")
         if labels.official_test is None:
-            rest, test = _hold_out(labels, np.arange(len(labels.y)), self.test, seed)
+            _check_class_sizes(labels, 3, "the 3 parts of a holdout", "Merge or remove that class.")
+            train, test = _hold_out(labels, np.arange(len(labels.y)), self.test, seed)
         else:
-            rest, test = np.flatnonzero(~labels.official_test), np.flatnonzero(labels.official_test)
-        train, held_out = rest, {TEST: test}
-        if self.validation:
-            train, validation = _hold_out(labels, rest, self.validation, seed)
-            held_out = {VALIDATION: validation, TEST: test}
+            train, test = np.flatnonzero(~labels.official_test), np.flatnonzero(labels.official_test)
+        validation = None
+        if labels.official_validation is not None:  # never trained on, even where it is not scored
+            validation = np.flatnonzero(labels.official_validation)
+            train = np.setdiff1d(train, validation)
+        if len(np.unique(labels.y[train])) < 2:
+            raise InputError("The training documents of this split have only one class.")
+        if self.validation and validation is None:
+            train, validation = _hold_out(labels, train, self.validation, seed)
+        held_out = {VALIDATION: validation, TEST: test} if self.validation and validation is not None else {TEST: test}
         return [Split(_few_of_each(labels, train, self.per_class, seed) if self.per_class else train, held_out)]
+
+
+@dataclass
+class WholeCorpus:
+    """For an export: nothing is held out, so a reducer may see the labels."""
+
+    reduce_whole_corpus: bool = False
+
+    def splits(self, labels: Labels, seed: int) -> list[Split]:
+        return [Split(np.arange(len(labels.y)), {})]
 
 
 def _few_of_each(labels: Labels, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -64,9 +79,13 @@ def _hold_out(labels: Labels, rows: np.ndarray, share: float, seed: int) -> tupl
     if labels.groups is not None:
         kept, held = _stratified_folds(labels.y[rows], labels.groups[rows], round(1 / share), seed)[0]
         return rows[kept], rows[held]
-    size = max(round(share * len(rows)), len(labels.classes))
-    kept, held = train_test_split(rows, test_size=size, stratify=labels.y[rows], random_state=seed)
-    return np.sort(kept), np.sort(held)
+    shared = rows[np.bincount(labels.y[rows])[labels.y[rows]] > 1]  # the only document of a class stays to train on
+    if not len(shared):
+        raise InputError("The training documents are too few to spare a validation split. Use protocol=train_test.")
+    n_classes = len(np.unique(labels.y[shared]))
+    size = min(max(round(share * len(rows)), n_classes), len(shared) - n_classes)
+    _, held = train_test_split(shared, test_size=size, stratify=labels.y[shared], random_state=seed)
+    return np.setdiff1d(rows, held), np.sort(held)
 
 
 def _stratified_folds(

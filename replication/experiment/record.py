@@ -8,6 +8,7 @@ import numpy as np
 
 from replication.errors import InputError
 from replication.experiment.cell import Cell
+from replication.experiment.document_map import DocumentMap
 from replication.experiment.provenance import Provenance
 
 FORMAT_VERSION = 1
@@ -77,6 +78,7 @@ class Record:
     uses_labels: bool | None = None  # whether the features depend on labels; None if that is not known
     seconds: float = 0.0  # from its start to its end, by the clock; 0 if that is not known
     slot: str = ""  # the request that it answered
+    map: DocumentMap | None = None  # stored with the arrays, and so absent from a record that was read
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -91,7 +93,8 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         nested = {name: asdict(getattr(self, name)) for name in ("corpus", "provenance", "totals")}
-        return vars(self) | nested | {"format": FORMAT_VERSION, "cell": self.cell.to_json()}
+        plain = {name: value for name, value in vars(self).items() if name != "map"}
+        return plain | nested | {"format": FORMAT_VERSION, "cell": self.cell.to_json()}
 
     def diagnostics(self) -> dict[str, float]:
         """The classifier's totals, and the median over the reducer's fits, which one slow fit cannot move."""

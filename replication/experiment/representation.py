@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.corpora.corpus import Corpus, Labels
+from replication.corpora.corpus import MARKS, Corpus, Labels
 from replication.corpora.formats.matrix import checked
 from replication.errors import InputError, cause_of
 from replication.experiment import methods
@@ -83,7 +83,8 @@ def load_matrix(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Matrix
         return _as_matrix(corpus or _unchanged_corpus(cell, cache), cell)
 
     meta, arrays = storage.cached(cache, f"counts-{fingerprint(cell.key('tokens'))}", compute)
-    labels = Labels(arrays["y"], meta["classes"], arrays.get("groups"), arrays.get("official_test"))
+    marks: Any = {name: arrays.get(name) for name in MARKS}
+    labels = Labels(classes=meta["classes"], **marks)
     values = stored_matrix(arrays, (len(labels.y), len(meta["terms"])))
     return Matrix(labels, CorpusFacts(**meta["about"]), arrays["twins"], values, meta["terms"], meta["min_documents"])
 
@@ -126,7 +127,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
         "classes": corpus.classes,
         "about": asdict(_facts(corpus, twins)),
     }
-    marks = {"y": corpus.y, "twins": twins, "groups": corpus.groups, "official_test": corpus.official_test}
+    marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": twins}
     return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
 
 
@@ -158,7 +159,7 @@ def _facts(corpus: Corpus, twins: np.ndarray) -> CorpusFacts:
         classes=corpus.classes,
         class_sizes=np.bincount(corpus.y, minlength=len(corpus.classes)).tolist(),
         credit=corpus.credit,
-        notes=corpus.notes,
+        notes=corpus.storable_notes,
     )
 
 

@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from replication.experiment.cell import GROUPS, Cell, effective, fingerprint, targets
+from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, effective, fingerprint, targets
 from replication.io import storage
+
+_OTHER_FILES = ("labels", "test")  # keys of a dataset
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,8 @@ class Request:
         """What makes a corpus of the file. A corpus from memory has only its name to be known by."""
         options = {key: value for key, value in self.cell.dataset.settings.items() if value is not None}
         if options.pop("path", None):
-            options.pop("name", None)
-            options["labels"] = Path(str(options.get("labels"))).name
+            options = {key: value for key, value in options.items() if key not in NAMING_KEYS}
+            options |= {key: Path(str(options.get(key))).name for key in _OTHER_FILES}
         return fingerprint(self.cell.dataset.name, options)
 
     def has_origin_of(self, newer: "Request") -> bool:
@@ -117,6 +119,40 @@ def named(cell: Cell, name: str | None) -> Cell:
     if cell.dataset.settings.get("name") == name:
         return cell
     return replace(cell, dataset=cell.dataset.with_settings(name=name))
+
+
+def as_last_requested(cell: Cell, study: Path) -> Cell:
+    """With the latest dataset.id, and with its files where they lie now, whichever folder the sweep ran in."""
+    requests = [request for request in _latest_first(study) if request.cell.id == cell.id and request.places]
+    if not requests:
+        return cell
+    dataset = requests[0].cell.dataset
+    typed = Path(str(dataset.settings["path"])).expanduser()
+    for place in ((study / place).resolve() for place in requests[0].places):
+        if place.exists():
+            paths = {key: _beside(dataset.settings.get(key), typed, place) for key in _OTHER_FILES}
+            paths = {key: path for key, path in paths.items() if path}
+            return replace(cell, dataset=dataset.with_settings(path=_shortest(place), **paths))
+    return replace(cell, dataset=dataset)
+
+
+def _latest_first(study: Path) -> list[Request]:
+    requests = read_requests(study)
+    return [requests[slot] for slot in sorted(requests, key=lambda s: -(study / f"requested/{s}.json").stat().st_mtime)]
+
+
+def _beside(other: Any, typed: Path, place: Path) -> Any:
+    """A path that was typed with the corpus's, which is now at `place`."""
+    if isinstance(other, list):
+        return [_beside(one, typed, place) for one in other]
+    if other is None or typed.is_absolute() or Path(str(other)).expanduser().is_absolute():
+        return other
+    return _shortest((place.parent / os.path.relpath(str(other), typed.parent)).resolve())
+
+
+def _shortest(path: Path) -> str:
+    here = Path.cwd().resolve()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def _method(cell: Cell) -> tuple[Any, ...]:

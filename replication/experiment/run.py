@@ -47,8 +47,7 @@ def run(
 ) -> Outcome:
     """`adapt` fits the grid to the corpus. `command` is stored in the records, as the way to reproduce them."""
     observer = observer or Observer()
-    cells = Planner(study.cache, observer.note).plan(cells, adapt)
-    study.request(cells, adapt)
+    cells = _requested(cells, study, adapt, observer)
     records = {cell.id: study.read(cell.id) for cell in cells}
     missing = [cell for cell in cells if records[cell.id] is None]
     with observer.running(cells, missing):
@@ -58,6 +57,17 @@ def run(
     records |= {cell.id: study.read(cell.id) for cell in missing}
     failures = [study.hole(cell) for cell in missing if records[cell.id] is None]
     return Outcome([record for record in records.values() if record], failures, len(cells) - len(missing))
+
+
+def _requested(cells: list[Cell], study: Study, adapt: bool, observer: Observer) -> list[Cell]:
+    """The planner holds the corpora, and is gone before the work starts."""
+    planner = Planner(study.cache, observer.note)
+    cells = planner.plan(cells, adapt)
+    study.request(cells, adapt)
+    for digest, cell in {cell.corpus: cell for cell in cells}.items():
+        if originals := planner.corpus(cell).originals:
+            study.write_originals(digest, originals)
+    return cells
 
 
 def _launch(launch: Launch, jobs: list[Job]) -> None:

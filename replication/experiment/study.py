@@ -5,7 +5,7 @@ import re
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -13,17 +13,19 @@ from typing import Self
 from replication.corpora.corpus import Originals
 from replication.errors import InputError
 from replication.experiment.cell import Cell
+from replication.experiment.document_map import DocumentMap
 from replication.experiment.record import Predictions, Record, check_format
 from replication.experiment.requests import add_requests, named, read_requests
 from replication.io import storage
 
 _ABANDONED_AFTER_SECONDS = 3600
+_MAP = "map_"  # the start of its arrays' names
 # All that we read or write in a study's or a report's folder. Whatever else it holds is the user's business.
 _CONTENTS = (
-    *("records", "requested", "originals", "failures", "cache", "launch", "identity.json"),
+    *("records", "requested", "originals", "failures", "cache", "launch", "errors", "identity.json"),
     *("report", "mlartifacts", "mlflow.db*", "figures", "tables", ".manifest.json", "README.md", "index.html"),
     *("results.csv", "diagnostics.csv", "confusion.csv", "top_terms.csv", "costs.csv", "tuning.csv"),
-    *("study.json", "cells.jsonl.gz", "precision_recall.csv", "predictions.npz"),
+    *("study.json", "cells.jsonl.gz", "precision_recall.csv", "predictions.npz", "map.csv"),
 )
 
 
@@ -91,19 +93,23 @@ class Study:
         return record if record.cell.id == cell_id else None
 
     def predictions(self, cell_id: str) -> Predictions:
-        if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:
-            raise InputError(f"{self._record_path(cell_id)} is missing or damaged. Run its sweep again.")
-        return Predictions(**bundle[1])
+        return Predictions(**{name: own for name, own in self._arrays(cell_id).items() if not name.startswith(_MAP)})
+
+    def map(self, cell_id: str) -> DocumentMap | None:
+        arrays = {name.removeprefix(_MAP): own for name, own in self._arrays(cell_id).items() if name.startswith(_MAP)}
+        return DocumentMap(**arrays) if arrays else None
 
     def write(self, record: Record, predictions: Predictions) -> None:
-        bundle = (record.to_json(), predictions.arrays())
-        storage.write_bundle(self._record_path(record.cell.id), bundle, compress=True)
+        arrays = predictions.arrays()
+        if record.map:
+            arrays |= {_MAP + name: array for name, array in vars(record.map).items()}
+        storage.write_bundle(self._record_path(record.cell.id), (record.to_json(), arrays), compress=True)
 
     def write_failure(self, cell: Cell, cause: str, traceback: str) -> None:
         storage.write_text(self._failure_path(cell), json.dumps({"cause": cause, "traceback": traceback}))
 
     def write_originals(self, corpus: str, originals: Originals) -> None:
-        storage.write_text(self.folder / "originals" / f"{corpus}.json", json.dumps(asdict(originals)))
+        storage.write_text(self.folder / "originals" / f"{corpus}.json", json.dumps(vars(originals)))
 
     def originals(self, corpus: str) -> Originals | None:
         stored = storage.read_json(self.folder / "originals" / f"{corpus}.json")
@@ -129,14 +135,18 @@ class Study:
             record = self.read(cell_id)
             if record and cell_id in wanted:
                 name = wanted[cell_id].dataset.settings.get("name")
-                records[cell_id] = replace(
-                    record, cell=replace(named(record.cell, name), published=wanted[cell_id].published)
-                )
+                cell = replace(named(record.cell, name), published=wanted[cell_id].published)
+                records[cell_id] = replace(record, cell=cell)
             elif record and record.slot not in requests:
                 records[cell_id] = record
         holes = [self.hole(wanted[cell_id]) for cell_id in current - records.keys()]
         outdated = sorted(records.keys() & wanted.keys() - current)
         return Contents(list(records.values()), sorted(holes, key=lambda hole: hole.cell.title), outdated)
+
+    def _arrays(self, cell_id: str) -> storage.Arrays:
+        if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:
+            raise InputError(f"{self._record_path(cell_id)} is missing or damaged. Run its sweep again.")
+        return bundle[1]
 
     def _record_path(self, cell_id: str) -> Path:
         return self.folder / "records" / f"{cell_id}.npz"

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from replication.experiment.cell import Settings, targets
 
+OURS = ("replication", "fuzzylash")
 # These count by the methods version, and their releases are named in each record.
-STACK = {"replication", "sklearn", "xgboost", "skfuzzy", "umap", "hydra", "numpy", "scipy", *sys.stdlib_module_names}
+STACK = {*OURS, "sklearn", "xgboost", "skfuzzy", "umap", "hydra", "numpy", "scipy", *sys.stdlib_module_names}
 _INSTALLED = ("site-packages", "dist-packages")
 
 
@@ -30,11 +31,12 @@ def source_files(settings: Settings) -> dict[str, Path]:
     installed = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")]
     files: dict[str, Path] = {}
     while pending:
-        for module, path in _modules_along(pending.pop()):
+        dotted = pending.pop()
+        for module, path in () if dotted.partition(".")[0] in STACK else modules_along(dotted):
             foreign = module.partition(".")[0] not in own_packages and any(map(path.is_relative_to, installed))
             if module not in files and not foreign:
                 files[module] = path
-                pending += _imports(module, path)
+                pending += imports_of(module, path)
     return files
 
 
@@ -43,10 +45,10 @@ def source_digest(settings: Settings) -> str | None:
     return hashlib.sha256(b"\0".join(contents)).hexdigest()[:8] if contents else None
 
 
-def _modules_along(dotted: str) -> Iterator[tuple[str, Path]]:
+def modules_along(dotted: str) -> Iterator[tuple[str, Path]]:
     """The modules a, a.b, … of a dotted name, found without importing them."""
     parts, locations = dotted.split("."), None
-    for depth in range(1, 0 if parts[0] in STACK else len(parts) + 1):
+    for depth in range(1, len(parts) + 1):
         name = ".".join(parts[:depth])
         spec = getattr(sys.modules.get(name), "__spec__", None) or PathFinder.find_spec(parts[depth - 1], locations)
         if spec is not None and spec.has_location and spec.origin:
@@ -56,7 +58,7 @@ def _modules_along(dotted: str) -> Iterator[tuple[str, Path]]:
         locations = list(spec.submodule_search_locations)
 
 
-def _imports(module: str, path: Path) -> Iterator[str]:
+def imports_of(module: str, path: Path) -> Iterator[str]:
     package = module.split(".")[: None if path.stem == "__init__" else -1]
     for node in ast.walk(ast.parse(path.read_bytes() if path.suffix == ".py" else "")):
         if isinstance(node, ast.Import):

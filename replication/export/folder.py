@@ -3,40 +3,49 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from replication.experiment import methods, provenance
-from replication.experiment.cell import Cell
+from replication.experiment.cell import Cell, Choice
 from replication.experiment.fitting import fit_classifier
 from replication.experiment.plan import Planner
 from replication.experiment.record import FORMAT_VERSION
 from replication.experiment.reduction import fit_reduction, needs_dense, sliced_width, widened
 from replication.experiment.representation import Matrix
-from replication.export.features import WRITERS
+from replication.experiment.study import Study
+from replication.export.features import WRITERS, Features
 from replication.export.model import save_model
 from replication.features.pipeline import DocumentClassifier, reduce
 from replication.features.tokens import is_encoder
 
+_WHOLE_CORPUS = Choice("whole", {"_target_": "replication.experiment.protocols.WholeCorpus"})
 
-def export(cell: Cell, folder: Path, formats: Iterable[str], adapt: bool, tell: Callable[[str], None]) -> Cell:
-    """Returns the cell as it was fitted. `tell` gets the notes of the corpus's reader."""
+
+def export(
+    cell: Cell, folder: Path, formats: list[str] | None, adapt: bool, tell: Callable[[str], None], study: Path | None
+) -> Cell:
+    """Returns the cell as it was fitted. Without `formats`, all that can hold the features. `tell` gets notes."""
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     # Made beside its destination and moved, so that a failure leaves nothing behind.
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent) as scratch:
-        planner, draft = Planner(Path(scratch), tell), Path(scratch, "export")
-        [cell] = planner.plan([cell], adapt)
+        planner, draft = Planner(Path(scratch), tell, Study(study).cache if study else None), Path(scratch, "export")
+        earlier, [cell] = cell, planner.plan([replace(cell, protocol=_WHOLE_CORPUS)], adapt)
+        if study and (earlier.corpus, earlier.sources) != (cell.corpus, cell.sources):
+            tell("The corpus or a method's code has changed since the study ran. The model is fitted on today's.")
         with threadpool_limits(1):
-            model, features, labels = _fit(cell, planner)
+            model, features = _fit(cell, planner)
         draft.mkdir()
-        for kind in formats:
-            WRITERS[kind](draft / f"features.{kind}", features, labels)
-        save_model(model, cell, draft / "model", Path(scratch, "code"))
+        if formats is None and features.is_too_large_for_text:
+            tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")
+            formats = ["npz"]
+        for kind in formats or WRITERS:
+            WRITERS[kind](draft / f"features.{kind}", features)
+        save_model(model, draft / "model", Path(scratch, "code"))
         about = {"format": FORMAT_VERSION, "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
         (draft / "export.json").write_text(json.dumps(about, indent=1))
         folder.mkdir(exist_ok=True)  # it may be there, empty, and Windows cannot replace a folder
@@ -45,12 +54,12 @@ def export(cell: Cell, folder: Path, formats: Iterable[str], adapt: bool, tell: 
     return cell
 
 
-def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Any, np.ndarray]:
-    data, documents = planner.representation(cell), planner.corpus(cell).documents
+def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Features]:
+    data, corpus = planner.representation(cell), planner.corpus(cell)
     labels, rows = data.labels, np.arange(len(data.labels.y))
     fitted = fit_reduction(widened(cell, data.largest_dim(rows)), data, rows, labels=True)
     tokens, vocabulary = None, fitted.columns
-    if isinstance(data, Matrix) and isinstance(documents, list):
+    if isinstance(data, Matrix) and isinstance(corpus.documents, list):
         tokens = methods.build(cell.tokens)
         if not is_encoder(tokens):
             vocabulary = np.array(data.terms, dtype=object)[fitted.columns]
@@ -59,4 +68,8 @@ def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Any, np.ndar
     features, names = reduce(model, fitted.reducer_input(data, rows)), np.array(labels.classes)
     classifier, classes = fit_classifier(cell.classifier, cell.seed, features, labels.y, labels.groups)
     model.classifier, model.labels = classifier.estimator, names[classes]
-    return model, features, names[labels.y]
+    model.layout_ = asdict(corpus.layout)
+    if not isinstance(corpus.documents, list):
+        model.width_ = corpus.documents.shape[1]
+    ids = corpus.originals.ids if corpus.originals and corpus.layout.id is not None else None
+    return model, Features(features, names[labels.y], ids)

@@ -1,7 +1,10 @@
 """A user's file as bytes or text, within stated limits."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import tempfile
 import zipfile
 import zlib
@@ -14,13 +17,21 @@ from typing import IO, Any
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
-from replication.errors import InputError
+from replication.errors import InputError, Quoting
 
 MAX_BYTES = 2**30  # after decompression
 MAX_ROWS = 5_000_000
 MAX_LINES = 100_000_000
 MAX_COLUMNS = 10_000_000
 CHUNK = 2**20
+PACKED = (".gz", ".bz2", ".xz", ".zip")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
+# By how a file starts, since browsers unpack a download and leave its name.
+_UNPACKERS: dict[bytes, tuple[str, Any]] = {
+    rb"\x1f\x8b": ("gzip", gzip.open),
+    rb"BZh\d1AY&SY": ("bzip2", bz2.open),
+    rb"\xfd7zXZ": ("xz", lzma.open),
+}
 
 
 def check_limit(path: Path | str, found: int, limit: int, unit: str) -> None:
@@ -33,16 +44,43 @@ def check_rows(path: Path, rows: Iterable[object]) -> None:
     check_limit(path, sum(1 for _ in islice(rows, MAX_ROWS + 1)), MAX_ROWS, "rows")
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
-    """A stream of the content, unpacked if it is gzipped."""
+    """A stream of the content, unpacked if it is packed."""
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
     with path.open("rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
-            yield file
+        if path.suffix.lower() == ".zip":
+            with readable_as(path, "zip"), zipfile.ZipFile(file) as archive, archive.open(_member(path)) as stream:
+                yield stream
             return
-        with readable_as(path, "gzip"), gzip.open(file) as stream:
-            yield stream
+        for start, (kind, unpack) in _UNPACKERS.items():
+            if re.match(start, file.peek(10)):
+                with readable_as(path, kind), unpack(file) as stream:
+                    yield stream
+                return
+        yield file
+
+
+def unpacked_name(path: Path) -> str:
+    if path.suffix.lower() == ".zip":
+        return Path(_member(path).filename).name
+    return path.stem if path.suffix.lower() in PACKED else path.name
+
+
+def _member(path: Path) -> zipfile.ZipInfo:
+    with readable_as(path, "zip"), zipfile.ZipFile(path) as archive:
+        members = [one for one in archive.infolist() if not any(map(is_hidden, one.filename.split("/")))]
+    members = [one for one in members if not one.is_dir()]
+    if len(members) != 1:
+        shown = ", ".join(one.filename for one in members[:5])
+        raise InputError(f"{path} holds {len(members):,} files ({shown}). Unpack it, and name a file or folder in it.")
+    if members[0].flag_bits & 1:
+        raise InputError(f"{path} needs a password. Unpack it first.")
+    return members[0]
 
 
 def chunks(path: Path) -> Iterator[bytes]:
@@ -99,9 +137,9 @@ def read_bytes(path: Path) -> bytes:
 
 @contextmanager
 def opened_at_random(path: Path) -> Iterator[IO[bytes]]:
-    """For a format that is read from its end, in which gzip's stream would be slow."""
+    """For a format that is read from its end, in which an unpacking stream would be slow."""
     with opened(path) as stream, tempfile.TemporaryFile() as unpacked:
-        if isinstance(stream, gzip.GzipFile):
+        if not isinstance(stream, io.BufferedReader):
             unpacked.writelines(chunks(path))
             unpacked.seek(0)
             stream = unpacked
@@ -126,16 +164,24 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
-            raise InputError(f"{path} cannot be read with dataset.encoding={encoding}: {error}") from error
+            lines_before = data.count(b"\n", 0, getattr(error, "start", 0))
+            place = f"{path}, line {lines_before + 1}," if isinstance(error, UnicodeError) else path
+            raise InputError(f"{place} cannot be read with dataset.encoding={encoding}: {error}") from error
     else:
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
         text = decoded.unicode_markup or ""
-        note = f"Text that is not UTF-8 was read as {decoded.original_encoding}; dataset.encoding= changes that."
-        if notes is not None and note not in notes and decoded.original_encoding in ("windows-1252", "latin-1"):
-            notes.append(note)
+        if notes is not None and decoded.original_encoding in ("windows-1252", "latin-1"):
+            _note_encoding(text, decoded.original_encoding, notes)
     if text.count("\0") > len(text) / 100:
         raise InputError(f"{path} is not text. If it is UTF-16 without a mark, set dataset.encoding=utf-16-le.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _note_encoding(text: str, encoding: str, notes: list[str]) -> None:
+    note = f"Text that is not UTF-8 was read as {encoding}; if that garbles it, set dataset.encoding=."
+    if not any(earlier.startswith(note) for earlier in notes):
+        strange = re.finditer(r"[^\s,;]{0,12}[^\0-\x7f].{0,20}", text)
+        notes.append(Quoting(note, "It now reads: " + " … ".join(found[0] for found in islice(strange, 3))))
 
 
 @contextmanager
@@ -153,6 +199,8 @@ def readable_as(path: Path, kind: str) -> Iterator[None]:
         OverflowError,
         SyntaxError,
         MemoryError,
+        NotImplementedError,
+        lzma.LZMAError,
         zlib.error,
         zipfile.BadZipFile,
     ) as error:

@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 from skfuzzy.cluster import cmeans
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
-class FuzzyCMeans(TransformerMixin, BaseEstimator):
+class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Memberships in Euclidean fuzzy clusters, for dense input. Fitted: ``cluster_centers_``, ``n_iter_``."""
 
     def __init__(
@@ -46,6 +46,10 @@ class FuzzyCMeans(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self._memberships(validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
 
     def _memberships(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         distances = np.maximum(cdist(X, centers), np.finfo(np.float64).eps)

@@ -1,5 +1,9 @@
+import bz2
 import gzip
 import json
+import lzma
+import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +20,7 @@ from replication.io import files
 from tests.helpers import write_csv
 
 pytestmark = pytest.mark.usefixtures("folder")
+ORIENTS = ("columns", "index", "records", "split", "table", "values")
 ROWS = [
     ('a café, with "quotes"; and more', "NA"),
     ("two\nlines of text €", "NA"),
@@ -45,8 +50,28 @@ def workbook(*sheets):
 
 
 def parquet():
-    pd.DataFrame(ROWS, columns=["text", "label"]).to_parquet("c.parquet")
+    frame().to_parquet("c.parquet")
     return "c.parquet"
+
+
+def frame():
+    return pd.DataFrame(ROWS, columns=["text", "label"])
+
+
+def pandas_json(orient):
+    frame().to_json("c.json", orient=orient)
+    return "c.json"
+
+
+def escaped(text):
+    return text.replace('"', '\\"')
+
+
+def zipped():
+    with zipfile.ZipFile("download.zip", "w") as archive:
+        archive.writestr("data/c.csv", clean())
+        archive.writestr("__MACOSX/data/._c.csv", b"\0\5")
+    return "download.zip"
 
 
 def class_folders():
@@ -79,6 +104,21 @@ SAVED_AS = {
         "c.csv", [(i, *r) for i, r in enumerate(ROWS)], ["", "avis", "genre"]
     ),
     "stray spaces": lambda: write_csv("c.csv", [(t, f" {y}\xa0" * (i % 2) or y) for i, (t, y) in enumerate(ROWS)]),
+    "bzip2": lambda: written("c.csv.bz2", bz2.compress(clean().encode())),
+    "xz": lambda: written("c.csv.xz", lzma.compress(clean().encode())),
+    "a zip from a Mac": zipped,
+    "no suffix": lambda: written("c", clean()),
+    "an unknown suffix": lambda: written("c.train", clean()),
+    "TSV from pandas": lambda: write_csv("c.tsv", ROWS, delimiter="\t"),
+    "R's escaped quotes and row names": lambda: written(
+        "c.tsv", '"text"\t"label"\n' + "".join(f'"{i}"\t"{escaped(t)}"\t"{y}"\n' for i, (t, y) in enumerate(ROWS))
+    ),
+    **{f"pandas' JSON by {orient}": partial(pandas_json, orient) for orient in ORIENTS},
+    "JSON by columns": lambda: written("c.json", json.dumps(frame().to_dict("list"))),
+    "JSON with a wrapper": lambda: written("c.json", json.dumps({"v": "1", "data": frame().to_dict("records")})),
+    "indented objects in a row": lambda: written(
+        "c.json", "".join(json.dumps(r, indent=1) for r in frame().to_dict("records"))
+    ),
     "gzip": lambda: written("c d, é.csv.gz", gzip.compress(clean().encode())),
     "JSON Lines": lambda: written("c.jsonl", "\n\n".join(json.dumps({"label": y, "text": t}) for t, y in ROWS)),
     "Parquet": parquet,
@@ -146,7 +186,7 @@ def npz(**arrays):
 
 REFUSED = {
     "does not exist": lambda: "absent.csv",
-    "format of c.doc is unknown": lambda: written("c.doc", "x"),
+    "format of c.doc is unknown": lambda: written("c.doc", b"\xd0\xcf\x11\xe0\0\0"),
     "no rows of data": lambda: written("c.csv", ""),
     "only one class": lambda: write_csv("c.csv", ROWS[:3]),
     "'NA', 'na' differ only in case": lambda: write_csv("c.csv", [*ROWS, ("x", "na")]),
@@ -161,7 +201,7 @@ REFUSED = {
     "truncated.*Parquet": lambda: written("c.parquet", Path(parquet()).read_bytes()[:-20]),
     "dataset.sheet": lambda: workbook(ROWS, ROWS),
     "line 2: not JSON": lambda: written("c.jsonl", '{"text": "a", "label": 1}\n{"text'),
-    "lists or objects": lambda: written("c.jsonl", '{"text": "a", "label": [1]}\n{"text": "b", "label": [2]}'),
+    "lists or objects": lambda: written("c.jsonl", '{"text": ["a"], "label": 1}\n{"text": "b", "label": 2}'),
     "utf-16-le": lambda: written("c.csv", clean().encode("utf-16-le")),
     "row 2: a value is missing": lambda: npz(X=[[1], [np.nan]], y=[0, 1]),
     "2 rows for 3 labels": lambda: npz(X=np.eye(2), y=[0, 1, 1]),

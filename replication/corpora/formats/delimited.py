@@ -2,80 +2,144 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
-from typing import Any
 
-from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, find_table
-from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name
+from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, UnevenRowError, find_table
+from replication.corpora.formats.quoting import reader, split_rows
+from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name, some_lines
 from replication.errors import InputError
 from replication.io import files
 
 _DELIMITERS = "\t,;|"
 _SAMPLE = 2**25  # characters, from which the delimiter is chosen
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_NAMED_QUOTES = {"none": "", "null": "", "false": "", "single": "'", "double": '"'}
+_SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!"}
+_OTHER_LAYOUTS = (
+    "If something else parts the columns, name it, as in dataset.delimiter=@, or dataset.delimiter=space for a line's "
+    "first space. For a document on each line, give their labels with dataset.labels=FILE."
+)
 
 
 def read_delimited(source: Source) -> Table:
+    csv.field_size_limit(files.MAX_BYTES)
+    delimiter, quote = _stated(source)
     if files.may_have_too_many_rows(source.path):
-        _count_rows(source)
+        _count_rows(source, delimiter, quote)
     notes: list[str] = []
     text = files.read_text(source.path, source.encoding, notes)
-    table = find_table(split_delimited(text, source.path, source.names), source.path, source.names)
-    return Table(table.header, table.rows, notes + table.notes)
-
-
-def split_delimited(text: str, path: Path, names: Collection[str]) -> NumberedRows:
-    delimiter = _delimiter(text, names)
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
+        raise InputError(f"{source.path} looks like JSON. Read it with dataset.format=jsonl.")
+    chosen = delimiter or likeliest_delimiter(text, source.names)[0]
+    rows = _rows(text, source, chosen, quote)
+    if delimiter:
+        rows = _with_texts_rejoined(rows, delimiter)
     try:
-        return _split(text, path, delimiter, csv.QUOTE_MINIMAL)
-    except InputError:
-        if delimiter != "\t":
-            raise
-        return _split(text, path, delimiter, csv.QUOTE_NONE)  # many programs write TSV without quoting
+        table = find_table(rows, source)
+    except UnevenRowError as error:
+        advice = f"Put quotes around text that holds {chosen!r}; if yours are 'these', set dataset.quote=single."
+        raise InputError(f"{error} {advice} {_OTHER_LAYOUTS}") from None
+    filled = [sum(map(bool, cells)) for _, cells in table.rows[:LOOK_AT]]
+    if source.has_labels and filled and filled.count(1) > len(filled) / 2 and not _has_known_header(table, source):
+        raise InputError(
+            f"Most rows of {source.path} have one cell, where a text and a label are due. {_OTHER_LAYOUTS}"
+        )
+    _gather_spilled_cells(table, chosen)
+    if errors := [line for line, cells in table.rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
+        table.notes.append(f"A spreadsheet's error such as #N/A was read as text, on line(s) {some_lines(errors)}.")
+    table.notes[:0] = notes
+    return table
 
 
-def _count_rows(source: Source) -> None:
+def likeliest_delimiter(text: str, names: Collection[str]) -> tuple[str, bool, float]:
+    """The one that sets one of the expected `names` apart, or else gives the most even rows; and both those facts."""
+    csv.field_size_limit(files.MAX_BYTES)
+    return max(((candidate, *_fit(text, candidate, names)) for candidate in _DELIMITERS), key=lambda fit: fit[1:])
+
+
+def _stated(source: Source) -> tuple[str | None, str | None]:
+    delimiter, quote = source.delimiter, source.quote
+    if delimiter is not None:
+        delimiter = _NAMED_DELIMITERS.get(str(delimiter).lower(), str(delimiter))
+        if not delimiter or re.search("[\r\n]", delimiter):
+            raise InputError("dataset.delimiter must be what stands between two cells, or tab, space or comma.")
+    if quote is not None:
+        quote = _NAMED_QUOTES.get(str(quote).lower(), str(quote))
+        if len(quote) > 1 or quote.isspace():
+            raise InputError(f"dataset.quote must be one character, or single, double or none; got {quote!r}.")
+    if delimiter == (quote or '"') or (quote and quote in _DELIMITERS and not delimiter):
+        raise InputError("dataset.quote must differ from the delimiter.")
+    return delimiter, quote
+
+
+def _rows(text: str, source: Source, delimiter: str, quote: str | None) -> NumberedRows:
+    is_label_then_text = delimiter == " " and not quote and not text.lstrip().startswith('"')
+    if len(delimiter) == 1 and not is_label_then_text:
+        is_customary = delimiter in _DELIMITERS + " "  # a program that writes another knows no quoting either
+        return split_rows(text, source.path, delimiter, quote if is_customary else quote or "")
+    if quote:
+        raise InputError("dataset.quote applies only to a delimiter of one character.")
+    lines = enumerate(text.split("\n"), 1)
+    return [(n, line.split(None, 1) if is_label_then_text else line.split(delimiter)) for n, line in lines if line]
+
+
+def _with_texts_rejoined(rows: NumberedRows, delimiter: str) -> NumberedRows:
+    """In a file of a label and a text, a row whose text holds the delimiter is known by the label at one end."""
+    pairs = [cells for _, cells in rows if len(cells) == 2]
+    if len(pairs) <= len(rows) / 2:
+        return rows
+    firsts, lasts = ({cell.strip() for cell in column} for column in zip(*pairs, strict=True))
+    mended = []
+    for line, cells in rows:
+        if len(cells) > 2 and len(firsts) < len(lasts) and cells[0].strip() in firsts:
+            cells = [cells[0], delimiter.join(cells[1:])]
+        elif len(cells) > 2 and len(lasts) < len(firsts) and cells[-1].strip() in lasts:
+            cells = [delimiter.join(cells[:-1]), cells[-1]]
+        mended.append((line, cells))
+    return mended
+
+
+def _has_known_header(table: Table, source: Source) -> bool:
+    return any(plain_name(heading) in source.names for heading in table.header)
+
+
+def _gather_spilled_cells(table: Table, delimiter: str) -> None:
+    """A text that holds the delimiter may spill into unnamed columns at the right, once a spreadsheet has saved it."""
+    width = max((j + 1 for j, heading in enumerate(table.header) if heading), default=0)
+    spilled = [(line, cells) for line, cells in table.rows if any(cells[width:])]
+    if width < 2 or not spilled or len(spilled) >= len(table.rows) / 2:
+        return
+    last = table.column(width - 1)
+    is_text = len(set(last)) > len(last) / 2
+    for _, cells in spilled if is_text else ():
+        cells[width - 1] = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
+    fate = f"joined to {table.header[width - 1]!r}" if is_text else "left out, so check those rows"
+    lines = some_lines([line for line, _ in spilled])
+    table.notes.append(f"{len(spilled):,} row(s) spill past the named columns: {lines}. Those cells were {fate}.")
+    table.header = table.header[:width]
+
+
+def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> None:
     """A quoted text may span lines, so lines are not rows."""
     with files.skimmed(source.path, source.encoding) as lines:
-        delimiter = _delimiter(lines.read(_SAMPLE), source.names)
+        delimiter = delimiter or likeliest_delimiter(lines.read(_SAMPLE), source.names)[0]
     csv.field_size_limit(_SAMPLE)  # an open quote must not swallow the file
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-        with files.skimmed(source.path, source.encoding) as text, suppress(csv.Error):
-            rows = filter(any, _reader(files.filled_lines(text), delimiter, quoting))
-            return files.check_rows(source.path, islice(rows, 1, None))
-
-
-def _delimiter(text: str, names: Collection[str]) -> str:
-    """The one that sets one of the expected `names` apart, or else gives the most even rows."""
-    csv.field_size_limit(files.MAX_BYTES)
-    return max(_DELIMITERS, key=lambda candidate: _fit(text, candidate, names))
-
-
-def _reader(lines: Iterable[str], delimiter: str, quoting: Any) -> Any:
-    return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
-
-
-def _split(text: str, path: Path, delimiter: str, quoting: Any) -> NumberedRows:
-    reader = _reader(io.StringIO(text), delimiter, quoting)
-    rows, line = [], 1
     try:
-        for cells in reader:
-            if any(cells):
-                rows.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f'{path}, line {line}: a quote is left open or is followed by text ({error}). Inside quotes, write " as "".'
-        ) from error
-    return rows
+        for candidate in ('"' if quote is None else quote, ""):
+            with files.skimmed(source.path, source.encoding) as text, suppress(csv.Error):
+                rows = filter(any, reader(files.filled_lines(text), delimiter[0], candidate))
+                return files.check_rows(source.path, islice(rows, 1, None))
+    finally:
+        csv.field_size_limit(files.MAX_BYTES)
 
 
 def _fit(text: str, delimiter: str, names: Collection[str]) -> tuple[bool, float]:
-    reader = csv.reader(io.StringIO(text[:_SAMPLE]), delimiter=delimiter, skipinitialspace=True)
-    rows = list(islice(filter(None, reader), LOOK_AT))
+    parsed = csv.reader(io.StringIO(text[:_SAMPLE]), delimiter=delimiter, skipinitialspace=True)
+    rows = list(islice(filter(None, parsed), LOOK_AT))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not widths:
         return False, 0.0

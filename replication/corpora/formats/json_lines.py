@@ -1,36 +1,47 @@
-"""JSON: an object per line, or one array of objects."""
+"""JSON: an object per line, or one value that holds a table."""
 
 import json
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from replication.corpora.formats.table import Source, Table, as_text
+from replication.corpora.formats.json_shapes import of_objects, of_value
+from replication.corpora.formats.table import Source, Table
 from replication.errors import InputError
 from replication.io import files
 
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'"{},'))
+_FILLED = re.compile(r"\S")
 
 
-def read_json_lines(source: Source) -> Table:
+def read_json(source: Source) -> Table:
     separators = sum(chunk.count(b"{") + chunk.count(b",") for chunk in files.chunks(source.path))
     if files.may_have_too_many_rows(source.path) or separators > files.MAX_ROWS:
         _count_objects(source)
     notes: list[str] = []
-    text = files.read_text(source.path, source.encoding, notes)
-    pieces = [text] if text.lstrip().startswith("[") else text.split("\n")
-    records: list[tuple[int, dict[str, Any]]] = []
-    for line, piece in enumerate(pieces, 1):
+    values = list(_values(files.read_text(source.path, source.encoding, notes), source))
+    if len(values) == 1:
+        table = of_value(values[0][1], source)
+    else:
+        objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
+        table = of_objects(objects, source)
+    table.notes[:0] = notes
+    return table
+
+
+def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
+    """Each with the line on which it starts."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while found := _FILLED.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
         try:
-            value = json.loads(piece) if piece.strip() else []
+            value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{source.path}, line {line}: not JSON ({error}). Write one object per line.") from error
-        for record in value if isinstance(value, list) else [value]:
-            if not isinstance(record, dict):
-                raise InputError(f'{source.path}, line {line}: expected an object such as {{"text": …, "label": …}}.')
-            records.append((line if len(pieces) > 1 else len(records) + 1, record))
-    header = list(dict.fromkeys(key for _, record in records for key in record))
-    return Table(header, [(line, as_text(map(record.get, header))) for line, record in records], notes)
+            reason = f"{error.msg}, on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else error
+            raise InputError(f"{source.path}, line {line}: not JSON ({reason}). Write one object per line.") from error
+        yield line, value
 
 
 def _count_objects(source: Source) -> None:

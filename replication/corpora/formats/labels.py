@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from replication.corpora.corpus import encode_labels, listing
+from replication.corpora.formats.table import some_lines
 from replication.errors import InputError
 
 MAX_CLASSES = 1000
@@ -21,6 +23,20 @@ def tidy(label: object) -> str:
 
 
 def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+    chosen = label_meant(labels, positive)
+    if chosen is None and (count := len(set(labels))) > MAX_CLASSES:
+        raise InputError(
+            f"There are {count:,} classes; the limit is {MAX_CLASSES:,}. Check dataset.label=, or "
+            "set dataset.label_separator= if a row has several labels."
+        )
+    y, classes = encode_labels(labels, chosen)
+    if len(classes) == 2 and chosen is None:
+        notes.append(f"F1 is that of the class {classes[1]!r}; dataset.positive= chooses the other.")
+    return y, classes
+
+
+def label_meant(labels: Iterable[str], positive: object) -> str | None:
+    """The label that dataset.positive names, as the file spells it. Labels that are spelt nearly alike are refused."""
     spellings = defaultdict(list)
     for label in sorted(set(labels)):
         spellings[_loosely(label)].append(label)
@@ -30,13 +46,16 @@ def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str
                 f"The labels {listing(alike)} differ only in case, a full stop or how they are typed. "
                 "Spell them alike if they are one class, or rename one if they are not."
             )
-    if positive is None and len(spellings) > MAX_CLASSES:
-        raise InputError(f"There are {len(spellings):,} classes; the limit is {MAX_CLASSES:,}. Check dataset.label=.")
-    chosen = None if positive is None else spellings.get(_loosely(tidy(positive)), [tidy(positive)])[0]
-    y, classes = encode_labels(labels, chosen)
-    if len(classes) == 2 and positive is None:
-        notes.append(f"F1 is that of the class {classes[1]!r}; dataset.positive= chooses the other.")
-    return y, classes
+    if positive is None or (positive == "null" and positive not in spellings):
+        return None
+    if (wanted := _loosely(tidy(positive))) in spellings:
+        return spellings[wanted][0]
+    if isinstance(positive, int | float):  # Hydra has read 1e3 or 1_0 as a number
+        for [label] in spellings.values():
+            with suppress(ValueError):
+                if float(label) == positive:
+                    return label
+    return tidy(positive)
 
 
 def encode_groups(names: Sequence[str]) -> np.ndarray:
@@ -45,15 +64,12 @@ def encode_groups(names: Sequence[str]) -> np.ndarray:
     return np.array([codes.setdefault(tidy(name) or row, len(codes)) for row, name in enumerate(names)])
 
 
-def complete_rows(values: dict[str, list[str]], lines: Sequence[int], notes: list[str]) -> list[int]:
+def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: list[str]) -> list[int]:
     """The rows that have a value in every role. A note names the `lines` of the others."""
     kept = list(range(len(lines)))
     for role, cells in values.items():
         if lacking := [lines[i] for i in kept if not cells[i]]:
-            shown = ", ".join(map(str, lacking[:5]))
-            if len(lacking) > 5:
-                shown += ", …"
-            notes.append(f"Left out {len(lacking):,} row(s) without a {role}: {shown}.")
+            notes.append(f"Left out {len(lacking):,} row(s) without a {role}: {some_lines(lacking)}.")
             kept = [i for i in kept if cells[i]]
     if not kept:
         raise InputError(f"No row has a {' and a '.join(values)}. Check dataset.text= and dataset.label=.")

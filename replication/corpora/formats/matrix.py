@@ -1,4 +1,4 @@
-"""Checking a ready-made matrix, which has a row per document."""
+"""A ready-made matrix, which has a row per document."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from replication.corpora.corpus import Layout, listing
+from replication.corpora.formats.table import Numbers, Table, as_text
 from replication.errors import InputError
 from replication.io import files
 
@@ -30,3 +32,40 @@ def checked(matrix: Any, origin: Path | str) -> sparse.csr_array:
 def check_shape(origin: Path | str, shape: tuple[int, ...]) -> None:
     files.check_limit(origin, shape[0], files.MAX_ROWS, "rows")
     files.check_limit(origin, shape[-1], files.MAX_COLUMNS, "columns")
+
+
+def as_table(matrix: Any, labels: Any, path: Path, is_open_ended: bool = False) -> Table:
+    """`labels` are those that the file stores, if any."""
+    numbers = Numbers(checked(matrix, path), is_open_ended=is_open_ended)
+    if labels is None:
+        return Table([], [(row + 1, []) for row in range(matrix.shape[0])], numbers=numbers)
+    names = as_text(np.ravel(labels).tolist())
+    check_label_count(path, numbers.values.shape, len(names))
+    return Table(["label"], [(row, [name]) for row, name in enumerate(names, 1)], numbers=numbers, roles={"label": 0})
+
+
+def check_label_count(path: Path, shape: tuple[int, ...], labels: int) -> None:
+    if labels != shape[0]:
+        advice = "Give one per row, with no header."
+        if shape[1:] == (labels,):
+            advice = "It has as many columns as labels: transpose it, so that each document is a row."
+        raise InputError(f"{path} has {shape[0]:,} rows for {labels:,} labels. {advice}")
+
+
+def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> sparse.csr_array:
+    """With the columns of the matrix that had this layout and width."""
+    values = numbers.values
+    if numbers.is_open_ended:
+        first = layout.first_index or 0
+        if values[:, :first].nnz:
+            raise InputError(f"{path} counts its columns from 0, and the training file counted them from 1.")
+        values = values[:, first:]
+        values.resize(values.shape[0], width)  # a later column was empty in training, and so is unknown
+    elif numbers.names and layout.features and numbers.names != layout.features:
+        place = {name: j for j, name in enumerate(numbers.names)}
+        if lacking := [name for name in layout.features if name not in place]:
+            raise InputError(f"{path} lacks the column(s) {listing(lacking)}.")
+        values = values[:, [place[name] for name in layout.features]]
+    elif values.shape[1] != width:
+        raise InputError(f"{path} has {values.shape[1]:,} columns, and the training matrix had {width:,}.")
+    return values

@@ -7,13 +7,18 @@ import numpy as np
 from scipy import sparse
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.matrix import check_shape
+from replication.corpora.formats.matrix import as_table, check_shape
+from replication.corpora.formats.table import Source, Table
 from replication.errors import InputError
 from replication.io import files
 
 
-def read_npz(path: Path) -> tuple[Any, Any]:
+def read_npz(source: Source) -> Table:
     """A dense X, or a matrix as SciPy saves it, with y or labels beside it."""
+    return as_table(*_matrix_and_labels(source.path), source.path)
+
+
+def _matrix_and_labels(path: Path) -> tuple[Any, Any]:
     with (
         files.opened_zip(path, "an npz file of numbers and strings") as stream,
         np.load(stream, allow_pickle=False) as members,

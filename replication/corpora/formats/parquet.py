@@ -1,5 +1,7 @@
 """Apache Parquet."""
 
+import json
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -19,9 +21,42 @@ def read_parquet(source: Source) -> Table:
         # Repeated values are stored once, so only unpacking tells the size.
         for size in accumulate(map(_unpacked_size, file.iter_batches(_BATCH))):
             files.check_limit(source.path, size, files.MAX_BYTES, "bytes once unpacked")
+        codes = _class_names(file.schema_arrow)
         for batch in file.iter_batches(_BATCH):
-            rows += map(as_text, zip(*(column.to_pylist() for column in batch.columns), strict=True))
-    return Table(file.schema_arrow.names, list(enumerate(rows, 1)))
+            columns = [_values(column) for column in batch.columns]
+            for index, names in codes.items():
+                columns[index] = [_decoded(value, names) for value in columns[index]]
+            rows += map(as_text, zip(*columns, strict=True))
+    return Table(file.schema_arrow.names, list(enumerate(rows, 1)), codes=codes)
+
+
+def _values(column: Any) -> list[Any]:
+    """Python's types cannot hold all of Arrow's, such as a date past the year 9999. That must cost no other column."""
+    with suppress(OverflowError, ValueError):
+        return column.to_pylist()
+    with suppress(OverflowError, ValueError, NotImplementedError):
+        return column.cast("string").to_pylist()
+    return [None] * len(column)
+
+
+def _class_names(schema: Any) -> dict[int, list[str]]:
+    """Hugging Face stores a class as a number, and the names beside the table."""
+    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
+    found = {}
+    for index, heading in enumerate(schema.names):
+        feature = features.get(heading, {})
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)  # of a list's items
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel":
+            found[index] = feature["names"]
+    return found
+
+
+def _decoded(value: Any, names: list[str]) -> Any:
+    if isinstance(value, list):
+        return [_decoded(item, names) for item in value]
+    if value == -1:  # withheld
+        return None
+    return names[value] if isinstance(value, int) and 0 <= value < len(names) else value
 
 
 def _unpacked_size(batch: Any) -> int:

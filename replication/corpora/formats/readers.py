@@ -1,29 +1,103 @@
-"""Which reader takes which suffix."""
+"""Which reader takes which file, and the keys that it heeds."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from replication.corpora.formats.delimited import read_delimited
-from replication.corpora.formats.json_lines import read_json_lines
+from replication.corpora.formats.delimited import likeliest_delimiter, read_delimited
+from replication.corpora.formats.folders import read_class_folders
+from replication.corpora.formats.json_lines import read_json
+from replication.corpora.formats.lines import is_fasttext, read_fasttext, read_lines
+from replication.corpora.formats.matlab import read_matlab
 from replication.corpora.formats.matrix_market import read_matrix_market
 from replication.corpora.formats.npz import read_npz
 from replication.corpora.formats.parquet import read_parquet
 from replication.corpora.formats.svmlight import read_svmlight
-from replication.corpora.formats.table import Source, Table
+from replication.corpora.formats.table import Source, Table, plain_name
 from replication.corpora.formats.weka import read_arff
 from replication.corpora.formats.workbook import read_workbook
+from replication.errors import InputError
+from replication.io import files
 
-TABLE_READERS: dict[str, Callable[[Source], Table]] = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_lines),
-    ".parquet": read_parquet,
-    ".xlsx": read_workbook,
-    ".arff": read_arff,
-}
-# Each returns the matrix and its labels, if it has any.
-MATRIX_READERS: dict[str, Callable[[Path], tuple[Any, Any]]] = {
-    **dict.fromkeys((".svm", ".svmlight", ".libsvm"), read_svmlight),
-    ".mtx": read_matrix_market,
-    ".npz": read_npz,
-}
+_COLUMNS = ("text", "label", "group", "split", "id")
+FORMAT_KEYS = (*_COLUMNS, "labels", "encoding", "sheet", "delimiter", "quote")
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    read: Callable[[Source], Table]
+    names: tuple[str, ...]  # for dataset.format, and as suffixes
+    keys: tuple[str, ...]  # those of FORMAT_KEYS that apply to it
+    has_columns: bool = True  # if not, text and label choose something else
+
+
+_TABLE = (*_COLUMNS, "labels")
+DELIMITED = Format("delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote"))
+_LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", "labels", "encoding"))
+_FASTTEXT = Format("fastText's format", read_fasttext, ("fasttext",), ("text", "label", "group", "encoding"))
+_FOLDERS = Format("a folder", read_class_folders, (), (*_COLUMNS, "encoding"))
+_FORMATS = (
+    *(DELIMITED, _LINES, _FASTTEXT),
+    Format("JSON", read_json, ("jsonl", "ndjson", "json"), (*_TABLE, "encoding")),
+    Format("Parquet", read_parquet, ("parquet", "pq"), _TABLE),
+    Format("a workbook", read_workbook, ("xlsx", "xlsm"), (*_TABLE, "sheet")),
+    Format("ARFF", read_arff, ("arff",), (*_TABLE, "encoding")),
+    Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), ("labels", "encoding"), has_columns=False),
+    Format("a matrix", read_matrix_market, ("mtx",), ("labels", "encoding"), has_columns=False),
+    Format("a matrix", read_npz, ("npz",), ("labels",), has_columns=False),
+    Format("a MATLAB file", read_matlab, ("mat",), ("text", "label", "labels"), has_columns=False),
+)
+_BY_NAME = {name: one for one in _FORMATS for name in one.names}
+_CHOICES = ", ".join(one.names[0] for one in _FORMATS)
+_SVMLIGHT_LINE = re.compile(r"[-+\d.,]+(\s+(\d+|qid):[-+\d.e]+){2,}\s*")
+
+
+def format_of(source: Source, stated: str | None) -> Format:
+    """By dataset.format, else by the suffix. Plain text is a table, unless its first lines show otherwise."""
+    if source.path.is_dir():
+        if stated is not None:
+            raise InputError(f"dataset.format does not apply to {source.path}, which is a folder.")
+        return _FOLDERS
+    suffix = _suffix(source.path) if stated is None else str(stated).lower().lstrip(".")
+    if stated is not None and suffix != "txt":
+        if suffix not in _BY_NAME:
+            raise InputError(f"dataset.format={stated} is unknown. There are: {_CHOICES}.")
+        return _BY_NAME[suffix]
+    if _BY_NAME.get(suffix, DELIMITED) is not DELIMITED:
+        return _BY_NAME[suffix]
+    with files.skimmed(source.path, source.encoding) as stream:
+        start = stream.read(files.CHUNK // 16).removeprefix("\ufeff").lstrip()
+    if suffix in ("tar", "tgz"):
+        raise InputError(f"{source.path} is an archive. Unpack it, and name a file or folder in it.")
+    if is_unknown(source.path) and ("\0" in start or start.startswith(("<", "%PDF", "{\\rtf"))):
+        raise InputError(unknown_format(source.path))
+    if source.delimiter is not None or source.quote is not None:
+        return DELIMITED
+    first_line = start.partition("\n")[0]
+    if is_fasttext(first_line):
+        return _FASTTEXT
+    if _SVMLIGHT_LINE.fullmatch(first_line):
+        raise InputError(f"{source.path} looks like SVMlight. Read it with dataset.format=svmlight.")
+    if suffix not in _BY_NAME and not source.has_labels and not _is_table(start, source):
+        return _LINES
+    return DELIMITED
+
+
+def is_unknown(path: Path) -> bool:
+    return not path.is_dir() and _suffix(path) not in (*_BY_NAME, "txt")
+
+
+def unknown_format(path: Path) -> str:
+    return f"The format of {path} is unknown. Name it with dataset.format=, or save it as one of these: {_CHOICES}."
+
+
+def _suffix(path: Path) -> str:
+    return Path(files.unpacked_name(path).lower()).suffix.lstrip(".")
+
+
+def _is_table(start: str, source: Source) -> bool:
+    delimiter, has_header, evenness = likeliest_delimiter(start, source.names)
+    is_headed = has_header or plain_name(start.partition("\n")[0]) in source.names
+    return is_headed or start.startswith(('{"', "[")) or (delimiter == "\t" and evenness > 0.9)

@@ -1,10 +1,12 @@
-"""What every reader of documents is given, and what it returns."""
+"""What every reader of a user's file is given, and what it returns."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from scipy import sparse
 
 NumberedRows = list[tuple[int, list[str]]]
 
@@ -12,21 +14,45 @@ NumberedRows = list[tuple[int, list[str]]]
 @dataclass
 class Source:
     path: Path
-    names: Collection[str]  # of columns that a header is likely to have
+    names: Collection[str] = ()  # of columns that a header is likely to have
     encoding: str | None = None
     sheet: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    text: Any = None  # the columns or variables that were asked for
+    label: Any = None
+    has_labels: bool = True  # False if they lie apart, or are to be predicted
+
+
+@dataclass
+class Numbers:
+    """A ready-made matrix, with a row per document."""
+
+    values: sparse.csr_array
+    names: list[str] | None = None  # of its columns, if they have any
+    is_open_ended: bool = False  # as in SVMlight, which says neither how many columns there are nor where they start
 
 
 @dataclass
 class Table:
-    """Every cell is text, and "" is a missing value."""
+    """Every cell is text, and "" is a missing value. A row's number is its line, where the format has lines."""
 
     header: list[str]
     rows: NumberedRows
     notes: list[str] = field(default_factory=list)
+    numbers: Numbers | None = None  # further columns
+    roles: dict[str, int] = field(default_factory=dict)  # columns whose meaning the format fixes
+    codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …
 
     def column(self, index: int) -> list[str]:
         return [cells[index] if index < len(cells) else "" for _, cells in self.rows]
+
+    def add_column(self, heading: str, values: Sequence[str]) -> int:
+        width = len(self.header)
+        for (_, cells), value in zip(self.rows, values, strict=True):
+            cells[width:] = [*[""] * (width - len(cells)), value]
+        self.header = [*self.header, heading]
+        return width
 
 
 def plain_name(name: object) -> str:
@@ -34,8 +60,24 @@ def plain_name(name: object) -> str:
     return " ".join(str(name).casefold().replace("_", " ").replace("-", " ").split())
 
 
+def some_lines(lines: Sequence[object], most: int = 5) -> str:
+    shown = ", ".join(map(str, lines[:most]))
+    return f"{shown}, …" if len(lines) > most else shown
+
+
 class Nested(str):
-    """A list or object in a cell, which can be neither a text nor a label."""
+    """A list or an object in a cell."""
+
+    value: Any
+
+    def __new__(cls, value: Any) -> Self:
+        self = super().__new__(cls, value)
+        self.value = value
+        return self
+
+    @property
+    def is_plain_list(self) -> bool:
+        return isinstance(self.value, list) and not any(isinstance(item, list | dict) for item in self.value)
 
 
 def as_text(values: Iterable[Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,24 +14,29 @@ from replication.corpora.formats.table import Source, Table, as_text, plain_name
 from replication.errors import InputError
 from replication.io import files
 
+_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")  # Excel spells a carriage return _x000D_
+
 
 def read_workbook(source: Source) -> Table:
     from openpyxl import load_workbook
 
     with files.opened_zip(source.path, "an xlsx workbook") as stream, warnings.catch_warnings(action="ignore"):
         _count_rows(stream, source.path)
-        sheets = {}
-        for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
+        book, sheets = load_workbook(stream, read_only=True, data_only=True), {}
+        for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs store a wrong size
             if source.sheet is None or plain_name(source.sheet) == plain_name(sheet.title):
                 sheets[sheet.title] = list(_filled_rows(sheet, source.path))
+    if source.sheet is not None and not sheets:
+        raise InputError(f"dataset.sheet={source.sheet} is not among the sheets {listing(book.sheetnames)}.")
     tables = [title for title, rows in sheets.items() if sum(sum(map(bool, cells)) > 1 for _, cells in rows) > 1]
-    if len(tables) != 1:
-        found = f"the sheets {listing(tables)} each hold a table" if tables else "no such sheet holds a table"
-        raise InputError(f"{source.path}: {found}. Choose one with dataset.sheet=.")
+    if not (tables := tables or [title for title, rows in sheets.items() if len(rows) > 1]):
+        raise InputError(f"{source.path} has no rows of data. It needs a header and a row for each document.")
+    if len(tables) > 1:
+        raise InputError(f"{source.path}: the sheets {listing(tables)} each hold a table. Choose with dataset.sheet=.")
     rows = sheets[tables[0]]
     width = max(len(cells) for _, cells in rows)
-    return find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source.path, source.names)
+    return find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source)
 
 
 def _count_rows(stream: IO[bytes], path: Path) -> None:
@@ -46,7 +52,15 @@ def _count_rows(stream: IO[bytes], path: Path) -> None:
 
 
 def _filled_rows(sheet: Any, path: Path) -> Iterator[tuple[int, list[str]]]:
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for line, cells in enumerate(sheet.iter_rows(), 1):
         files.check_limit(path, line - 1, files.MAX_ROWS, "rows")
-        if values:
-            yield line, as_text(values)
+        if any(values := as_text(map(_value, cells))):
+            yield line, values
+
+
+def _value(cell: Any) -> Any:
+    if cell.data_type == "e":  # a formula's error, such as #N/A
+        return None
+    if isinstance(cell.value, str):
+        return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), cell.value)
+    return cell.value

@@ -7,6 +7,7 @@ from replication.analysis.view import View, by
 from replication.report.document import Block, Section, Table
 
 _MOST_CLASSES_SHOWN = 30
+_SHARE = {"share of the true class": ".1%"}
 
 
 def section(view: View) -> Section | None:
@@ -48,16 +49,18 @@ def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
             f"dim {best['dim']}, {best['model']}, seed {best['seed']})."
         )
         classes = sorted({*table["true"], *table["predicted"]})
-        if len(classes) <= _MOST_CLASSES_SHOWN:
-            matrix = table.pivot(index="true", columns="predicted", values="count").reindex(
-                index=classes, columns=classes
-            )
-            table = matrix.fillna(0).astype(int).rename(columns=lambda name: f"as {name}").reset_index()
-            caption += " Rows are true classes, columns predicted ones."
-        else:
-            table = (
-                table[table["true"] != table["predicted"]].drop(columns="cell").sort_values("count", ascending=False)
-            )
-            caption += " Its errors, the commonest first."
-        blocks.append(Table(f"confusion_{number}", caption, table))
+        has_matrix = len(classes) <= _MOST_CLASSES_SHOWN
+        name = f"commonest_confusions_{number}" if has_matrix else f"confusion_{number}"
+        blocks.append(Table(name, f"{caption} Its confusions, the commonest first.", _commonest(table), _SHARE, 10))
+        if has_matrix:
+            matrix = table.pivot(index="true", columns="predicted", values="count")
+            matrix = matrix.reindex(index=classes, columns=classes).fillna(0).astype(int)
+            caption = "The same cell. Rows are true classes, columns predicted ones."
+            blocks.append(Table(f"confusion_{number}", caption, matrix.add_prefix("as ").reset_index()))
     return blocks
+
+
+def _commonest(counts: pd.DataFrame) -> pd.DataFrame:
+    table = counts.drop(columns="cell")
+    table["share of the true class"] = table["count"] / table.groupby("true")["count"].transform("sum")
+    return table[table["true"] != table["predicted"]].sort_values("count", ascending=False, kind="stable")

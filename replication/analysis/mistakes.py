@@ -1,0 +1,76 @@
+"""What a study's settings get wrong, beside the documents themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from replication.analysis.folds import scored_predictions
+from replication.analysis.view import View
+from replication.corpora.corpus import Corpus
+from replication.experiment.record import Predictions
+from replication.experiment.study import Study
+
+NEARLY_ALL = 0.9
+
+
+@dataclass
+class Mistakes:
+    of_cell: pd.DataFrame  # the most confident first
+    held_out: int  # the documents that the cell was scored on
+    of_nearly_all: pd.DataFrame
+    cells: int  # on the same corpus and protocol, without those that give a constant answer
+
+
+def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes:
+    cells, classes = view.cells.set_index("cell"), np.array(corpus.classes, dtype=object)
+    peers = cells.index[(cells["ground"] == cells["ground"][cell_id]) & ~cells["is_floor"]].union([cell_id])
+    scored, answers = np.zeros(len(corpus.y)), []
+    for peer in peers:
+        own = _scored(study, peer)
+        scored[own.row] += 1
+        is_wrong = own.truth != own.predicted
+        answers.append(pd.DataFrame({"row": own.row[is_wrong], "predicted": own.predicted[is_wrong]}))
+    wrong = pd.concat(answers)
+    missed_by = np.bincount(wrong["row"], minlength=len(corpus.y)) / np.maximum(scored, 1)
+
+    own = _scored(study, cell_id)
+    missed = own.take(own.truth != own.predicted)
+    of_cell = {"predicted": classes[missed.predicted], **_confidence(missed), "missed_by": missed_by[missed.row]}
+    table = _with_documents(missed.row, of_cell, corpus)
+    table = table.sort_values(list(of_cell)[1], ascending=False, kind="stable")
+
+    votes = wrong[missed_by[wrong["row"]] >= NEARLY_ALL].value_counts(sort=False).reset_index()
+    votes = votes.sort_values("count", ascending=False, kind="stable").drop_duplicates("row")
+    rows = votes["row"].to_numpy()
+    shares = {"predicted_by": votes["count"].to_numpy() / scored[rows], "missed_by": missed_by[rows]}
+    common = _with_documents(rows, {"predicted": classes[votes["predicted"]], **shares}, corpus)
+    return Mistakes(table, len(own.row), common.sort_values("predicted_by", ascending=False, kind="stable"), len(peers))
+
+
+def _scored(study: Study, cell_id: str) -> Predictions:
+    predictions, record = study.predictions(cell_id), study.read(cell_id)
+    assert record is not None
+    return scored_predictions(record, predictions)
+
+
+def _confidence(missed: Predictions) -> dict[str, np.ndarray]:
+    """In the wrong answer. A classifier without probabilities has the value of its decision function."""
+    for name, scores in (("probability", missed.scores), ("decision", missed.decisions)):
+        if scores is not None:
+            return {name: scores[np.arange(len(missed.row)), missed.predicted]}
+    return {}
+
+
+def _with_documents(rows: np.ndarray, outcome: dict[str, np.ndarray], corpus: Corpus) -> pd.DataFrame:
+    given, places = corpus.originals, corpus.places
+    columns: dict[str, object] = {"id": [given.ids[row] for row in rows] if given else rows}
+    if places:
+        if given and given.ids == given.rows:  # the user named no ids, and the line says more
+            del columns["id"]
+        columns["file"] = [places.files[row] for row in rows]
+        columns["line"] = pd.array([places.lines[row] for row in rows], dtype="Int64")
+    columns |= {"truth": np.array(corpus.classes, dtype=object)[corpus.y[rows]], **outcome}
+    if isinstance(corpus.documents, list):
+        columns["text"] = [corpus.documents[row] for row in rows]
+    return pd.DataFrame(columns)

@@ -1,0 +1,44 @@
+"""`fuzzylash errors`: a study's held-out mistakes, with their texts."""
+
+import argparse
+
+from replication.commands.options import add_metric, add_stored_study, user_path
+from replication.errors import InputError, Quoting
+
+_SHOWN = 5
+
+
+def main(arguments: list[str]) -> None:
+    description = "Write the held-out mistakes of a study's best setting, and the documents that nearly all miss."
+    parser = argparse.ArgumentParser(prog="fuzzylash errors", description=description)
+    add_stored_study(parser)
+    parser.add_argument("where", nargs="*", metavar="key=value", help="another setting, or dataset.id=COLUMN")
+    add_metric(parser)
+    parser.add_argument("--to", type=user_path, metavar="DIR", help="default: STUDY/errors")
+    given = parser.parse_intermixed_args(arguments)
+
+    from replication.analysis.mistakes import NEARLY_ALL, mistakes
+    from replication.analysis.view import View
+    from replication.commands.recompute import chosen_cell, fresh_planner, stored_cell
+    from replication.corpora.overview import excerpt
+    from replication.io import storage
+    from replication.io.spreadsheet import to_csv
+
+    tables, cell_id, cell = chosen_cell(given, given.where)
+    if (study := tables.records) is None:
+        raise InputError(f"{given.study} has no records, and only those hold predictions. Name a sweep's output.")
+    with fresh_planner(given.study, quiet=True) as planner:
+        corpus = planner.stored_corpus(stored_cell(cell, given, ("dataset",)))
+    corpus.originals = corpus.originals or study.originals(cell.corpus)
+    found = mistakes(study, View.of(tables), cell_id, corpus)
+
+    folder = given.to or study.folder / "errors"
+    storage.write_text(folder / "mistakes.csv", to_csv(found.of_cell))
+    storage.write_text(folder / "missed_by_nearly_all.csv", to_csv(found.of_nearly_all))
+    print(f"{cell.title} gets {len(found.of_cell):,} of {found.held_out:,} wrong: {folder / 'mistakes.csv'}")
+    for row in found.of_cell[:_SHOWN].to_dict("records"):
+        print(" ", Quoting(f"{row['truth']!r} taken for {row['predicted']!r}:", excerpt(row.get("text", ""))))
+    print(
+        f"{len(found.of_nearly_all):,} document(s) are missed by at least {NEARLY_ALL:.0%} of the {found.cells:,} "
+        f"cell(s), so check their labels: {folder / 'missed_by_nearly_all.csv'}"
+    )

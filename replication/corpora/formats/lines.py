@@ -1,0 +1,31 @@
+"""Plain text with a document on each line, bare or with fastText's labels."""
+
+import re
+
+from replication.corpora.formats.table import Nested, Source, Table
+from replication.io import files
+
+_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+
+
+def read_lines(source: Source) -> Table:
+    """A blank line counts, so that the lines stay beside those of a file of labels."""
+    files.check_lines(source.path, source.encoding)
+    notes: list[str] = []
+    text = files.read_text(source.path, source.encoding, notes).rstrip()
+    rows = [(line, [document.strip()]) for line, document in enumerate(text.split("\n") if text else [], 1)]
+    return Table(["text"], rows, notes, roles={"text": 0})
+
+
+def read_fasttext(source: Source) -> Table:
+    lines, rows = read_lines(source), []
+    for line, [document] in lines.rows:
+        if document:
+            labels = _LABEL.findall(document)
+            rows.append((line, [_LABEL.sub("", document).strip(), Nested(labels) if labels else ""]))
+    return Table(["text", "label"], rows, lines.notes, roles={"text": 0, "label": 1})
+
+
+def is_fasttext(first_line: str) -> bool:
+    """Not if a delimiter follows the label: that is a table whose labels keep the prefix."""
+    return "\t" not in first_line and bool(re.search(r"(?<!\S)__label__[^\s,;|]+( +[^\s,;|]| *$)", first_line))

@@ -1,0 +1,78 @@
+"""A table without texts, whose numeric columns are a ready-made matrix."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from replication.corpora.formats.columns import LABEL_NAMES, label_column
+from replication.corpora.formats.matrix import checked
+from replication.corpora.formats.table import Numbers, Table, plain_name
+from replication.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+_ID_NAMES = {"", "id", "index", "unnamed: 0", "doc", "docs", "doc id", "document", "file", "filename", "name"}
+_ROWS_LOOKED_AT = 50
+
+
+def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
+    """Whether, beside a label and the names of its rows, it holds numbers alone."""
+    free = _free(table, taken)
+    words = [j for j in free if not _looks_numeric(table, j)]
+    is_label = needs_label and len(words) == 1 and len(set(table.column(words[0]))) < len(table.rows)
+    return (not words or is_label) and (table.numbers is not None or len(free) - len(words) >= 2)
+
+
+def numeric_label_column(table: Table, taken: Collection[int]) -> int:
+    """A term may be called class or label, so a column of words comes before one with such a name."""
+    free = _free(table, taken)
+    candidates = [j for j in free if not _looks_numeric(table, j)]
+    candidates = candidates or [j for j in free if plain_name(table.header[j]) in LABEL_NAMES] or free
+    return candidates[0] if len(candidates) == 1 else label_column(table, taken)
+
+
+def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[str] | None = None) -> Numbers:
+    """`wanted` are the names of another file's columns, which these must follow."""
+    if wanted is None:
+        columns = [j for j in _free(table, taken) if _looks_numeric(table, j)]
+    else:
+        names = set(wanted)
+        columns = [j for j, heading in enumerate(table.header) if heading in names and j not in taken]
+    if table.numbers is not None and not columns:
+        return table.numbers
+    blocks = [sparse.csc_array(_converted(table, j, path)[:, None]) for j in columns]
+    headings = [table.header[j] for j in columns]
+    if table.numbers is not None:
+        blocks, headings = [table.numbers.values, *blocks], [*(table.numbers.names or []), *headings]
+    if not blocks:
+        raise InputError(f"{path} has none of the matrix's columns.")
+    return Numbers(checked(sparse.hstack(blocks), path), headings)
+
+
+def _free(table: Table, taken: Collection[int]) -> list[int]:
+    """Without the names of the rows: in a sorted file, their numbers would give the labels away."""
+
+    def names_rows(j: int) -> bool:
+        return plain_name(table.header[j]) in _ID_NAMES and len(set(table.column(j))) in (1, len(table.rows))
+
+    return [j for j in range(len(table.header)) if j not in taken and not names_rows(j)]
+
+
+def _looks_numeric(table: Table, index: int) -> bool:
+    cells = [cells[index] for _, cells in table.rows[:_ROWS_LOOKED_AT] if index < len(cells) and cells[index]]
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+
+def _converted(table: Table, index: int, path: Path) -> np.ndarray:
+    values = np.empty(len(table.rows))
+    for row, cell in enumerate(table.column(index)):
+        try:
+            values[row] = float(cell)
+        except ValueError:
+            raise InputError(
+                f"{path}, line {table.rows[row][0]}: {table.header[index]!r} is {cell[:40]!r}. The file was taken "
+                "for a matrix, which needs a number such as 0.5 there. If it has texts, name them with dataset.text=."
+            ) from None
+    return values

@@ -1,0 +1,102 @@
+"""What may be wrong with a corpus, and what to do about it."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from replication.corpora.corpus import Corpus
+from replication.corpora.formats.table import some_lines
+from replication.corpora.repeats import first_occurrences
+from replication.features.tokens import count_terms
+
+_SHORT = 15  # words; in such texts, stop words carry much of the meaning
+
+
+def findings(corpus: Corpus, tokenizer: Callable[[str], list[str]], folds: int) -> Iterator[str]:
+    if isinstance(corpus.documents, list):
+        yield from _texts(corpus, corpus.documents, tokenizer)
+    else:
+        yield _matrix(corpus.documents)
+    sizes = np.bincount(corpus.y)
+    if corpus.official_test is None and (small := np.count_nonzero(sizes < folds)):
+        yield (
+            f"Small classes: {small} with fewer documents than the {folds} folds. Merge or remove them, lower folds=, "
+            "or set one class against the rest with dataset.positive=."
+        )
+    firsts = first_occurrences(corpus.documents)
+    yield _repeats(corpus, firsts)
+    yield _conflicts(corpus, firsts)
+    if corpus.official_test is not None:
+        yield _overlap(corpus, firsts, corpus.official_test)
+
+
+def _texts(corpus: Corpus, texts: list[str], tokenizer: Callable[[str], list[str]]) -> Iterator[str]:
+    words, characters = (np.array([len(part(text)) for text in texts]) for part in (str.split, str))
+    lengths = f"Lengths: {_spread(words, 'words')}; {_spread(characters, 'characters')}."
+    if np.median(words) < _SHORT:
+        lengths += " Short texts often do better with their stop words: try tokens=words, or tokens=characters."
+    yield lengths
+    if not any(map(tokenizer, texts)):
+        yield "Vocabulary: empty. Check dataset.text=, or keep digits and stop words with tokens=sklearn."
+        return
+    counts, terms = count_terms(texts, tokenizer)
+    documents_with = np.bincount(counts.indices, minlength=len(terms))
+    commonest = ", ".join(terms[j] for j in np.argsort(-documents_with, kind="stable")[:8])
+    vocabulary = f"Vocabulary: {len(terms):,} terms, of which {np.count_nonzero(documents_with == 1):,} occur in one "
+    vocabulary += f"document only (tokens.min_documents=2 drops those). The commonest: {commonest}."
+    if len(empty := np.flatnonzero(np.diff(counts.indptr) == 0)):
+        vocabulary += f" {len(empty):,} document(s) have no term ({_where(corpus, empty)}): try tokens=sklearn."
+    yield vocabulary
+
+
+def _matrix(values: sparse.csr_array) -> str:
+    unused = values.shape[1] - len(np.unique(values.indices))
+    return (
+        f"Lengths: {_spread(np.diff(values.indptr), 'non-zero values')}. Values run from {values.min():g} to "
+        f"{values.max():g}. Of {values.shape[1]:,} columns, {unused:,} are all zero."
+    )
+
+
+def _spread(values: np.ndarray, unit: str) -> str:
+    return f"{values.min():,} to {values.max():,} {unit}, median {np.median(values):,.0f}"
+
+
+def _repeats(corpus: Corpus, firsts: np.ndarray) -> str:
+    if not len(repeats := np.flatnonzero(firsts != np.arange(len(firsts)))):
+        return "Repeats: none."
+    found = f"Repeats: {len(repeats):,} document(s) ({len(repeats) / len(firsts):.1%}) equal an earlier one"
+    found += f" ({_where(corpus, repeats)})."
+    if corpus.groups is not None and (corpus.groups[firsts] == corpus.groups).all():
+        return f"{found} Their groups keep them in one fold."
+    return f"{found} Across folds they flatter every score; dataset.group_repeats=true keeps them in one."
+
+
+def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:
+    if not len(disputed := np.unique(firsts[corpus.y != corpus.y[firsts]])):
+        return "Conflicting labels: none."
+    example = _where(corpus, np.flatnonzero(firsts == disputed[0]))
+    return (
+        f"Conflicting labels: {len(disputed):,} document(s) occur under several labels, such as {example}. Correct or "
+        "remove them; if several labels apply, join them in one row and set dataset.label_separator=."
+    )
+
+
+def _overlap(corpus: Corpus, firsts: np.ndarray, in_test: np.ndarray) -> str:
+    held_out = in_test if corpus.official_validation is None else in_test | corpus.official_validation
+    if not len(seen := np.flatnonzero(in_test & np.isin(firsts, firsts[~held_out]))):
+        return "Overlap of training and test: none."
+    return (
+        f"Overlap of training and test: {len(seen):,} test document(s) ({len(seen) / in_test.sum():.1%}) are among the "
+        f"training documents too ({_where(corpus, seen)}). That flatters the scores: remove them from the training "
+        "set, unless you must match a published split."
+    )
+
+
+def _where(corpus: Corpus, rows: np.ndarray) -> str:
+    first = rows[:6].tolist()
+    if corpus.places is None:
+        return f"documents {some_lines([row + 1 for row in first])}"
+    names = corpus.places.names()
+    shown = some_lines([names[row] for row in first])
+    return f"line(s) {shown}" if corpus.places.are_in_one_file else shown

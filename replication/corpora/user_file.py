@@ -1,0 +1,194 @@
+"""One file of the user's, with each column in its role."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from replication.corpora.corpus import Layout, Places
+from replication.corpora.formats import columns, numeric_columns, readers
+from replication.corpora.formats.lines import read_lines
+from replication.corpora.formats.matrix import check_label_count
+from replication.corpora.formats.table import Nested, Numbers, Source, Table, plain_name
+from replication.errors import QUOTING, InputError
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The keys of conf/dataset/custom.yaml that say how a file is read."""
+
+    text: Any = None
+    label: Any = None
+    labels: Any = None
+    group: Any = None
+    split: Any = None
+    id: Any = None
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+
+    @property
+    def text_columns(self) -> list[Any]:
+        if self.text is None:
+            return []
+        return self.text if isinstance(self.text, list) else [self.text]
+
+
+@dataclass
+class Rows:
+    content: list[str] | Numbers
+    cells: dict[str, list[str]]  # by role: label, group, split and id, where the file has them
+    places: Places
+    layout: Layout
+    label_codes: list[str]  # the labels that the file stores as 0, 1, …
+    notes: list[str]
+
+
+class UserFile:
+    def __init__(self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True) -> None:
+        """`like` is the layout of the training file. Without `has_labels`, none are looked for."""
+        self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
+        asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
+        names = columns.TEXT_NAMES | columns.LABEL_NAMES | {plain_name(name) for name in asked if name is not None}
+        self.source = Source(path, names, keys.encoding, keys.sheet, keys.delimiter, keys.quote, keys.text, keys.label)
+        self.source.has_labels = has_labels and keys.labels is None
+        self.format = readers.format_of(self.source, keys.format)
+
+    def heeds(self, key: str) -> bool:
+        return key in self.format.keys or (key == "encoding" and self.keys.labels is not None)
+
+    def read(self) -> Rows:
+        table = self._table()
+        if not table.rows:
+            raise InputError(f"{self.path} has no rows of data.")
+        chosen = self._stated_columns(table)
+        texts = self._text_columns(table, list(chosen.values()))
+        if self.source.has_labels and "label" not in chosen:
+            chosen["label"] = self._label_column(table, [*texts, *chosen.values()], is_matrix=not texts)
+        if chosen.get("label") in texts:
+            raise InputError("dataset.text and dataset.label name the same column.")
+        for role, index in [*(("text", index) for index in texts), *chosen.items()]:
+            _refuse_nested(table, role, index)
+        taken = [*texts, *chosen.values()]
+        headings = {role: table.header[index] for role, index in chosen.items()}
+        layout = Layout([table.header[j] for j in texts], headings.get("label"), headings.get("id"))
+        content: list[str] | Numbers
+        if texts:
+            content = ["\n".join(filter(None, parts)) for parts in zip(*map(table.column, texts), strict=True)]
+            found = f"text from {' and '.join(map(repr, layout.text))}"
+        else:
+            content = numeric_columns.numbers_of(table, [*taken, *table.roles.values()], self.path, self.like.features)
+            layout.features, found = content.names, "a matrix"
+        cells = {role: table.column(index) for role, index in chosen.items()}
+        roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
+        notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *table.notes]
+        if self.keys.labels is not None:
+            cells["label"] = self._labels_apart(content, notes)
+        if texts and self.has_labels and not self.like.text:
+            notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed(chosen))
+        if "text" in table.roles or not self.format.has_columns:  # the names are ours, and another file has its own
+            layout.text, layout.label = [], None
+        return Rows(content, cells, self._places(table), layout, table.codes.get(chosen.get("label", -1), []), notes)
+
+    def _table(self) -> Table:
+        try:
+            return self.format.read(self.source)
+        except InputError as error:
+            if self.keys.format is None and readers.is_unknown(self.path) and "limit" not in str(error):
+                raise InputError(f"{error}\n{readers.unknown_format(self.path)}") from error
+            raise
+
+    def _stated_columns(self, table: Table) -> dict[str, int]:
+        """Those that a key names, or the format fixes."""
+        fixed = ("label", "split") if self.source.has_labels else ()
+        chosen = {role: table.roles[role] for role in fixed if role in table.roles}
+        for role in ("label", "group", "split", "id"):
+            if (name := getattr(self.keys, role)) is not None and self.format.has_columns and self.heeds(role):
+                chosen[role] = columns.named_column(table, role, name)
+        if not self.has_labels and "id" not in chosen:
+            found = [j for name in (self.like.id, "id", "file") if name for j in columns.columns_named(table, name)]
+            chosen |= {"id": found[0]} if found else {}
+        return chosen
+
+    def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
+        """None for a matrix."""
+        if not self.format.has_columns or (self.like.features and self.keys.text is None):
+            return []
+        if self.keys.text_columns:
+            return [columns.named_column(table, "text", name) for name in self.keys.text_columns]
+        if "text" in table.roles:
+            return [table.roles["text"]]
+        if self.like.text and (same := self._as_in_training(table)):
+            return same
+        candidates, needs_label = columns.text_candidates(table, taken), self.source.has_labels and not self.keys.label
+        if not candidates and numeric_columns.is_numeric(table, taken, needs_label):
+            return []
+        return [columns.text_column(table, candidates, taken, self.source.has_labels)]
+
+    def _as_in_training(self, table: Table) -> list[int]:
+        """Columns that were only numbered are others here if this file has no labels."""
+        if not self.source.has_labels and all(map(str.isdecimal, self.like.text)) and len(self.like.text) == 1:
+            return []
+        try:
+            return [columns.named_column(table, "text", name) for name in self.like.text]
+        except InputError as error:
+            if len(self.like.text) == 1:
+                return []
+            wanted = " and ".join(map(repr, self.like.text))
+            advice = f"Name its own with dataset.text=. {columns.on_offer(table)}"
+            raise InputError(f"{self.path} lacks one of the columns {wanted}. {advice}") from error
+
+    def _label_column(self, table: Table, taken: list[int], is_matrix: bool) -> int:
+        if not self.format.has_columns:
+            raise InputError(f"{self.path} holds no labels. Give a file with one label per line: dataset.labels=.")
+        if self.like.label is not None:
+            if found := columns.columns_named(table, self.like.label):
+                return found[0]
+            raise InputError(
+                f"{self.path} lacks the label column {self.like.label!r}. {columns.on_offer(table)} "
+                "For a file without labels, use fuzzylash export and then fuzzylash predict."
+            )
+        return (numeric_columns.numeric_label_column if is_matrix else columns.label_column)(table, taken)
+
+    def _guessed(self, chosen: dict[str, int]) -> list[str]:
+        is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}
+        return [role for role, guessed in (is_open | {"split": "split" not in chosen}).items() if guessed]
+
+    def _labels_apart(self, content: list[str] | Numbers, notes: list[str]) -> list[str]:
+        lines = read_lines(Source(existing(self.keys.labels, "labels"), encoding=self.keys.encoding))
+        notes += lines.notes
+        shape = (len(content),) if isinstance(content, list) else content.values.shape
+        check_label_count(self.path, shape, len(lines.rows))
+        return lines.column(0)
+
+    def _places(self, table: Table) -> Places:
+        if "file" in table.roles:
+            names = [str(self.path / name) for name in table.column(table.roles["file"])]
+            return Places(names, [None] * len(names))
+        return Places([str(self.path)] * len(table.rows), [line for line, _ in table.rows])
+
+
+def existing(path: object, key: str) -> Path:
+    location = Path(str(path)).expanduser()
+    if not location.exists():
+        raise InputError(f"{location} does not exist. Check dataset.{key}=. {QUOTING}")
+    return location
+
+
+def check_keys(keys: Keys, given: list[UserFile]) -> None:
+    """A key must apply to one of the files at least."""
+    if keys.label is not None and keys.labels is not None:
+        raise InputError("dataset.label names a column of labels, and dataset.labels a file of them. Give one.")
+    for key in readers.FORMAT_KEYS:
+        if getattr(keys, key) is not None and not any(file.heeds(key) for file in given):
+            kind, offer = given[0].format.title, ", ".join(given[0].format.keys)
+            raise InputError(f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These do: {offer}.")
+
+
+def _refuse_nested(table: Table, role: str, index: int) -> None:
+    if any(isinstance(cell, Nested) and not (role == "label" and cell.is_plain_list) for cell in table.column(index)):
+        raise InputError(
+            f"The column {table.header[index]!r} holds lists or objects. Name what holds the {role} with "
+            f"dataset.{role}=, as a dotted path. {columns.on_offer(table)}"
+        )

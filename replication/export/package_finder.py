@@ -1,0 +1,23 @@
+"""An exported model carries this file as replication.py.
+
+MLflow puts a model's code first on the path. This hands over to an installed fuzzylash, so that loading a model
+replaces nothing, and otherwise to the model's own copy of the estimators.
+"""
+
+import sys
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
+
+
+def _hand_over() -> None:
+    folders = [*sys.path, str(Path(__file__).with_name("fuzzylash_copy"))]
+    folder = next(folder for folder in folders if Path(folder, "replication", "features", "serving.py").is_file())
+    spec = PathFinder.find_spec("replication", [folder])
+    assert spec is not None and spec.loader is not None
+    sys.modules["replication"] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["replication"])
+
+
+if __name__ == "replication":
+    _hand_over()

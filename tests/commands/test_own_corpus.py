@@ -1,0 +1,185 @@
+"""From a user's file to its mistakes: inspecting it, its own split, its repeats, and what settings get wrong."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+
+from replication import load_predictions, load_results, load_tables
+from replication.corpora.custom import load_custom
+from replication.errors import InputError
+from replication.experiment.document_map import document_map
+from replication.io.spreadsheet import guard
+from tests.helpers import FIXTURES, documents, findings, write_csv
+
+INPUTS = FIXTURES / "inputs"
+ROWS = documents(90)
+
+
+def test_every_run_shows_what_was_read_and_stores_no_text(sweep, blank_figures):
+    Path("corpus.csv").write_bytes(Path("corpus.csv").read_bytes() + "\xe9 secret words,spam".encode("cp1252"))
+    text = sweep().text
+    assert "61 documents in 2 classes: 'spam' 31, 'ham' 30." in text
+    assert documents()[0][0] in text
+    assert "é secret words" in text
+    stored = "".join(Path("study/report", name).read_text() for name in ("README.md", "index.html", "study.json"))
+    assert "not UTF-8" in stored
+    assert "secret words" not in stored
+    assert documents()[0][0] not in stored
+
+
+def test_inspect_finds_repeats_conflicts_and_overlap(command):
+    write_csv("train.csv", [("red green blue", "a"), ("Blue, green, RED!", "b"), ("cyan", "a"), ("pink red", "b")])
+    write_csv("test.csv", [("cyan", "a"), ("teal", "b")])
+    text = command("inspect", "dataset.path=train.csv", "dataset.test=test.csv").text
+    assert "Your split: 4 training, 2 test." in text
+    assert "1 to 3 words, median 2" in text
+    assert "Vocabulary: 6 terms, of which 2 occur in one document only" in text
+    assert "Repeats: 2 document(s) (33.3%) equal an earlier one (train.csv:3, test.csv:2)" in text
+    assert "Conflicting labels: 1 document(s) occur under several labels, such as train.csv:2, train.csv:3" in text
+    assert "1 test document(s) (50.0%) are among the training documents too (test.csv:2)" in text
+    assert not Path("studies").exists()
+
+
+def test_inspect_takes_a_matrix_and_a_published_corpus(command):
+    assert "Of 11 columns, 0 are all zero" in command("inspect", f"dataset.path={INPUTS}/first_column_empty.svm").text
+    assert "Repeats:" in command("inspect", "dataset=sample").text
+
+
+def test_repeats_are_a_warning_until_they_are_kept_together(fill):
+    path = f"dataset.path={INPUTS}/duplicates.csv"
+    fill(path, "reducer=none")
+    assert "dataset.group_repeats=true" in findings()[0]
+    [record] = fill(path, "reducer=none", "dataset.group_repeats=true", "output=together").records
+    assert record.totals.straddling_duplicates == 0
+    assert not any("Warning" in text for text in findings("together"))
+    assert load_results("together")["accuracy"].mean() < 0.7 < load_results("study")["accuracy"].mean()
+
+
+def test_repeats_join_the_groups_that_they_link(folder):
+    rows = zip(["one", "two", "One!", "three", "four"], "abaab", "wwxxy", strict=True)
+    path = write_csv("c.csv", rows, ("text", "label", "author"))
+    assert load_custom(path, group="author", group_repeats=True).groups.tolist() == [0, 0, 0, 0, 1]
+
+
+def by_column():
+    write_csv("c.csv", [(*row, "Test" if i >= 60 else "train") for i, row in enumerate(ROWS)], ("text", "label", "set"))
+    return "dataset.path=c.csv", "dataset.split=set"
+
+
+def by_file():
+    write_csv("test.tsv", [row[::-1] for row in ROWS[60:]], ("Label", "Text"), delimiter="\t")
+    return f"dataset.path={write_csv('c.csv', ROWS[:60])}", "dataset.test=test.tsv"
+
+
+def by_folders():
+    for i, (text, label) in enumerate(ROWS):
+        path = Path("c", "news-test" if i >= 60 else "news-train", label, f"{i}.txt")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return ("dataset.path=c",)
+
+
+@pytest.mark.parametrize("split", [by_column, by_file, by_folders])
+def test_my_own_split_gives_what_a_plain_script_gives(fill, mine, split):
+    mine("classifier/plain.yaml", "_target_: sklearn.naive_bayes.MultinomialNB")
+    keys = split()
+    [record] = fill(*keys).records
+    assert record.folds == ["validation", "test"]
+    fill(*keys, "protocol=train_test", "reducer=none", "classifier=plain", "output=plain")
+    (texts, labels), counter = zip(*ROWS, strict=True), CountVectorizer()
+    model = MultinomialNB().fit(counter.fit_transform(texts[:60]), labels[:60])
+    expected = model.predict_proba(counter.transform(texts[60:]))[:, 0]
+    np.testing.assert_allclose(sorted(load_predictions("plain")["score_ham"]), sorted(expected))
+
+
+def test_folds_cannot_ignore_a_split_that_a_key_names(fill):
+    with pytest.raises(InputError, match=r"dataset\.split needs protocol=holdout"):
+        fill(*by_column(), "protocol=strict")
+    assert len(fill(*by_folders(), "folds=3").records[0].folds) == 3
+
+
+def test_my_validation_rows_are_never_trained_on_and_a_class_may_be_tiny(fill):
+    parts = ["train"] * 50 + ["dev"] * 10 + ["test"] * 30
+    rows = [(*row, part) for row, part in zip(ROWS, parts, strict=True)] + [("waa wab", "rare", "train")]
+    keys = f"dataset.path={write_csv('c.csv', rows, ('text', 'label', 'set'))}", "dataset.split=set"
+    for protocol in ("holdout", "train_test"):
+        assert fill(*keys, f"protocol={protocol}").records[0].fits[0]["documents"] == 51
+    assert load_results("study", protocol="holdout")["n_test"].tolist() == [10, 30]
+    write_csv("c.csv", [row for row in rows if row[2] != "dev"], ("text", "label", "set"))
+    assert fill(*keys).records[0].fits[0]["documents"] == 46
+
+
+def test_a_test_file_without_labels_is_not_given_a_guess(folder):
+    write_csv("test.csv", [(text, i % 2) for i, (text, _) in enumerate(ROWS)], ("text", "flag"))
+    with pytest.raises(InputError, match=r"lacks the label column 'label'.*fuzzylash predict"):
+        load_custom("corpus.csv", test="test.csv")
+
+
+def mislabelled():
+    """The document on line 10 has the wrong label, and the row above it has no text."""
+    rows = [(f"={i}", *row) for i, row in enumerate(documents(90, ("a", "b", "c"), lean=8))]
+    rows[7:9] = [("=7", "", "a"), ("=8", "=waa wab wac wad wae waf waa wab", "c")]
+    write_csv("corpus.csv", rows, ("key", "text", "label"))
+
+
+def test_errors_lists_the_mistakes_with_their_texts(fill, command, monkeypatch):
+    mislabelled()
+    fill("reducer=svd,pca", "dim=1,3,5", "dataset.id=key")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert command("errors", "../study", "reducer=svd", "dim=3").status == 0
+    found = pd.read_csv("../study/errors/mistakes.csv")
+    first = found.iloc[0]
+    assert (first["id"], first["line"], first["truth"], first["predicted"]) == ("'=8", 10, "c", "a")
+    assert first["text"].startswith("'=waa")
+    assert found["probability"].is_monotonic_decreasing
+    expected = load_predictions("../study", reducer="svd", dim=3).query("truth != predicted")
+    assert sorted(found["id"]) == sorted(map(guard, expected["id"]))
+    assert pd.read_csv("../study/errors/missed_by_nearly_all.csv")["line"][0] == 10
+
+
+def test_errors_takes_the_best_setting_and_refuses_an_edited_corpus(fill, command):
+    mislabelled()
+    fill("dim=1,3", "classifier=linear_svm")
+    assert command("errors", "study", "dataset.id=key", "--to", "out").text.startswith("svd k=3")
+    assert list(pd.read_csv("out/mistakes.csv"))[:6] == ["id", "file", "line", "truth", "predicted", "decision"]
+    write_csv("corpus.csv", ROWS)
+    assert "is not the study's" in command("errors", "study").text
+
+
+def test_errors_asks_which_corpus(fill, command):
+    shutil.copy(INPUTS / "negation.csv", ".")
+    fill("dataset.path=corpus.csv,negation.csv")
+    assert "Add dataset.path=corpus.csv or dataset.path=negation.csv" in command("errors", "study").text
+    assert command("errors", "study", "dataset.path=corpus.csv").status == 0
+
+
+def test_the_report_has_the_commonest_confusions_and_a_map_that_its_folder_redraws(fill, command, blank_figures):
+    mislabelled()
+    fill("reducer=none,svd", "dim=1,3")
+    tables = load_tables("study")
+    assert tables["commonest_confusions_1"]["count"].is_monotonic_decreasing
+    assert tables["map"]["panel"].str.endswith("SVD at 3").all()
+    assert tables["map"]["class"].value_counts().to_dict() == {"a": 30, "c": 30, "b": 29}
+    command("report", "study", "--to", "alone")
+    pd.testing.assert_frame_equal(load_tables("alone")["map"], tables["map"], check_dtype=False)
+
+
+def test_a_reducer_that_saw_labels_maps_held_out_documents_alone(fill):
+    fill("reducer=chi2")
+    assert len(load_tables("study")["map"]) == 12
+
+
+def test_the_map_is_that_of_principal_components():
+    from sklearn.decomposition import PCA
+
+    X = np.random.default_rng(0).normal(size=(50, 4)) * [1, 5, 2, 3] + 7
+    found, oracle = document_map(X, np.arange(50), np.arange(50)), PCA(2).fit(X)
+    expected = np.abs(oracle.transform(X)[found.truth])
+    np.testing.assert_allclose(np.abs(found.positions), expected / expected.max(), atol=1e-3)  # half precision
+    np.testing.assert_allclose(found.variance, oracle.explained_variance_ratio_)

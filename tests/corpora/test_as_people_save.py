@@ -1,0 +1,230 @@
+"""Files with the shapes that people bring. tests/fixtures/inputs has one of each kind, with invented sentences."""
+
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.io import savemat
+from sklearn.datasets import dump_svmlight_file
+
+from replication.corpora.custom import load_custom
+from replication.errors import InputError
+from tests.helpers import FIXTURES, composed, write_csv
+
+BOTH = {"garden": 15, "railway": 15}
+FIRST = "The tomato seedlings need compost and water in the garden."
+
+
+@pytest.fixture(autouse=True)
+def inputs(folder):
+    shutil.copytree(FIXTURES / "inputs", folder, dirs_exist_ok=True)
+
+
+def sizes(corpus):
+    return dict(Counter(corpus.classes[code] for code in corpus.y))
+
+
+def read(content, name="c.txt", **keys):
+    Path(name).write_text(content)
+    return load_custom(name, **keys)
+
+
+def pairs(corpus):
+    return [(text, corpus.classes[code]) for text, code in zip(corpus.documents, corpus.y, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        *((name, {}) for name in ("split_folders", "stray_quotes_label_first.tsv", "stray_quotes_text_first.tsv")),
+        *((name, {}) for name in ("stray_columns.csv", "NoExtensionCollection", "zipped.csv.zip", "fasttext.txt")),
+        *((name, {}) for name in ("one_item_label_lists.jsonl", "object_of_splits.json")),
+        ("labels_apart.csv", {"labels": "labels_apart.labels.txt"}),
+        ("texts_only.txt", {"labels": "texts_only.labels.txt"}),
+        ("json_lines_named.txt", {"format": "jsonl"}),
+        ("at_separator.txt", {"delimiter": "@"}),
+        ("label_space_text.txt", {"delimiter": " "}),
+        ("single_quoted.csv", {"quote": "single"}),
+        ("nested_export.json", {"text": "data.text", "label": "annotations.0.result.0.value.choices"}),
+        ("nested_export.json", {"text": "data.text", "label": "annotations.result.value.choices"}),
+    ],
+)
+def test_thirty_documents_in_both_classes(name, keys):
+    corpus = load_custom(name, **keys)
+    assert sizes(corpus) == BOTH
+    assert (FIRST, "garden") in pairs(corpus)
+    assert not any("\n" in text or "__label__" in text for text in corpus.documents)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "message"),
+    [
+        ("json_lines_named.txt", {}, "dataset.format=jsonl"),
+        ("at_separator.txt", {}, "dataset.delimiter=@"),
+        ("label_space_text.txt", {}, "dataset.delimiter=space"),
+        ("texts_only.txt", {}, "dataset.labels=FILE"),
+        ("single_quoted.csv", {}, "line 5.*dataset.quote=single"),
+        ("title_and_body.csv", {}, r"dataset.text=\[2,3\]"),
+        ("nested_export.json", {}, "annotations.0.result.0.value.choices, data.text"),
+        ("nested_export.json", {"text": "data.text"}, "holds the label.*annotations.0.result.0.value.choices"),
+        ("percent_in_bad_row.arff", {}, "line 8"),
+        ("digits_only.csv", {}, "'text' holds no words"),
+        ("header_only.xlsx", {}, "no rows"),
+        ("one_bad_byte.csv", {"encoding": "utf-8"}, "line 2"),
+        ("multi_label_joined.csv", {"label_separator": "#"}, "10 row.s. have several labels.*'garden', 'railway'"),
+        ("labels_apart.csv", {"labels": "negation.csv"}, "30 rows for 31 labels"),
+        ("labels_apart.csv", {"labels": "labels_apart.labels.txt", "label": "source"}, "Give one"),
+        ("negation.csv", {"sheet": "a"}, "dataset.sheet does not apply"),
+        ("class_label.parquet", {"encoding": "utf-8"}, "dataset.encoding does not apply"),
+        ("one_item_label_lists.jsonl", {"delimiter": "@"}, "dataset.delimiter does not apply"),
+        ("unsup_folder", {"labels": "texts_only.labels.txt"}, "dataset.labels does not apply"),
+        ("unsup_folder", {"format": "csv"}, "dataset.format does not apply"),
+        ("first_column_empty.svm", {"id": "x"}, "dataset.id does not apply"),
+        ("fasttext.txt", {"split": "x"}, "dataset.split does not apply"),
+        ("negation.csv", {"format": "doc"}, "unknown. There are: csv"),
+        ("split_folders", {"test": "negation.csv"}, "has a split of its own"),
+    ],
+)
+def test_the_message_names_the_cause_or_the_key(name, keys, message):
+    with pytest.raises(InputError, match=message):
+        load_custom(name, **keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("stance_with_target.tsv", "'Stance' could be the label instead"),
+        ("unsup_folder", "'unsup' counts as a class"),
+        ("multi_label_joined.csv", "dataset.label_separator='#'"),
+        ("stray_columns.csv", "spill past the named columns: 6, 13."),
+        ("class_label.parquet", "Left out 6 row(s) without a label"),
+        ("chinese_gbk.csv", "dataset.encoding=. It now reads: Ô°ÒÕ"),
+        ("one_bad_byte.csv", "prÃ¨s"),
+    ],
+)
+def test_what_may_be_wrong_is_said(name, note):
+    assert note in " ".join(load_custom(name).notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "expected"),
+    [
+        ("class_label.parquet", {}, {"neg": 6, "pos": 6}),
+        ("error_cells.xlsx", {}, {"a": 2, "b": 3}),
+        ("pandas_default.json", {}, {"0": 6, "1": 6}),
+        ("r_write_table.tsv", {}, {"0": 3, "1": 3}),
+        ("odd_unused_column.parquet", {}, {"0": 6, "1": 6}),
+        ("multi_label_joined.csv", {"label_separator": "#", "positive": "garden"}, {"garden": 20, "not garden": 10}),
+        ("chinese_gbk.csv", {"encoding": "gbk"}, {"园艺": 15, "铁路": 15}),
+    ],
+)
+def test_classes(name, keys, expected):
+    assert sizes(load_custom(name, **keys)) == expected
+
+
+def test_nothing_of_a_text_is_lost():
+    assert load_custom("stray_columns.csv").documents[4].endswith("then the hosepipe burst, and flooded everything")
+    assert load_custom("stray_quotes_text_first.tsv").documents[12].endswith('measure 12"')
+    assert load_custom("title_and_body.csv", text=[2, 3]).documents[0].split("\n")[1:] == [FIRST]
+    text = load_custom("escaped_return.xlsx").documents[0]
+    assert "_x000D_" not in text
+    assert text.count("\n") == 1
+
+
+def test_a_class_of_hugging_face_is_known_by_its_number_too():
+    assert load_custom("class_label.parquet", positive=0).classes == ["pos", "neg"]
+
+
+def test_three_formats_give_one_matrix():
+    expected = pd.read_csv("term_counts.csv")
+    for name in ("matlab.mat", "sparse_counts.wc.arff", "term_counts.csv"):
+        corpus = load_custom(name)
+        np.testing.assert_array_equal(corpus.documents.toarray(), expected.drop(columns="label"))
+        assert corpus.y.tolist() == [0, 1] * 15
+
+
+def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
+    frame = pd.DataFrame({"class": [0, 2, 1, 0], "text": [1, 0, 0, 3], "genre": list("aabb")})
+    frame.to_csv("c.csv")
+    corpus = load_custom("c.csv")
+    assert corpus.documents.toarray().tolist() == frame[["class", "text"]].to_numpy().tolist()
+    assert corpus.classes == ["a", "b"]
+    with pytest.raises(InputError, match="line 3: 'b' is '0,5'"):
+        read("a;b;label\n1;2;x\n1;0,5;y\n2;1;x\n", "c.csv")
+
+
+def test_matlab_with_other_names_a_sparse_matrix_and_a_cell_array():
+    savemat("c.mat", {"A": sparse.csc_array(np.eye(3, 4)), "names": np.array(["x", "yy", "x"], dtype=object)})
+    with pytest.raises(InputError, match="holds 'A', 'names'"):
+        load_custom("c.mat")
+    assert sizes(load_custom("c.mat", text="A", label="names")) == {"x": 2, "yy": 1}
+    savemat("c.mat", {"fea": np.eye(4, 3), "gnd": [1, 2, 1]})
+    with pytest.raises(InputError, match="transpose"):
+        load_custom("c.mat")
+
+
+def test_a_text_may_hold_a_stated_delimiter():
+    expected = [("write to a@b.org", "x"), ('"so" it is', "y"), ("one", "x"), ("two", "y"), ("three", "x")]
+    assert pairs(read("".join(f"{text}@{label}\n" for text, label in expected), delimiter="@", text=1)) == expected
+    assert (
+        pairs(read("".join(f"{label} ::: {text}\n" for text, label in expected), delimiter=":::", text=2)) == expected
+    )
+
+
+def test_stray_quotes_in_a_csv_file_are_not_guessed_at():
+    content = 'text,label\n"one,a\ntwo,b\nthree inches 3",a\nfour,b\n'
+    with pytest.raises(InputError, match=r"line 2: a quote opens here.*dataset.quote=none"):
+        read(content)
+    assert read(content, quote="none").documents == ['"one', "two", 'three inches 3"', "four"]
+
+
+def test_a_quoted_text_with_tabs_and_lines_stays_whole():
+    rows = [("a", "one\ntwo\tthree"), ("b", "four"), ("a", "five"), ("b", "six")]
+    assert load_custom(write_csv("c.tsv", rows, ("label", "text"), delimiter="\t")).documents[0] == rows[0][1]
+
+
+@pytest.mark.parametrize(
+    ("content", "keys"),
+    [
+        ("__label__a __label__b one two\nthree four __label__b\n__label__c five six\n", {}),
+        ("text,label\none,\"['a', 'b']\"\ntwo,['b']\nthree,[]\n", {"label_separator": "comma"}),
+        ("".join(json.dumps({"text": "x", "labels": own}) for own in (["a", "b"], ["b"], [])), {"format": "json"}),
+    ],
+)
+def test_one_of_several_labels_against_the_rest(content, keys):
+    corpus = read(content, positive="b", **keys)
+    assert (corpus.classes, corpus.y.tolist()) == (["not b", "b"], [1, 1, 0])
+
+
+def test_labels_that_only_look_alike_get_no_warning():
+    corpus = read("text,label\none,good\ntwo,very good\nthree,Sci/Tech\n")
+    assert "several labels" not in " ".join(corpus.notes)
+
+
+@pytest.mark.parametrize(("typed", "classes"), [("null", ["not null", "null"]), ("1e3", ["not 1e3", "1e3"])])
+def test_a_label_that_hydra_reads_as_something_else(typed, classes):
+    write_csv("c.csv", zip("abc", ["null", "1e3", "x"], strict=True))
+    [cell] = composed(("dataset=custom", "dataset.path=c.csv", f"dataset.positive={typed}")).cells
+    assert load_custom("c.csv", positive=cell.dataset.settings["positive"]).classes == classes
+
+
+def test_null_still_means_no_choice_where_no_label_is_spelt_so():
+    assert load_custom("stance_with_target.tsv", label="Stance", positive="null").classes == [
+        "AGAINST",
+        "FAVOR",
+        "NONE",
+    ]
+
+
+def test_two_svmlight_files_share_their_columns():
+    X = np.array([[0, 1, 0, 0], [0, 0, 2, 0], [3, 0, 0, 0], [0, 0, 0, 4]])
+    dump_svmlight_file(X[:2], [0, 1], "train.svm")
+    dump_svmlight_file(X[2:], [0, 1], "test.svm")
+    corpus = load_custom("train.svm", test="test.svm")
+    assert corpus.documents.toarray().tolist() == X.tolist()
+    assert corpus.official_test.tolist() == [False, False, True, True]
