@@ -15,6 +15,7 @@ _HOMES = {
     "ExactSVD": "reducers.linear",
     "FunctionalTreeClassifier": "classifiers.functional_tree",
     "FuzzyCMeans": "reducers.cmeans",
+    "FuzzyNeighbourEmbedding": "reducers.neighbours",
     "FuzzySphericalKMeans": "reducers.fuzzy",
     "LaplacianScoreSelector": "reducers.selection",
     "PartialLeastSquares": "reducers.pls",

@@ -18,6 +18,7 @@ from replication.classifiers.forest import SklearnForest
         ours.FuzzySphericalKMeans(fuzzifier="auto", output="least_squares"),
         ours.SphericalKMeans(),
         ours.FuzzyCMeans(),
+        ours.FuzzyNeighbourEmbedding(1),
         ours.ExactSVD(1),
         ours.ExactPCA(1),
         ours.ExactPCA(1, scale=True, scores="u"),

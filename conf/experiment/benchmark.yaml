@@ -16,7 +16,7 @@ hydra:
       dim: 10,50,100
       classifier: tuned_logistic,random_forest
     grids:
-      - reducer: svd,pca,fc15,fc2,fc_auto,fc_lsq,skmeans,cmeans,nmf,umap,random_projection,laplacian,chi2,information_gain,rough_set,fisher,pls
+      - reducer: svd,pca,fc15,fc2,fc_auto,fc_lsq,fuzzy_neighbours,skmeans,cmeans,nmf,umap,random_projection,laplacian,chi2,information_gain,rough_set,fisher,pls
       - _unless_: [reducer]
         reducer: lda
         weighting: count
@@ -26,4 +26,4 @@ hydra:
       - _unless_: [reducer, tokens]
         tokens: minilm
         weighting: count
-        reducer: none,pca,random_projection,fc15,fc2,fc_auto,fc_lsq
+        reducer: none,pca,random_projection,fc15,fc2,fc_auto,fc_lsq,fuzzy_neighbours

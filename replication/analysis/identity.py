@@ -10,7 +10,7 @@ import pandas as pd
 from replication.experiment.cell import Cell, effective, flatten, targets
 from replication.experiment.shipped import shipped_settings
 
-_FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans"}
+_FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans", "replication.FuzzyNeighbourEmbedding"}
 _METHODS = ("tokens", "weighting", "reducer", "classifier")
 _FLOOR = "sklearn.dummy.DummyClassifier"
 # For records that do not say whether they used labels.

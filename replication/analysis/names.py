@@ -15,6 +15,7 @@ _SHOWN = {
         "fc2": "FC-2",
         "fc_auto": "FC-auto",
         "fc_lsq": "FC-LSQ",
+        "fuzzy_neighbours": "fuzzy neighbours",
         "fc": "FC",
         "skmeans": "hard k-means",
         "cmeans": "c-means",

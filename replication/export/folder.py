@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from replication.experiment import methods, provenance
+from replication.experiment import anatomy, methods, provenance
 from replication.experiment.cell import Cell, Choice
 from replication.experiment.fitting import fit_classifier
 from replication.experiment.plan import Planner
@@ -39,6 +39,10 @@ def export(
             tell("The corpus or a method's code has changed since the study ran. The model is fitted on today's.")
         with threadpool_limits(1):
             model, features = _fit(cell, planner)
+        if kept := [part.anchors_.shape[0] for part in anatomy.parts(model.reducer) if hasattr(part, "anchors_")]:
+            tell(
+                f"This model holds the terms and weights of {kept[0]:,} training documents. Share it as you would them."
+            )
         draft.mkdir()
         if formats is None and features.is_too_large_for_text:
             tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")

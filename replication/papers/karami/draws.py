@@ -30,6 +30,7 @@ def section(view: View) -> Section | None:
     comparisons = pd.concat([_comparisons(means[metric] * scale, metric) for metric, scale in _SCALES.items()])
     held = sum(more_accurate(evidence).descriptive == HOLDS for own in draws.values() if (evidence := Evidence.of(own)))
     overall = [(method, 100 * means["accuracy", method].mean(), means["f1", method].mean()) for method in METHODS]
+    by_dim = _by_dim(rows)
     blocks: list[Block] = [
         Table(
             "draws",
@@ -47,7 +48,7 @@ def section(view: View) -> Section | None:
             pd.DataFrame(overall, columns=["reducer", "accuracy (%)", "F1"]),
             {"accuracy (%)": ".2f"},
         ),
-        _by_dim(rows),
+        by_dim,
         "Every draw has the same positive abstracts, and the others come from one pool. So the intervals cover the "
         "luck of the draw, and of the folds and starts if each draw has its own seed. They do not cover how the "
         "result would change with other positive abstracts, and more draws would narrow them without saying more "
@@ -55,7 +56,7 @@ def section(view: View) -> Section | None:
     ]
     findings = [
         f"The paper's main claim, that both FCs are more accurate than SVD and PCA, holds in {held} of {n} draws.",
-        *_verdict(comparisons),
+        *_verdict(comparisons, dims, _at_single_dims(by_dim.data)),
         f"The {_positives(rows)}positive abstracts are the same in every draw, so this is a verdict on those alone.",
     ]
     return Section("Many draws of Ohsumed", blocks, findings, f"Karami's main claim on {n} draws of Ohsumed")
@@ -88,7 +89,7 @@ def _comparisons(means: pd.DataFrame, metric: str) -> pd.DataFrame:
     return table.assign(**{"p (Holm)": holm(table["p (Holm)"].tolist())})
 
 
-def _verdict(comparisons: pd.DataFrame) -> list[str]:
+def _verdict(comparisons: pd.DataFrame, dims: str, at_single_dims: str) -> list[str]:
     accuracy, f1 = (comparisons[comparisons["metric"] == label] for label in _LABELS.values())
     clear = accuracy["difference"][accuracy["p (Holm)"] < ALPHA]
     if (clear < 0).any():
@@ -110,10 +111,22 @@ def _verdict(comparisons: pd.DataFrame) -> list[str]:
     most = accuracy["high"].max()
     ruled_out = f"a lead of more than {ceil(100 * most) / 100:.2f} points" if most > 0 else "any lead in accuracy"
     return [
-        f"Over the draws it {outcome}: in points of accuracy, {leads(accuracy, 2)}.",
-        f"At 95%, {ruled_out} is ruled out, for either FC over either of SVD and PCA.",
+        f"Over the draws and k = {dims} it {outcome}: in points of accuracy, {leads(accuracy, 2)}.",
+        f"In that mean, {ruled_out} is ruled out at 95%, for either FC over either of SVD and PCA{at_single_dims}.",
         f"In F1, {leads(f1, 3)}.",
     ]
+
+
+def _at_single_dims(table: pd.DataFrame) -> str:
+    """Where the dims disagree, the verdict on their mean depends on which were run."""
+    bounds = table.groupby("dim").agg({"low": "min", "high": "max"})
+    ahead, behind = ([str(dim) for dim in bounds.index[clear]] for clear in (bounds["low"] > 0, bounds["high"] < 0))
+    if not (ahead and behind):
+        return ""
+    return (
+        f"; but the mean depends on the dims, since both FCs are clearly behind SVD at k = {names.enumerated(behind)} "
+        f"and clearly ahead at k = {names.enumerated(ahead)}"
+    )
 
 
 def _positives(rows: pd.DataFrame) -> str:

@@ -53,6 +53,7 @@ def section(view: View) -> Section | None:
     findings += [
         _place(task, data[data["corpus"] == corpus]) for corpus, task, _ in by(data[data["in_paper"]], "corpus", "task")
     ]
+    findings += _beside_a_constant_answer(data)
     title = f"Fuzzy memberships against SVD on {data.groupby(['corpus', 'task']).ngroups} tasks"
     return Section("Other topics", blocks, findings, title)
 
@@ -79,6 +80,8 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
                 lead = scores.estimate(0, less=1)
                 low, high = scale * METRICS[name].clipped_difference([lead.low, lead.high])
                 estimate = {"difference": scale * lead.mean, "low": low, "high": high, "p": lead.p}
+                if name == "accuracy":
+                    estimate["above the majority rate"] = scale * (scores.means[0] - rows["majority_rate"].mean())
                 yield task | {"metric": _LABELS[name], "method": method} | estimate | {"intervals": pairing.method}
 
 
@@ -91,6 +94,17 @@ def _tally(corpus: str, data: pd.DataFrame) -> str:
             f"in {METRICS[name].label} FC is clearly ahead in {(clear > 0).sum()} and behind in {(clear < 0).sum()}"
         )
     return f"{corpus}: of {len(own)} comparisons with SVD on {own['task'].nunique()} tasks, {', and '.join(parts)}."
+
+
+def _beside_a_constant_answer(data: pd.DataFrame) -> list[str]:
+    """On a rare class, a reducer can lead in accuracy by saying no throughout."""
+    leading = data[(data["metric"] == _LABELS["accuracy"]) & (data["p"] < ALPHA) & (data["difference"] > 0)]
+    if not len(margins := leading["above the majority rate"].dropna()):
+        return []
+    return [
+        f"In {(margins <= 0).sum()} of FC's {len(margins)} clear leads in accuracy it is no more accurate than always "
+        f"answering no, and its best margin over that answer is {signed(margins.max(), 3)} points."
+    ]
 
 
 def _place(task: str, data: pd.DataFrame) -> str:

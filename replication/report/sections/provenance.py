@@ -8,7 +8,7 @@ from replication.analysis.view import View, by
 from replication.experiment.record import CorpusFacts
 from replication.report.document import Block, Code, Section, Table
 
-_MOST_CLASSES = 8
+_MOST_CLASSES, _MOST_NAMED = 8, 20
 _CORPORA = (
     "The corpora. Of two classes the second is the positive one; with more, F1 is the macro average. A duplicate "
     "straddles folds when a held-out document has the same term counts as a training document; one count per seed."
@@ -80,9 +80,9 @@ def _corpora(view: View) -> list[Block]:
         rows.append((first["ground"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
         remarks += [facts.credit, *facts.notes]
         if facts.empty_documents:
-            remarks.append(
-                f"{first['corpus']} has {facts.empty_documents:,} document(s) without a token; they stay in the folds."
-            )
+            # Many tasks on the same documents share one remark.
+            name = first["corpus"] if digests.nunique() <= _MOST_NAMED else names.shown("dataset", first["dataset"])
+            remarks.append(f"{name} has {facts.empty_documents:,} document(s) without a token; they stay in the folds.")
     table = pd.DataFrame(rows, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"])
     blocks: list[Block] = [Table("corpora", _CORPORA, table)]
     if any(remarks):

@@ -83,5 +83,6 @@ def _contenders(table: pd.DataFrame) -> str:
         listed += f"; and {len(alike) - _MOST_LISTED} more"
     if not table["contender"].iloc[0]:  # it was chosen on the validation split
         return f"On the test set it is clearly not the best, which is one of these: {listed}."
-    text = f"{len(alike)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals"
-    return f"{text}: {listed}." if alike else f"{text}."
+    if not alike:
+        return "Simultaneous 95% intervals rule out every other setting as the best."
+    return f"{len(alike)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."

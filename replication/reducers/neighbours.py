@@ -1,0 +1,123 @@
+"""Features from each document's graded memberships in its nearest neighbours. docs/fuzzifier.md has the method."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state, check_scalar
+
+from replication.features.pipeline import is_mostly_filled
+from replication.reducers.agreement import agreement_axes
+from replication.reducers.base import SparseReducer
+from replication.reducers.nearest import nearest_anchors
+from replication.reducers.spherical import unit_rows
+
+_LEAST_POPULARITY = 0.2  # added to each anchor's, whose mean is 1, so that no obscure anchor gains without bound
+
+
+class FuzzyNeighbourEmbedding(SparseReducer):
+    """Coordinates on the axes along which neighbours agree, blended with the neighbours' own. It uses no labels.
+
+    A document's features depend on its own row and the fit alone, and an anchor that equals it is never its
+    neighbour. So training documents, their copies and unseen documents get features of one kind. The first features
+    do not depend on `n_components`.
+
+    Parameters
+    ----------
+    n_components : the number of features.
+    n_neighbors : the anchors over which a document's memberships are spread.
+    fuzzifier : memberships are in proportion to cosine ** (1 / (fuzzifier − 1)); infinity makes them equal.
+    blend : the weight of the neighbours' coordinates, where the document's own have 1.
+    max_anchors : of more distinct training documents, a sample of so many serves as neighbours.
+    random_state : draws that sample.
+
+    Fitted: ``components_`` (n_components, n_features), and ``anchors_``, which are training documents: a model
+    gives their terms and weights away.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_neighbors: int = 50,
+        fuzzifier: float = 1.25,
+        blend: float = 1.0,
+        max_anchors: int = 8000,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.fuzzifier = fuzzifier
+        self.blend = blend
+        self.max_anchors = max_anchors
+        self.random_state = random_state
+
+    def _validate_params(self) -> None:
+        for name in ("n_components", "n_neighbors", "max_anchors"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        if not (isinstance(self.fuzzifier, Real) and self.fuzzifier > 1):
+            raise ValueError(f"fuzzifier must be above 1; got {self.fuzzifier!r}.")
+        if not (isinstance(self.blend, Real) and 0 <= self.blend < np.inf):
+            raise ValueError(f"blend must be a number from 0 up; got {self.blend!r}.")
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._validate_params()
+        X = unit_rows(self._checked(X, reset=True))
+        n, m = X.shape
+        if self.n_components > min(n, m):
+            raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
+        random = check_random_state(self.random_state)
+        chosen = np.sort(random.permutation(_distinct_rows(X))[: self.max_anchors])
+        scales = self._term_scales(X)
+        X = X.toarray() if is_mostly_filled(X) else X
+        self.anchors_ = X[chosen]
+        u = self._memberships(X)
+        links = sparse.csr_array((u.data, chosen.astype(np.int32)[u.indices], u.indptr), (n, n))
+        self.components_ = self._axes(X @ sparse.diags_array(scales), links, random.randint(2**31 - 1)) * scales
+        self.anchor_features_ = self.anchors_ @ self.components_.T
+        self.anchor_discounts_ = self._discounts(u.sum(axis=0) * len(chosen) / n)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        X = unit_rows(self._checked(X, reset=False))
+        features = X @ self.components_.T
+        if self.blend:
+            u = self._memberships(X)
+            u.data *= self.anchor_discounts_[u.indices]
+            features += self.blend * (normalize(u, "l1", copy=False) @ self.anchor_features_)
+        return features
+
+    def _memberships(self, X: Any) -> sparse.csr_array:
+        """(documents, anchors). A row sums to 1, or to 0 if no anchor shares anything with the document."""
+        count = min(self.n_neighbors, self.anchors_.shape[0])
+        indices, cosines = nearest_anchors(X, self.anchors_, count)
+        is_near = cosines > 0
+        np.divide(cosines, cosines[:, :1].copy(), out=cosines, where=is_near)  # so that no power underflows to all 0
+        np.power(cosines, 1 / (self.fuzzifier - 1), out=cosines, where=is_near)
+        shape = (len(indices), self.anchors_.shape[0])
+        u = sparse.csr_array((cosines.ravel(), indices.ravel(), np.arange(len(indices) + 1) * count), shape)
+        u.eliminate_zeros()
+        return normalize(u, "l1", copy=False)
+
+    # The steps below are methods so that benchmarks/neighbours can take each away.
+
+    def _term_scales(self, X: sparse.csr_array) -> np.ndarray:
+        """Halfway to whitening, or the commonest terms would own the first axes."""
+        return (1 + np.bincount(X.indices, X.data**2, X.shape[1])) ** -0.25
+
+    def _axes(self, X: Any, links: sparse.csr_array, seed: int) -> np.ndarray:
+        return agreement_axes(X, links, self.n_components, seed)
+
+    def _discounts(self, popularity: np.ndarray) -> np.ndarray:
+        """An anchor that is everyone's neighbour says little about any one document."""
+        return (popularity + _LEAST_POPULARITY) ** -0.5
+
+
+def _distinct_rows(X: sparse.csr_array) -> np.ndarray:
+    """The first of each, so that the copies of one text cannot crowd out the other neighbours."""
+    first: dict[bytes, int] = {}
+    for row, span in enumerate(map(slice, X.indptr[:-1], X.indptr[1:])):
+        first.setdefault(X.indices[span].tobytes() + X.data[span].tobytes(), row)
+    return np.array(list(first.values()))
