@@ -8,7 +8,7 @@ RUN := $(BIN)/fuzzylash run -m
 PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
-.PHONY: help demo paper readings draws topics lsa beyond benchmark published report verify ui test lint wheel bench coverage agreement lock
+.PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours published report verify ui test lint wheel bench coverage agreement lock
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
@@ -41,6 +41,13 @@ benchmark: $(EMBEDDINGS) ## every reducer on 15 corpora, into reports/benchmark
 readings draws topics lsa beyond benchmark:
 	$(RUN) experiment=$@
 	$(PUBLISH)
+
+neighbours: $(READY) ## fuzzy neighbours against SVD, with ablations, into reports/neighbours
+	$(RUN) experiment=benchmark --config-dir benchmarks/neighbours shared_rank=100 output=studies/ablations \
+		reducer=equal_weights,no_blend,undiscounted_anchors,unscaled_terms,svd_axes,scaled_svd,unit_svd
+	$(RUN) experiment=benchmark reducer=fuzzy_neighbours dim=25 output=studies/ablations
+	$(RUN) experiment=paper reducer=svd,fuzzy_neighbours output=studies/neighbours_paper
+	$(BIN)/python -m benchmarks.neighbours reports/neighbours studies/ablations studies/neighbours_paper
 
 published: $(EMBEDDINGS) ## other papers' scores, into reports/published
 	for file in conf/experiment/published/*.yaml; do $(RUN) experiment=published/$$(basename $$file .yaml) || exit 1; done

@@ -19,11 +19,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.data import counts
 from benchmarks.measure import FUZZYLASH, seconds, watched
-from replication import ExactForestClassifier, ExactSVD, FuzzySphericalKMeans
+from replication import ExactForestClassifier, ExactSVD, FuzzyNeighbourEmbedding, FuzzySphericalKMeans
 
 MODELS = {
     "FC-1.5, 10 rounds": lambda: FuzzySphericalKMeans(100, max_iter=10, tol=0, random_state=0, advise=False),
     "SVD": lambda: ExactSVD(100),
+    "fuzzy neighbours": lambda: FuzzyNeighbourEmbedding(100),
     "forest on that SVD": lambda: ExactForestClassifier(random_state=0),
 }
 
@@ -43,7 +44,7 @@ def fit(name: str, folder: Path) -> str:
     X = np.load(folder / "svd.npy") if "forest" in name else sparse.load_npz(folder / "corpus.npz")
     y, model = np.loadtxt(folder / "labels.txt"), MODELS[name]()
     with threadpool_limits(1):
-        MODELS[name]().fit(X[:300], y[:300])
+        MODELS[name]().fit(X[:1000], y[:1000])
         before = psutil.Process().memory_info().rss
         elapsed = seconds(lambda: model.fit(X, y))
     added = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before

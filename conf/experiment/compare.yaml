@@ -9,6 +9,10 @@ hydra:
   sweeper:
     adapt: true
     params:
-      reducer: none,svd,pca,fc15,fc_auto,fc_lsq
       dim: 5,10,25,50,100
       seed: 0,1
+    grids:
+      - reducer: none,svd,pca,fc15,fc_auto,fc_lsq,fuzzy_neighbours,chi2,information_gain,pls
+      - _unless_: [reducer, tokens] # again with the stop words, which can decide a class
+        tokens: words
+        reducer: none,svd,fuzzy_neighbours,chi2,information_gain,pls

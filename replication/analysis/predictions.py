@@ -37,11 +37,13 @@ def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd
 
 
 def only_cell(tables: Tables, where: dict[str, Any]) -> str:
-    """The ID of the one cell with these settings. Of several seeds, the lowest is taken."""
+    """The ID of the one cell with these settings. Of several seeds the lowest is taken, and the default tokens."""
     chosen = tables.matching(where)
     cells = chosen.results.drop_duplicates("cell")
     if len(current := cells[~cells["cell"].isin(chosen.about.outdated)]):
         cells = current
+    if "tokens" in cells and set(cells["tokens"]) == {"letters", "words"}:  # experiment=compare tries both
+        cells = cells[cells["tokens"] == "letters"]
     open_keys = [key for key in setting_columns(cells) if key != "seed" and cells[key].nunique() > 1]
     if open_keys:
         key = open_keys[0]

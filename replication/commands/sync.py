@@ -17,7 +17,12 @@ def main(arguments: list[str]) -> None:
         "--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else the study's own store"
     )
     parser.add_argument("--tracking-experiment", metavar="NAME", help="default: MLFLOW_EXPERIMENT_NAME, else fuzzylash")
+    parser.add_argument("--drop-missing", action="store_true", help="give up on the cells that have no result")
     given = parser.parse_args(arguments)
+    if given.drop_missing:
+        from replication.experiment.study import Study
+
+        print(f"Gave up on {Study.opened(given.study).drop_holes()} cell(s).")
     uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 

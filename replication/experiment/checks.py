@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import chi2
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
@@ -44,6 +46,13 @@ def check_unreduced(cell: Cell, shape: tuple[int, int]) -> None:
             f"classifier={cell.classifier.name} needs dense input, and the unreduced {n:,} × {m:,} matrix "
             "is too large for that. Use logistic, xgboost or decision_tree with reducer=none."
         )
+
+
+def refuses_signs(reducer: Choice) -> bool:
+    """Whether it is known to take no negative values."""
+    first = anatomy.steps(methods.build(reducer))[0]
+    is_tagged = isinstance(first, BaseEstimator) and get_tags(first).input_tags.positive_only
+    return is_tagged or getattr(first, "score_func", None) is chi2
 
 
 def slow_remark(cell: Cell, n_classes: int) -> str | None:

@@ -32,10 +32,14 @@ class Planner:
         self._known: dict[str, Any] = {}
 
     def plan(self, cells: list[Cell], adapt: bool = False) -> list[Cell]:
-        """With `adapt`, dims shrink to what the corpus allows, and a matrix of other than counts stays unweighted."""
+        """With `adapt`, dims shrink to what the corpus allows, and a matrix gets no method that is for counts alone."""
         cells = [self._with_checked_methods(dims.with_settled_dim(cell)) for cell in cells]
         cells = [self._with_users_split(cell) for cell in cells]
         cells = [self._with_weighting(self._with_corpus(cell), adapt) for cell in cells]
+        if adapt:
+            cells = [cell for cell in cells if self._takes_its_values(cell)] or cells
+            # A matrix is the same under all tokens, so the first stand for the rest.
+            cells = [cell if self._has_texts(cell) else replace(cell, tokens=cells[0].tokens) for cell in cells]
         # Cells that are to be compared get the same dims, whatever their folds.
         tightest: dict[str, int] = {}
         for cell in cells:
@@ -137,8 +141,11 @@ class Planner:
         choices = {group: replace(choice, source=self.source(cell, group)) for group, choice in cell.choices.items()}
         return replace(cell.with_choices(choices), corpus=corpus.digest)
 
+    def _has_texts(self, cell: Cell) -> bool:
+        return isinstance(self.corpus(cell).documents, list)
+
     def _is_encoded(self, cell: Cell) -> bool:
-        if cell.reducer.reads_text or not isinstance(self.corpus(cell).documents, list):
+        if cell.reducer.reads_text or not self._has_texts(cell):
             return False
         return self._once(("encoder", cell.tokens.settings), lambda: is_encoder(methods.build(cell.tokens)))
 
@@ -147,7 +154,7 @@ class Planner:
         return representation_key(cell) if self._is_encoded(cell) else cell.corpus
 
     def _with_weighting(self, cell: Cell, adapt: bool) -> Cell:
-        if isinstance(self.corpus(cell).documents, list) and not self._is_encoded(cell):
+        if self._has_texts(cell) and not self._is_encoded(cell):
             return cell
         data = self.representation(cell)
         assert isinstance(data, Matrix)
@@ -160,6 +167,19 @@ class Planner:
                 "and this matrix has negative values. Use weighting=count."
             )
         return cell
+
+    def _takes_its_values(self, cell: Cell) -> bool:
+        if self._has_texts(cell) and not self._is_encoded(cell):
+            return True
+        data = self.representation(cell)
+        assert isinstance(data, Matrix)
+        is_signed = self._once(("least", representation_key(cell)), data.values.data.min) < 0
+        if not (is_signed and self._once(("signs", cell.reducer.settings), checks.refuses_signs, cell.reducer)):
+            return True
+        if self.tell:
+            note = f"reducer={cell.reducer.name} is left out: it is for counts, and this matrix has negative values."
+            self._once(note, self.tell, note)
+        return False
 
     def _largest_dim(self, cell: Cell) -> int:
         data, protocol = self.representation(cell), methods.build(cell.protocol)

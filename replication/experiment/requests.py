@@ -81,6 +81,16 @@ def add_requests(study: Path, cells: list[Cell], adapted: bool) -> None:
             storage.write_text(study / "requested" / f"{slot}.json", json.dumps(request.to_json()))
 
 
+def withdraw_request(study: Path, slot: str, earlier: Cell | None) -> None:
+    """An `earlier` cell, whose result the request was to replace, must not pass for current."""
+    path = study / "requested" / f"{slot}.json"
+    if earlier is None:
+        path.unlink()
+    else:
+        outdated = Request(earlier, _places(earlier, study), outdated=["dataset"])
+        storage.write_text(path, json.dumps(outdated.to_json()))
+
+
 class _Sweep:
     """New requests, and what they mean for an earlier one."""
 

@@ -15,7 +15,7 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.document_map import DocumentMap
 from replication.experiment.record import Predictions, Record, check_format
-from replication.experiment.requests import add_requests, named, read_requests
+from replication.experiment.requests import add_requests, named, read_requests, withdraw_request
 from replication.io import storage
 
 _ABANDONED_AFTER_SECONDS = 3600
@@ -142,6 +142,16 @@ class Study:
         holes = [self.hole(wanted[cell_id]) for cell_id in current - records.keys()]
         outdated = sorted(records.keys() & wanted.keys() - current)
         return Contents(list(records.values()), sorted(holes, key=lambda hole: hole.cell.title), outdated)
+
+    def drop_holes(self) -> int:
+        """Withdraw the requests that have no record. Returns how many cells that is."""
+        holes = {hole.cell.id for hole in self.contents().holes}
+        earlier = {record.slot: record.cell for record in map(self.read, self.record_ids()) if record}
+        for slot, request in read_requests(self.folder).items():
+            if request.cell.id in holes:
+                withdraw_request(self.folder, slot, earlier.get(slot))
+                self._failure_path(request.cell).unlink(missing_ok=True)
+        return len(holes)
 
     def _arrays(self, cell_id: str) -> storage.Arrays:
         if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:

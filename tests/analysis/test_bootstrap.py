@@ -15,6 +15,7 @@ from statsmodels.stats.multitest import multipletests
 from replication import load_predictions, load_tables
 from replication.analysis.collect import open_tables
 from replication.analysis.held_out import HeldOut
+from replication.analysis.maps import best_maps
 from replication.analysis.metrics import METRICS, RECALLS, precision_curve
 from replication.analysis.rankings import rankings
 from replication.analysis.resampling import Resamples
@@ -23,6 +24,7 @@ from replication.analysis.view import View
 from replication.errors import InputError
 from replication.experiment.record import Predictions
 from replication.experiment.study import Study
+from replication.io.spreadsheet import to_csv
 from tests.helpers import documents, findings, page, write_csv
 
 
@@ -88,17 +90,13 @@ def test_seeds_that_repeat_each_other_do_not_narrow_an_interval(fill):
     assert four > 0.6 * one  # independent seeds would halve it
 
 
-def test_the_best_of_many_settings_on_noise_is_corrected_to_chance(fill):
+def test_the_best_of_many_settings_on_noise_is_corrected_to_chance(fill, mine):
+    mine("classifier/coin.yaml", "{_target_: sklearn.dummy.DummyClassifier, strategy: uniform, random_state: 0}")
     flattered, honest = [], []
+    write_csv("corpus.csv", documents(150))
     for seed in range(4):
-        write_csv("corpus.csv", documents(150, seed=seed, lean=1))
-        fill(
-            "reducer=random_projection",
-            "dim=range(1,21)",
-            "classifier=naive_bayes",
-            "protocol=paper",
-            f"output=s{seed}",
-        )
+        coins = f"classifier.random_state=range({30 * seed},{30 * seed + 30})"
+        fill("classifier=coin", coins, "protocol=paper", "folds=2", f"seed={seed}", f"output=s{seed}")
         [ranking] = rankings(View.of(open_tables(Path(f"s{seed}"))), METRICS["accuracy"])
         flattered.append(ranking.table["accuracy"].max())
         honest.append(ranking.honest_best)
@@ -111,6 +109,7 @@ def test_a_reports_folder_gives_the_studys_intervals_and_results_csv_alone_says_
     fill("reducer=svd,chi2", "dim=2,3", "dataset.group=who")
     copy_tables()
     copy_tables("part", dim=3)
+    Path("copy/map.csv").write_text(to_csv(best_maps(View.of(open_tables(Path("study"))))))
     assert page("copy") == page()
     assert "bootstrap over groups" in page("part")
     expected = load_tables("study", dim=3)["ranking_1"]

@@ -1,6 +1,7 @@
 """From a user's file to its mistakes: inspecting it, its own split, its repeats, and what settings get wrong."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -183,3 +184,26 @@ def test_the_map_is_that_of_principal_components():
     expected = np.abs(oracle.transform(X)[found.truth])
     np.testing.assert_allclose(np.abs(found.positions), expected / expected.max(), atol=1e-3)  # half precision
     np.testing.assert_allclose(found.variance, oracle.explained_variance_ratio_)
+
+
+def test_compare_tries_the_stop_words_on_texts_and_once_on_a_matrix(fill):
+    keys = "experiment=compare", "dim=5", "seed=0"
+    fill(*keys, f"dataset.path={INPUTS}/negation.csv")
+    accuracy = load_results("study").groupby(["tokens", "reducer"])["accuracy"].mean()
+    assert accuracy["words"].max() == 1
+    assert accuracy["letters"].max() < 0.6
+    assert {record.cell.tokens.name for record in fill(*keys, f"dataset.path={INPUTS}/matlab.mat").records} == {
+        "letters"
+    }
+
+
+def test_giving_up_on_missing_cells_revives_no_stale_result(fill, mine, command, blank_figures):
+    mine("reducer/own.yaml", "_target_: own.Own")
+    mine("own.py", "from replication import ExactSVD\nclass Own(ExactSVD): pass\n")
+    fill("reducer=svd,own")
+    mine("own.py", "from replication import ExactSVD\nclass Own(ExactSVD):\n    def fit(self, X, y): 1 / 0\n")
+    del sys.modules["own"]
+    assert len(fill("reducer=own", "dim=2,3").failures) == 2
+    assert "Gave up on 2 cell(s)" in command("sync", "study", "--drop-missing").text
+    assert findings()[0].startswith("1 cell(s) are outdated")
+    assert not any("incomplete" in text for text in findings())

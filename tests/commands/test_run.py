@@ -58,7 +58,18 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     assert sorted(path.name for path in Path().iterdir()) == ["corpus.csv", "study"]
 
 
-GRID_SIZES = {"paper": 240, "demo": 120, "unreduced": 10, "lsa": 55, "compare": 60, "beyond": 42 + 32 + 90}
+GRID_SIZES = {
+    "paper": 240,
+    "demo": 120,
+    "unreduced": 10,
+    "lsa": 55,
+    "compare": 160,
+    "draws": 1080,
+    "topics": 297,
+    "benchmark": 168,
+    "benchmark_quick": 96,
+    "beyond": 42 + 32 + 90,
+}
 
 
 @pytest.mark.parametrize("experiment", sorted(path.stem for path in CONF.glob("experiment/*.yaml")))
@@ -66,6 +77,7 @@ def test_every_experiment_expands_to_its_grid(experiment, command, monkeypatch):
     cells = []
     monkeypatch.setattr(sweep_module, "run_sweep", lambda config, found, *_: cells.extend(found))
     fewer = ["classifier=majority"] if experiment in ("readings", "beyond") else []  # composing them all is slow
+    fewer = ["dataset=bbc"] if experiment.startswith("benchmark") else fewer
     assert command("run", f"experiment={experiment}", *fewer).status == 0
     if experiment == "readings":
         assert {cell.names["reading"] for cell in cells} == {path.stem for path in CONF.glob("reading/*.yaml")}
@@ -117,7 +129,8 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     opening = html.partition("</ul>")[0]
     assert "the best of 4 settings" in opening
     assert (
-        f": {len(others)} other setting(s) cannot be told from it by simultaneous 95% intervals: {listed}." in opening
+        f"{len(others)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."
+        in opening
     )
     assert "The majority rate is" in opening
     assert "&lt;b&gt;$x_$" in html
@@ -134,6 +147,7 @@ def test_compare_takes_a_dense_signed_matrix(fill):
     results = load_results("study")
     assert set(results["weighting"]) == {"count"}
     assert set(results["dim"]) == {0, 4}
+    assert "chi2" not in set(results["reducer"])
     assert results["accuracy"].mean() > 0.95
 
 

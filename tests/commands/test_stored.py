@@ -41,7 +41,9 @@ def test_released_studies_and_reports_open_whole_and_verify(stored, command):
     for source in ("study", "tables"):
         assert command("report", source, "--to", f"from_{source}", "--format", "svg").status == 0
         pd.testing.assert_frame_equal(pd.read_csv(f"from_{source}/results.csv")[expected.columns], expected)
-    assert Path("from_study/README.md").read_text() == Path("from_tables/README.md").read_text()
+    assert Path("from_study/figures/f1.csv").read_text() == Path("from_tables/figures/f1.csv").read_text()
+    assert "bootstrap over documents" in Path("from_study/README.md").read_text()
+    assert "fall back on the folds" in Path("from_tables/README.md").read_text()  # those tables had no predictions
     assert "All 4 recomputed cells match" in command("verify", "tables", "--all").text
 
 

@@ -154,6 +154,9 @@ def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
     corpus = load_custom("c.csv")
     assert corpus.documents.toarray().tolist() == frame[["class", "text"]].to_numpy().tolist()
     assert corpus.classes == ["a", "b"]
+    pd.read_csv("term_counts.csv").assign(source="web").to_csv("c.csv", index=False)
+    with pytest.raises(InputError, match="like a matrix, but 'label', 'source' hold"):
+        load_custom("c.csv")
     with pytest.raises(InputError, match="line 3: 'b' is '0,5'"):
         read("a;b;label\n1;2;x\n1;0,5;y\n2;1;x\n", "c.csv")
 

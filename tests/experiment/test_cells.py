@@ -1,8 +1,12 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.decomposition import PCA
@@ -21,10 +25,11 @@ from replication.experiment.evaluate import evaluate
 from replication.experiment.record import Predictions
 from replication.experiment.reduction import reduced_features
 from replication.experiment.shipped import CONF
-from tests.helpers import documents, write_csv
+from tests.helpers import documents, with_usual, write_csv
 
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
+CHOICES.remove("reducer=umap")  # it has a test of its own
 
 
 @pytest.mark.parametrize("choice", CHOICES)
@@ -32,7 +37,7 @@ def test_every_choice_learns_an_easy_corpus_and_predicts_each_held_out_document_
     write_csv("corpus.csv", documents(90, "abc", lean=40))
     overrides = ["dim=9", "folds=2", "classifier=logistic", choice]
     first, again = (evaluate(*plan(*overrides, cache=cache))[1] for cache in ("one", "two"))
-    assert len(set(first.row)) == len(first.row) == (25 if "holdout" in choice else 90)
+    assert len(set(first.row)) == len(first.row) == {"protocol=holdout": 25, "protocol=train_test": 18}.get(choice, 90)
     np.testing.assert_array_equal(first.truth, first.row % 3)
     accuracy = np.mean(first.predicted == first.truth)
     if choice == "classifier=majority":
@@ -44,6 +49,16 @@ def test_every_choice_learns_an_easy_corpus_and_predicts_each_held_out_document_
     if first.scores is not None:
         np.testing.assert_allclose(scores.sum(axis=1), 1, rtol=1e-6)
     np.testing.assert_equal(first.arrays(), again.arrays())
+
+
+def test_umap_learns_an_easy_corpus_and_exports(folder):
+    write_csv("corpus.csv", documents(45, "abc", lean=40))
+    script = f"""from replication.cli import main
+assert main({["export", *with_usual(["reducer=umap", "+reducer.n_epochs=20"])]}) == 0
+assert main(["predict", "export", "corpus.csv", "--to", "out.csv"]) == 0"""
+    # Compiling UMAP would take a minute.
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert pd.read_csv("out.csv")["predicted"].tolist() == list("abc") * 15
 
 
 def test_strict_equals_a_plain_scikit_learn_pipeline(plan):

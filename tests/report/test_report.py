@@ -134,7 +134,7 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     )
     assert "NMF at 30" in best
     assert "80.00%" in best
-    assert "0 other" in alike
+    assert "rule out every other" in alike
     assert "is 20: NMF" in smallest
     assert "SVD is clearly beaten by NMF in 3 of 3, and clearly beats none" in baseline
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from replication.corpora.corpus import listing
 from replication.corpora.formats.columns import LABEL_NAMES, label_column
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.table import Numbers, Table, plain_name
@@ -15,6 +16,7 @@ from replication.errors import InputError
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 _ID_NAMES = {"", "id", "index", "unnamed: 0", "doc", "docs", "doc id", "document", "file", "filename", "name"}
 _ROWS_LOOKED_AT = 50
+_SURELY_A_MATRIX = 20  # numeric columns
 
 
 def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
@@ -22,6 +24,11 @@ def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
     free = _free(table, taken)
     words = [j for j in free if not _looks_numeric(table, j)]
     is_label = needs_label and len(words) == 1 and len(set(table.column(words[0]))) < len(table.rows)
+    if words and not is_label and len(free) - len(words) >= _SURELY_A_MATRIX:
+        raise InputError(
+            f"This looks like a matrix, but {listing([table.header[j] for j in words])} hold(s) words. Name the label "
+            "with dataset.label= and the rows' names with dataset.id=; or, if it has texts, those with dataset.text=."
+        )
     return (not words or is_label) and (table.numbers is not None or len(free) - len(words) >= 2)
 
 

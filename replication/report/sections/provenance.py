@@ -29,7 +29,7 @@ def gaps(view: View) -> Section:
         )
     if about.missing:
         section.findings.append(f"The study is incomplete: {len(about.missing)} requested cell(s) have no result.")
-        caption = "Cells that were requested and have no result."
+        caption = "Cells that were requested and have no result. fuzzylash sync STUDY --drop-missing gives up on them."
         section.blocks.append(Table("missing", caption, pd.DataFrame(about.missing)))
     if holes := _holes_in_grid(view):
         if not about.missing:

@@ -1,0 +1,187 @@
+"""The report on the fuzzy neighbour embedding, from its folder's tables."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.neighbours.gather import DIMS, OURS, SVD
+from replication.analysis import names
+from replication.analysis.across_corpora import average_ranks, mean_intervals
+from replication.analysis.view import by
+from replication.report.document import Code, Figure, Page, Section, Table, signed
+from replication.report.plots import panels
+from replication.report.styles import REFERENCE, styles
+
+DEVELOPMENT = ("agnews", "banking77", "bbc", "mr", "ohsumed", "r8", "trec")
+GOAL, CORPORA_TO_WIN, STRETCH_DIM = 0.03, 7, 25
+ABLATIONS = {
+    OURS: "the whole method",
+    "equal_weights": "equal memberships in place of graded ones",
+    "no_blend": "no blend",
+    "undiscounted_anchors": "no discount of popular anchors",
+    "unscaled_terms": "no scaling of terms",
+    "svd_axes": "SVD's axes, under the same blend",
+    "scaled_svd": "SVD of the scaled terms, without neighbours",
+    "unit_svd": "SVD with scores of unit length",
+}
+_SETS = ("confirmation", "development")
+_INTERVALS = "Intervals are pointwise at 95%, from resampling the corpora."
+
+
+def page(folder: Path) -> Page:
+    scores, leads, paper = (pd.read_csv(folder / f"{name}.csv") for name in ("scores", "leads", "paper"))
+    for table in (scores, leads):
+        table["corpora"] = table["dataset"].isin(DEVELOPMENT).map({False: _SETS[0], True: _SETS[1]})
+    counts, embeddings = (scores[scores["tokens"] == tokens] for tokens in ("words", "minilm"))
+    on_grid = counts[counts["dim"].isin(DIMS)]
+    sections = [
+        _against_svd(on_grid, leads),
+        _among_the_others(on_grid),
+        _with_fewer_dims(counts),
+        _on_embeddings(embeddings),
+        _ablations(on_grid),
+        _on_the_papers_grid(paper),
+        Section(
+            "Provenance",
+            ["The scores are the benchmark's, and those of two further studies:", Code(["make neighbours"])],
+        ),
+    ]
+    return Page.of(sections, "Do fuzzy neighbours beat SVD?")
+
+
+def _gaps(rows: pd.DataFrame, reducer: str, baseline: str) -> pd.Series:
+    """For each corpus, in the mean over all else."""
+    means = rows.pivot_table("macro_f1", "dataset", "reducer")
+    return means[reducer] - means[baseline]
+
+
+def _summed_up(gaps: pd.Series) -> dict[str, Any]:
+    low, high = mean_intervals(gaps.to_numpy()[None])[:, 0]
+    return {"lead": gaps.mean(), "low": low, "high": high, "corpora ahead": f"{(gaps > 0).sum()} of {len(gaps)}"}
+
+
+def _spelt(gaps: pd.Series) -> str:
+    found = _summed_up(gaps)
+    return f"{signed(found['lead'], 3)} ({signed(found['low'], 3)} to {signed(found['high'], 3)})"
+
+
+def _by_set(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    return [(name, rows[rows["corpora"] == name]) for name in _SETS]
+
+
+def _against_svd(rows: pd.DataFrame, leads: pd.DataFrame) -> Section:
+    summary, parts, is_met = [], [], True
+    for name, own in _by_set(rows):
+        for model, cells in by(own, "model"):
+            gaps = _gaps(cells, OURS, SVD)
+            summary.append({"corpora": name, "classifier": model} | _summed_up(gaps))
+            if name == _SETS[0]:
+                parts.append(f"{_spelt(gaps)} with {model}, ahead on {(gaps > 0).sum()}")
+                is_met &= gaps.mean() >= GOAL and (gaps > 0).sum() >= CORPORA_TO_WIN
+    n = rows["dataset"][rows["corpora"] == _SETS[0]].nunique()
+    finding = (
+        f"On the {n} corpora that had no part in its design, its lead over SVD in macro-F1 is {', and '.join(parts)}: "
+        f"the goal of {GOAL} and {CORPORA_TO_WIN} corpora under both classifiers is {'met' if is_met else 'missed'}."
+    )
+    blocks = [
+        "The defaults were chosen on the validation splits of the development corpora, and frozen before the method "
+        "ran on the confirmation corpora. All scores here are the test sets', under the benchmark's protocol.",
+        Table("against_svd", f"The lead over SVD, at 10, 50 and 100 dims. {_INTERVALS}", pd.DataFrame(summary)),
+        Figure(
+            "leads",
+            "The lead on each corpus. Bars are pointwise at 95%, from a paired bootstrap over the test set.",
+            leads.sort_values("corpora", kind="stable"),
+            _draw,
+        ),
+    ]
+    return Section("Against SVD", blocks, [finding])
+
+
+def _among_the_others(rows: pd.DataFrame) -> Section:
+    rows = rows[(rows["uses_labels"] == 0) & ~rows["reducer"].isin(set(ABLATIONS) - {OURS})]
+    columns = {}
+    for name, own in _by_set(rows):
+        means = own.pivot_table("macro_f1", "method", "dataset")
+        ranks = average_ranks(-means.to_numpy())
+        low, high = mean_intervals(ranks)
+        columns |= {name: pd.Series(ranks.mean(axis=1), means.index)}
+        if name == _SETS[0]:
+            columns |= {"low": pd.Series(low, means.index), "high": pd.Series(high, means.index)}
+    table = pd.DataFrame(columns).sort_values(_SETS[0]).reset_index()
+    ours = names.shown("reducer", OURS)
+    place, rival = table["method"].tolist().index(ours), table[table["method"] != ours].iloc[0]
+    finding = (
+        f"Of {len(table)} unsupervised reducers of counts it is number {place + 1} there, with a mean rank of "
+        f"{table[_SETS[0]][place]:.1f}; the best of the others is {rival['method']}, with {rival[_SETS[0]]:.1f}."
+    )
+    caption = f"Mean ranks, on each set of corpora. {_INTERVALS}"
+    return Section(
+        "Among the unsupervised reducers", [Table("ranks", caption, table, dict.fromkeys(table, ".1f"))], [finding]
+    )
+
+
+def _with_fewer_dims(rows: pd.DataFrame) -> Section:
+    found, findings = [], []
+    for name, own in _by_set(rows):
+        for ours, theirs in (*zip(DIMS, DIMS, strict=True), (STRETCH_DIM, max(DIMS))):
+            gaps = _gaps(own[own["dim"] == own["reducer"].map({OURS: ours, SVD: theirs})], OURS, SVD)
+            found.append({"corpora": name, "our dims": ours, "SVD's dims": theirs} | _summed_up(gaps))
+            if name == _SETS[0] and ours != theirs:
+                findings.append(f"With {ours} dims against SVD's {theirs}, the difference there is {_spelt(gaps)}.")
+    caption = f"The lead over SVD, in the mean of both classifiers. {_INTERVALS}"
+    return Section("By dimension", [Table("by_dim", caption, pd.DataFrame(found))], findings)
+
+
+def _on_embeddings(rows: pd.DataFrame) -> Section:
+    found = [
+        {"corpora": name, "dim": dim} | _summed_up(_gaps(cells, OURS, "pca"))
+        for name, own in _by_set(rows)
+        for dim, cells in by(own.sort_values("dim"), "dim")
+    ]
+    gaps = _gaps(rows[rows["corpora"] == _SETS[0]], OURS, "pca")
+    finding = f"On MiniLM's embeddings it differs from PCA there by {_spelt(gaps)}."
+    caption = f"The lead over PCA, in the mean of both classifiers. {_INTERVALS}"
+    return Section("On sentence embeddings", [Table("embeddings", caption, pd.DataFrame(found))], [finding])
+
+
+def _ablations(rows: pd.DataFrame) -> Section:
+    blocks: list[Any] = []
+    for name, own in _by_set(rows):
+        found = [
+            (variant, _spelt(_gaps(own, reducer, SVD)), _spelt(_gaps(own, reducer, OURS)) if reducer != OURS else "")
+            for reducer, variant in ABLATIONS.items()
+        ]
+        table = pd.DataFrame(found, columns=["variant", "less SVD", "less the whole method"])
+        caption = f"The {name} corpora: differences in macro-F1, over the three dims and both classifiers. {_INTERVALS}"
+        blocks.append(Table(f"ablations_{name}", caption, table))
+    return Section("Each step, taken away", blocks)
+
+
+def _on_the_papers_grid(table: pd.DataFrame) -> Section:
+    table = table.assign(dataset=[names.shown("dataset", name) for name in table["dataset"]])
+    leads = [
+        f"{signed(row.lead, 3)} ({signed(row.low, 3)} to {signed(row.high, 3)}) on {row.dataset}"
+        for row in table[table["metric"] == "f1"].itertuples()
+    ]
+    caption = (
+        "Counts, ten dims and the paper's three classifiers, at seed 0. Intervals are pointwise at 95%, from a paired "
+        "bootstrap over documents, widened for training. Ohsumed and R8, a part of Reuters, are development corpora."
+    )
+    blocks = [Table("paper", caption, table, dict.fromkeys(table, ".4f"))]
+    return Section(
+        "On the paper's grid", blocks, [f"On the paper's grid, its lead in F1 is {names.enumerated(leads)}."]
+    )
+
+
+def _draw(canvas: Any, data: pd.DataFrame) -> None:
+    look = styles(data["model"])
+    for axes, rows in panels(canvas, data, ("corpora",), 2, 2.9, sharex=True):
+        order = rows.groupby("dataset")["lead"].mean().sort_values().index.tolist()
+        axes.axvline(0, **REFERENCE)
+        for shift, (model, dots) in zip((0.15, -0.15), by(rows, "model"), strict=True):
+            y = dots["dataset"].map(order.index) + shift
+            axes.plot(dots["lead"], y, **(look[model] | {"linestyle": ""}))
+            axes.hlines(y, dots["low"], dots["high"], look[model]["color"], linewidth=0.7)
+        axes.set_yticks(range(len(order)), [names.shown("dataset", name) for name in order])
+        axes.set_xlabel("Fuzzy neighbours − SVD, in macro-F1")

@@ -1,0 +1,2 @@
+defaults: [fuzzy_neighbours, _self_]
+blend: 0

@@ -1,0 +1,3 @@
+defaults: [fuzzy_neighbours, _self_]
+_target_: ablations.ScaledSingularAxes
+blend: 0

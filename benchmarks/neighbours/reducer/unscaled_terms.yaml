@@ -1,0 +1,2 @@
+defaults: [fuzzy_neighbours, _self_]
+_target_: ablations.UnscaledTerms
