@@ -40,5 +40,5 @@ def main(arguments: list[str]) -> None:
         print(" ", Quoting(f"{row['truth']!r} taken for {row['predicted']!r}:", excerpt(row.get("text", ""))))
     print(
         f"{len(found.of_nearly_all):,} document(s) are missed by at least {NEARLY_ALL:.0%} of the {found.cells:,} "
-        f"cell(s), so check their labels: {folder / 'missed_by_nearly_all.csv'}"
+        f"cell(s). They are hard, or wrongly labelled: {folder / 'missed_by_nearly_all.csv'}"
     )

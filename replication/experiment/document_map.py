@@ -20,7 +20,10 @@ def document_map(features: Any, y: np.ndarray, rows: np.ndarray) -> DocumentMap 
     if not isinstance(features, np.ndarray) or features.shape[1] > _MOST_FEATURES:
         return None
     rows = np.random.RandomState(0).permutation(rows)[:MOST_DOCUMENTS]
-    centred = features[rows] - features[rows].mean(axis=0)
+    shown = features[rows]
+    if shown.shape[1] > 2:  # by their directions, or a few long rows would squeeze the rest into a dot
+        shown = shown / np.maximum(np.linalg.norm(shown, axis=1, keepdims=True), np.finfo(float).tiny)
+    centred = shown - shown.mean(axis=0)
     if not 0 < (largest := np.abs(centred).max()) < np.inf:
         return None
     centred = np.column_stack([centred / largest, np.zeros(len(rows))])  # one feature gets a second axis

@@ -69,6 +69,15 @@ def styles(series: Iterable[str], first: Sequence[str] = ()) -> dict[str, Style]
     return looks
 
 
+def class_styles(classes: Sequence[str]) -> dict[str, Style]:
+    """For dots. The first classes get colours that differ even in a crowd, and the rest are grey."""
+    colours = [_SHIPPED_COLOURS[slot] for slot in (0, 2, 4, 3, 5, 6)]
+    looks = {name: _GREY | {"linestyle": "", "marker": "o"} for name in classes}
+    for name, colour, marker in zip(classes, colours, _SHIPPED_MARKERS, strict=False):
+        looks[name] = {"color": colour, "marker": marker, "linestyle": "", "gid": name}
+    return looks
+
+
 def _colours(labels: list[str], settled: dict[str, str]) -> dict[str, str]:
     colours = dict(settled)
     for slot, label in enumerate(_SHIPPED):

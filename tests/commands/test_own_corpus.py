@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.preprocessing import normalize
 
 from replication import load_predictions, load_results, load_tables
 from replication.corpora.custom import load_custom
@@ -177,11 +179,9 @@ def test_a_reducer_that_saw_labels_maps_held_out_documents_alone(fill):
 
 
 def test_the_map_is_that_of_principal_components():
-    from sklearn.decomposition import PCA
-
     X = np.random.default_rng(0).normal(size=(50, 4)) * [1, 5, 2, 3] + 7
-    found, oracle = document_map(X, np.arange(50), np.arange(50)), PCA(2).fit(X)
-    expected = np.abs(oracle.transform(X)[found.truth])
+    found, oracle = document_map(X, np.arange(50), np.arange(50)), PCA(2).fit(normalize(X))
+    expected = np.abs(oracle.transform(normalize(X))[found.truth])
     np.testing.assert_allclose(np.abs(found.positions), expected / expected.max(), atol=1e-3)  # half precision
     np.testing.assert_allclose(found.variance, oracle.explained_variance_ratio_)
 

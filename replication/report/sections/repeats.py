@@ -23,7 +23,7 @@ def section(view: View) -> Section:
         if holdout_rows(view.rows[view.rows["cell"].isin(own["cell"])]).any():
             remedy += ", except across a split of your own, where you must remove them from the training set"
         found.findings.append(
-            f"Warning: in {ground}, {share:.1%} of the held-out documents repeat a training document, which flatters "
-            f"the scores; {remedy}."
+            f"Warning: in {ground}, {share:.1%} of the held-out documents repeat the terms of a training document, "
+            f"which flatters the scores; {remedy}."
         )
     return found
