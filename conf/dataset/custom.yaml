@@ -20,5 +20,6 @@ dataset:
   format: null # if the suffix does not tell
   delimiter: null # such as @, tab or space
   quote: null # single, double or none
+  header: null # false if the first row is a document
   sheet: null # of a workbook
   encoding: null # if not UTF-8, UTF-16 or Windows-1252

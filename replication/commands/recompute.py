@@ -21,7 +21,7 @@ from replication.errors import InputError
 from replication.experiment.cell import FILE_READER, GROUPS, METHODS_VERSION, Cell, Choice, targets
 from replication.experiment.corpus_cache import saved_corpus
 from replication.experiment.plan import Planner
-from replication.experiment.requests import as_last_requested
+from replication.experiment.requests import as_last_requested, moved
 from replication.experiment.shipped import CONF
 from replication.experiment.study import Study
 
@@ -84,7 +84,7 @@ def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] =
         positive = dataset.settings.get("positive")
         dataset = Choice(dataset.name, {"_target_": FILE_READER, "path": str(given.corpus), "positive": positive})
     elif given.corpus and "path" in dataset.settings:
-        dataset = dataset.with_settings(path=str(given.corpus))
+        dataset = moved(dataset, given.corpus)
     return replace(cell, dataset=dataset, methods_version=METHODS_VERSION)
 
 

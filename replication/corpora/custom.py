@@ -32,14 +32,15 @@ def load_custom(
     format: str | None = None,
     delimiter: str | None = None,
     quote: str | None = None,
+    header: bool | None = None,
     label_separator: str | None = None,
     group_repeats: bool | None = None,
 ) -> Corpus:
     """`name` is for figures, and changes nothing that is read."""
     if group_repeats not in (None, True, False):
         raise InputError(f"dataset.group_repeats must be true or false; got {group_repeats!r}.")
-    rows = _read(path, test, Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote))
-    corpus = _labelled(rows, positive, label_separator)
+    keys = Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote, header)
+    corpus = _labelled(_read(path, test, keys), positive, label_separator)
     if group_repeats:
         from replication.corpora.repeats import groups_with_repeats
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from replication.corpora.corpus import Layout, Places
+from replication.corpora.corpus import Layout, Places, listing
 from replication.corpora.formats import columns, numeric_columns, readers
 from replication.corpora.formats.lines import read_lines
 from replication.corpora.formats.matrix import check_label_count
-from replication.corpora.formats.table import Nested, Numbers, Source, Table, plain_name
+from replication.corpora.formats.table import Nested, Numbers, Source, Table, as_text, plain_name
 from replication.errors import QUOTING, InputError
 
 
@@ -27,6 +27,11 @@ class Keys:
     sheet: str | None = None
     delimiter: str | None = None
     quote: str | None = None
+    header: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.header not in (None, True, False):
+            raise InputError(f"dataset.header must be true or false; got {self.header!r}.")
 
     @property
     def text_columns(self) -> list[Any]:
@@ -50,10 +55,20 @@ class UserFile:
         """`like` is the layout of the training file. Without `has_labels`, none are looked for."""
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
-        names = columns.TEXT_NAMES | columns.LABEL_NAMES | {plain_name(name) for name in asked if name is not None}
-        self.source = Source(path, names, keys.encoding, keys.sheet, keys.delimiter, keys.quote, keys.text, keys.label)
-        self.source.has_labels = has_labels and keys.labels is None
+        plain = {plain_name(name) for name in asked if name is not None}
+        self.source = Source(
+            path,
+            columns.TEXT_NAMES | columns.LABEL_NAMES | plain,
+            **{
+                key: getattr(keys, key)
+                for key in ("encoding", "sheet", "delimiter", "quote", "text", "label", "header")
+            },
+            asked=plain,
+            has_labels=has_labels and keys.labels is None,
+        )
         self.format = readers.format_of(self.source, keys.format)
+        if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
+            self.source.header = False  # as in the training file
 
     def heeds(self, key: str) -> bool:
         return key in self.format.keys or (key == "encoding" and self.keys.labels is not None)
@@ -62,10 +77,10 @@ class UserFile:
         table = self._table()
         if not table.rows:
             raise InputError(f"{self.path} has no rows of data.")
-        chosen = self._stated_columns(table)
+        width, chosen = len(table.header), self._stated_columns(table)
         texts = self._text_columns(table, list(chosen.values()))
         if self.source.has_labels and "label" not in chosen:
-            chosen["label"] = self._label_column(table, [*texts, *chosen.values()], is_matrix=not texts)
+            chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values()], width)
         if chosen.get("label") in texts:
             raise InputError("dataset.text and dataset.label name the same column.")
         for role, index in [*(("text", index) for index in texts), *chosen.items()]:
@@ -75,11 +90,15 @@ class UserFile:
         layout = Layout([table.header[j] for j in texts], headings.get("label"), headings.get("id"))
         content: list[str] | Numbers
         if texts:
-            content = ["\n".join(filter(None, parts)) for parts in zip(*map(table.column, texts), strict=True)]
+            content = [
+                "\n".join(filter(None, map(_spelt_out, parts))) for parts in zip(*map(table.column, texts), strict=True)
+            ]
             found = f"text from {' and '.join(map(repr, layout.text))}"
         else:
             content = numeric_columns.numbers_of(table, [*taken, *table.roles.values()], self.path, self.like.features)
             layout.features, found = content.names, "a matrix"
+            if unused := [table.header[j] for j in numeric_columns.row_names(table, taken)]:
+                table.notes.append(f"Left out the column(s) {listing(unused)}, which name the rows.")
         cells = {role: table.column(index) for role, index in chosen.items()}
         roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
         notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *table.notes]
@@ -139,7 +158,8 @@ class UserFile:
             advice = f"Name its own with dataset.text=. {columns.on_offer(table)}"
             raise InputError(f"{self.path} lacks one of the columns {wanted}. {advice}") from error
 
-    def _label_column(self, table: Table, taken: list[int], is_matrix: bool) -> int:
+    def _label_column(self, table: Table, texts: list[int], taken: list[int], width: int) -> int:
+        """Columns past `width` were made of dotted paths."""
         if not self.format.has_columns:
             raise InputError(f"{self.path} holds no labels. Give a file with one label per line: dataset.labels=.")
         if self.like.label is not None:
@@ -149,7 +169,9 @@ class UserFile:
                 f"{self.path} lacks the label column {self.like.label!r}. {columns.on_offer(table)} "
                 "For a file without labels, use fuzzylash export and then fuzzylash predict."
             )
-        return (numeric_columns.numeric_label_column if is_matrix else columns.label_column)(table, taken)
+        if not texts:
+            return numeric_columns.numeric_label_column(table, taken)
+        return columns.label_column(table, taken, has_nested_text=max(texts) >= width)
 
     def _guessed(self, chosen: dict[str, int]) -> list[str]:
         is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}
@@ -186,8 +208,14 @@ def check_keys(keys: Keys, given: list[UserFile]) -> None:
             raise InputError(f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These do: {offer}.")
 
 
+def _spelt_out(cell: str) -> str:
+    """A text may come as a list of its words or sentences."""
+    return " ".join(as_text(cell.value)) if isinstance(cell, Nested) else cell
+
+
 def _refuse_nested(table: Table, role: str, index: int) -> None:
-    if any(isinstance(cell, Nested) and not (role == "label" and cell.is_plain_list) for cell in table.column(index)):
+    takes_lists = role in ("text", "label")
+    if any(isinstance(cell, Nested) and not (takes_lists and cell.is_plain_list) for cell in table.column(index)):
         raise InputError(
             f"The column {table.header[index]!r} holds lists or objects. Name what holds the {role} with "
             f"dataset.{role}=, as a dotted path. {columns.on_offer(table)}"

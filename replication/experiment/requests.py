@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, effective, fingerprint, targets
+from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, Choice, effective, fingerprint, targets
 from replication.io import storage
 
 _OTHER_FILES = ("labels", "test")  # keys of a dataset
@@ -137,13 +137,15 @@ def as_last_requested(cell: Cell, study: Path) -> Cell:
     if not requests:
         return cell
     dataset = requests[0].cell.dataset
+    places = [place for name in requests[0].places if (place := (study / name).resolve()).exists()]
+    return replace(cell, dataset=moved(dataset, places[0]) if places else dataset)
+
+
+def moved(dataset: Choice, place: Path) -> Choice:
+    """With its file at `place`. Its other files have moved along, if they are found there."""
     typed = Path(str(dataset.settings["path"])).expanduser()
-    for place in ((study / place).resolve() for place in requests[0].places):
-        if place.exists():
-            paths = {key: _beside(dataset.settings.get(key), typed, place) for key in _OTHER_FILES}
-            paths = {key: path for key, path in paths.items() if path}
-            return replace(cell, dataset=dataset.with_settings(path=_shortest(place), **paths))
-    return replace(cell, dataset=dataset)
+    others = {key: _beside(dataset.settings[key], typed, place) for key in _OTHER_FILES if dataset.settings.get(key)}
+    return dataset.with_settings(path=_shortest(place.resolve()), **others)
 
 
 def _latest_first(study: Path) -> list[Request]:
@@ -155,9 +157,8 @@ def _beside(other: Any, typed: Path, place: Path) -> Any:
     """A path that was typed with the corpus's, which is now at `place`."""
     if isinstance(other, list):
         return [_beside(one, typed, place) for one in other]
-    if other is None or typed.is_absolute() or Path(str(other)).expanduser().is_absolute():
-        return other
-    return _shortest((place.parent / os.path.relpath(str(other), typed.parent)).resolve())
+    along = (place.parent / os.path.relpath(Path(str(other)).expanduser(), typed.parent)).resolve()
+    return _shortest(along) if along.exists() else other
 
 
 def _shortest(path: Path) -> str:

@@ -207,3 +207,11 @@ def test_giving_up_on_missing_cells_revives_no_stale_result(fill, mine, command,
     assert "Gave up on 2 cell(s)" in command("sync", "study", "--drop-missing").text
     assert findings()[0].startswith("1 cell(s) are outdated")
     assert not any("incomplete" in text for text in findings())
+
+
+def test_a_test_file_is_found_beside_a_corpus_that_has_moved(fill, command):
+    fill(*by_file())
+    Path("moved").mkdir()
+    for name in ("c.csv", "test.tsv"):
+        Path(name).rename(f"moved/{name}")
+    assert command("errors", "study", "--corpus", "moved/c.csv").status == 0

@@ -13,6 +13,7 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from replication.corpora.custom import load_custom
+from replication.corpora.user_file import Keys, UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, composed, write_csv
 
@@ -231,3 +232,92 @@ def test_two_svmlight_files_share_their_columns():
     corpus = load_custom("train.svm", test="test.svm")
     assert corpus.documents.toarray().tolist() == X.tolist()
     assert corpus.official_test.tolist() == [False, False, True, True]
+
+
+TEXTS = [f"words of text {letter}" for letter in "abcdefghijkl"]
+LABELS = ["a", "b"] * 6
+
+
+def lines(pattern, rows=None):
+    rows = rows or zip(TEXTS, LABELS, strict=True)
+    return "".join(pattern.format(number=i + 1, text=text, label=label) + "\n" for i, (text, label) in enumerate(rows))
+
+
+def test_row_numbers_are_no_features_under_any_name():
+    frame = pd.DataFrame({"p": [0, 2, 1] * 4, "q": [1, 0] * 6, "label": sorted(LABELS)})
+    frame.set_axis(np.arange(12) ** 2).to_parquet("c.parquet")
+    frame.assign(Sno=range(1, 13)).to_csv("c.csv", index=False)
+    frame.assign(docid=[7, *range(7, 18)]).to_csv("d.csv", index=False)
+    for name in ("c.parquet", "c.csv", "d.csv"):
+        corpus = load_custom(name)
+        assert corpus.layout.features == ["p", "q"]
+        assert "which name the rows" in " ".join(corpus.notes)
+
+
+def test_stray_quotes_are_known_by_numbers_where_there_are_no_labels():
+    Path("c.tsv").write_text('id\ttext\n1\t"rose\n2\ttulip\n3\tnail 5"\n4\tlily\n')
+    assert UserFile(Path("c.tsv"), Keys(), has_labels=False).read().content == ['"rose', "tulip", 'nail 5"', "lily"]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_one_line_of_a_quoted_text_may_look_like_a_row(delimiter):
+    text = f"first\nb{delimiter}second"
+    path = write_csv("c.txt", [("a", text), *zip(LABELS, TEXTS, strict=True)], ("label", "text"), delimiter=delimiter)
+    assert load_custom(path).documents == [text, *TEXTS]
+    assert "joins lines that look like rows" in " ".join(load_custom(path).notes)
+
+
+def folders(*names):
+    for number, name in enumerate(names):
+        Path("c", name).mkdir(parents=True, exist_ok=True)
+        Path("c", name, f"{number}.txt").write_text("some words")
+    return "c"
+
+
+@pytest.mark.parametrize("others", [("val/a", "val/b"), ("test",)])
+def test_a_training_folder_is_never_a_class_unseen(others):
+    with pytest.raises(InputError, match=r"dataset\.path=c.train"):
+        load_custom(folders("train/a", "train/b", *others))
+
+
+def test_folders_with_other_names():
+    assert load_custom(folders("TrainData/a", "TrainData/b", "TestData/a")).official_test.tolist() == [1, 0, 0]
+    shutil.rmtree("c")
+    assert load_custom(folders("training/2020", "testing/2020", "hiring/2021")).classes == [
+        "hiring",
+        "testing",
+        "training",
+    ]
+
+
+def test_a_labelling_tools_own_columns_are_not_the_label():
+    tasks = [{"data": {"text": text}, "upload": label} for text, label in zip(TEXTS, LABELS, strict=True)]
+    with pytest.raises(InputError, match="holds the label"):
+        read(json.dumps(tasks), "c.json", text="data.text")
+    rows = [{"text": text.split(), "stars": i % 2, "meta": {"a": 1}} for i, text in enumerate(TEXTS)]
+    assert pairs(read(json.dumps(rows), "c.json"))[:2] == [(TEXTS[0], "0"), (TEXTS[1], "1")]
+
+
+def test_no_document_is_lost_to_a_header_unseen():
+    assert len(read(lines("{label}\t{text}") + "a\tMessage\n").y) == 13
+    content = "only\tthe first words here\n" + lines("{label}\t{text}")
+    assert "dataset.header=false" in " ".join(read(content).notes)
+    assert len(read(content, header=False).y) == 13
+    Path("test.txt").write_text(content)
+    assert read(lines("{label}\t{text}"), test="test.txt").official_test.sum() == 13
+
+
+@pytest.mark.parametrize("labels", [("0", "1", "1,0"), ("[0]", "[5]", "[0 5]"), ("('a',)", "('b',)", "('a', 'b')")])
+def test_other_ways_to_join_labels_get_the_warning(labels):
+    assert "label_separator" in " ".join(load_custom(write_csv("c.csv", zip("xyz", labels, strict=True))).notes)
+
+
+def test_spills_are_joined_under_pandas_headings_and_remarks_are_not():
+    pd.read_csv("stray_columns.csv").to_csv("c.csv", index=False)
+    assert load_custom("c.csv").documents[4].endswith("flooded everything")
+    assert read("label,text,\n" + lines("{label},{text},") + "a,more words,check this\n").documents[-1] == "more words"
+
+
+def test_a_column_per_class_in_matlab():
+    savemat("c.mat", {"X": np.eye(3), "Y": [[1, 0], [0, 1], [1, 0]]})
+    assert sizes(load_custom("c.mat")) == {"1": 2, "2": 1}

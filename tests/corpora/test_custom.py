@@ -201,7 +201,7 @@ REFUSED = {
     "truncated.*Parquet": lambda: written("c.parquet", Path(parquet()).read_bytes()[:-20]),
     "dataset.sheet": lambda: workbook(ROWS, ROWS),
     "line 2: not JSON": lambda: written("c.jsonl", '{"text": "a", "label": 1}\n{"text'),
-    "lists or objects": lambda: written("c.jsonl", '{"text": ["a"], "label": 1}\n{"text": "b", "label": 2}'),
+    "Inside them lie text.a": lambda: written("c.jsonl", '{"text": {"a": 1}, "label": 1}\n{"text": "b", "label": 2}'),
     "utf-16-le": lambda: written("c.csv", clean().encode("utf-16-le")),
     "row 2: a value is missing": lambda: npz(X=[[1], [np.nan]], y=[0, 1]),
     "2 rows for 3 labels": lambda: npz(X=np.eye(2), y=[0, 1, 1]),

@@ -1,11 +1,12 @@
 """Which column of a table holds the text, and which the label."""
 
+import re
 from collections.abc import Collection
 
 from replication.corpora.corpus import listing
 from replication.corpora.formats.paths import paths_in, values_at
 from replication.corpora.formats.splits import are_parts
-from replication.corpora.formats.table import Nested, Table, plain_name
+from replication.corpora.formats.table import Nested, Table, plain_name, some_lines
 from replication.errors import InputError
 
 TEXT_NAMES = {"text", "review", "document", "content", "body", "abstract", "message", "sentence", "tweet", "comment"}
@@ -45,19 +46,24 @@ def text_column(table: Table, candidates: list[int], taken: Collection[int], has
         if not has_labels:
             candidates = [j for j, values in free.items() if has_letters(values[:50])]
     if len(candidates) > 1:
-        several = ",".join(table.header[j] for j in candidates[:3])
-        return _only(table, "text", candidates, f", or join several: 'dataset.text=[{several}]'")
+        headings = [table.header[j] for j in candidates[:3]]
+        several = ",".join(name if re.fullmatch(r"\w+", name, re.ASCII) else f"'{name}'" for name in headings)
+        return _only(table, "text", candidates, f', or join several: "dataset.text=[{several}]".')
     return _only(table, "text", candidates, ".")
 
 
-def label_column(table: Table, taken: Collection[int]) -> int:
+def label_column(table: Table, taken: Collection[int], has_nested_text: bool = False) -> int:
     free = {j: values for j, values in _free_columns(table, taken).items() if not _holds_objects(values)}
     named = [j for j in free if plain_name(table.header[j]) in LABEL_NAMES]
     repeating = [j for j, values in free.items() if _repeats(values)]
-    # Beside nested values, a stray count or flag must not pass for the label.
-    guesses = [] if paths_in(table) and not any(has_letters(free[j][:50]) for j in repeating) else repeating
-    others = [] if paths_in(table) else list(free)
-    return _only(table, "label", named or guesses or others, ", or give a file of labels with dataset.labels=.")
+    if has_nested_text and not named:  # as a labelling tool exports it, whose own columns must not pass for the label
+        return _only(table, "label", [], ".")
+    empty = [
+        name for j, name in enumerate(table.header) if plain_name(name) in LABEL_NAMES and not any(table.column(j))
+    ]
+    if empty and not (named or repeating):
+        raise InputError(f"The column {empty[0]!r} is empty. If it holds formulas, save the file from a spreadsheet.")
+    return _only(table, "label", named or repeating or list(free), ", or give a file of labels with dataset.labels=.")
 
 
 def other_candidates(table: Table, taken: Collection[int], guessed: Collection[str]) -> list[str]:
@@ -70,11 +76,14 @@ def other_candidates(table: Table, taken: Collection[int], guessed: Collection[s
         "label": ([j for j in few if j not in splits], "be the label instead; dataset.label= chooses"),
         "split": (splits, "be your split; dataset.split= uses it"),
     }
-    return [
+    notes = [
         f"{listing([table.header[j] for j in candidates], 5)} could {advice}."
         for role, (candidates, advice) in found.items()
         if candidates and role in guessed
     ]
+    if "label" in guessed and (paths := paths_in(table)):
+        notes.append(f"dataset.label= also takes a nested value: {some_lines(paths, 10)}.")
+    return notes
 
 
 def on_offer(table: Table) -> str:
@@ -109,8 +118,6 @@ def _is_prose(values: list[str]) -> bool:
 
 def _only(table: Table, role: str, candidates: list[int], alternative: str) -> int:
     if len(candidates) != 1:
-        ending = alternative if alternative.endswith(".") else f"{alternative}."
-        raise InputError(
-            f"It is not clear which column holds the {role}. Name it with dataset.{role}={ending} {on_offer(table)}"
-        )
+        advice = f"Name it with dataset.{role}={alternative} {on_offer(table)}"
+        raise InputError(f"It is not clear which column holds the {role}. {advice}")
     return candidates[0]

@@ -10,6 +10,7 @@ from itertools import islice
 
 from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, UnevenRowError, find_table
 from replication.corpora.formats.quoting import reader, split_rows
+from replication.corpora.formats.spills import gather_spilled_cells
 from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name, some_lines
 from replication.errors import InputError
 from replication.io import files
@@ -35,7 +36,7 @@ def read_delimited(source: Source) -> Table:
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
         raise InputError(f"{source.path} looks like JSON. Read it with dataset.format=jsonl.")
     chosen = delimiter or likeliest_delimiter(text, source.names)[0]
-    rows = _rows(text, source, chosen, quote)
+    rows = _rows(text, source, chosen, quote, notes)
     if delimiter:
         rows = _with_texts_rejoined(rows, delimiter)
     try:
@@ -48,7 +49,7 @@ def read_delimited(source: Source) -> Table:
         raise InputError(
             f"Most rows of {source.path} have one cell, where a text and a label are due. {_OTHER_LAYOUTS}"
         )
-    _gather_spilled_cells(table, chosen)
+    gather_spilled_cells(table, chosen)
     if errors := [line for line, cells in table.rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
         table.notes.append(f"A spreadsheet's error such as #N/A was read as text, on line(s) {some_lines(errors)}.")
     table.notes[:0] = notes
@@ -76,11 +77,11 @@ def _stated(source: Source) -> tuple[str | None, str | None]:
     return delimiter, quote
 
 
-def _rows(text: str, source: Source, delimiter: str, quote: str | None) -> NumberedRows:
+def _rows(text: str, source: Source, delimiter: str, quote: str | None, notes: list[str]) -> NumberedRows:
     is_label_then_text = delimiter == " " and not quote and not text.lstrip().startswith('"')
     if len(delimiter) == 1 and not is_label_then_text:
         is_customary = delimiter in _DELIMITERS + " "  # a program that writes another knows no quoting either
-        return split_rows(text, source.path, delimiter, quote if is_customary else quote or "")
+        return split_rows(text, source.path, delimiter, quote if is_customary else quote or "", notes)
     if quote:
         raise InputError("dataset.quote applies only to a delimiter of one character.")
     lines = enumerate(text.split("\n"), 1)
@@ -105,22 +106,6 @@ def _with_texts_rejoined(rows: NumberedRows, delimiter: str) -> NumberedRows:
 
 def _has_known_header(table: Table, source: Source) -> bool:
     return any(plain_name(heading) in source.names for heading in table.header)
-
-
-def _gather_spilled_cells(table: Table, delimiter: str) -> None:
-    """A text that holds the delimiter may spill into unnamed columns at the right, once a spreadsheet has saved it."""
-    width = max((j + 1 for j, heading in enumerate(table.header) if heading), default=0)
-    spilled = [(line, cells) for line, cells in table.rows if any(cells[width:])]
-    if width < 2 or not spilled or len(spilled) >= len(table.rows) / 2:
-        return
-    last = table.column(width - 1)
-    is_text = len(set(last)) > len(last) / 2
-    for _, cells in spilled if is_text else ():
-        cells[width - 1] = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
-    fate = f"joined to {table.header[width - 1]!r}" if is_text else "left out, so check those rows"
-    lines = some_lines([line for line, _ in spilled])
-    table.notes.append(f"{len(spilled):,} row(s) spill past the named columns: {lines}. Those cells were {fate}.")
-    table.header = table.header[:width]
 
 
 def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.splits import are_parts, part_named
+from replication.corpora.formats.splits import TRAIN, are_parts, part_named
 from replication.corpora.formats.table import Source, Table
 from replication.errors import InputError
 from replication.io import files
@@ -19,10 +19,8 @@ def read_class_folders(source: Source) -> Table:
     files.check_rows(source.path, _visible_files(source.path, []))
     notes: list[str] = []
     visible = sorted(Path(name).relative_to(source.path) for name in _visible_files(source.path, notes))
-    parts = {path.parts[0] for path in visible if len(path.parts) > 2 and part_named(path.parts[0])}
-    is_split = are_parts(parts) and source.has_labels
-    if is_split:
-        documents = [path for path in visible if len(path.parts) > 2 and path.parts[0] in parts]
+    if is_split := source.has_labels and _is_split(source.path, visible, notes):
+        documents = [path for path in visible if len(path.parts) > 2]
     else:
         documents = [path for path in visible if len(path.parts) > 1 or not source.has_labels]
     if not documents:
@@ -40,6 +38,22 @@ def read_class_folders(source: Source) -> Table:
         notes.append(f"The folder {listing(unlabelled)} counts as a class. If it is unlabelled, move it away.")
     header = ["text", "label", "file", "split"] if is_split else ["text", "label", "file"]
     return Table(header, list(enumerate(rows, 1)), notes, roles={role: j for j, role in enumerate(header)})
+
+
+def _is_split(folder: Path, visible: list[Path], notes: list[str]) -> bool:
+    tops = sorted({path.parts[0] for path in visible if len(path.parts) > 1})
+    with_classes = {path.parts[0] for path in visible if len(path.parts) > 2}
+    if not (training := [name for name in tops if part_named(name) == TRAIN and name in with_classes]):
+        return False
+    if are_parts(tops) and with_classes == set(tops):
+        return True
+    advice = f"name its parts: dataset.path={folder / training[0]} and, for labelled test documents, dataset.test=."
+    if all(map(part_named, tops)):
+        raise InputError(
+            f"{folder} holds {listing(tops)}, which are not train and test folders of classes. So {advice}"
+        )
+    notes.append(f"Warning: the folder {training[0]!r} counts as a class. If this is a split, {advice}")
+    return False
 
 
 def _visible_files(folder: Path | str, notes: list[str], depth: int = 0) -> Iterator[str]:

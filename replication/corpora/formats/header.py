@@ -23,6 +23,8 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
     if len(rows) < (2 if source.has_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
+    if source.header is False:
+        return Table(_numbered(max(len(cells) for _, cells in rows)), rows)
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
     notes = [f"Skipped {at} row(s) above the header."] if at else []
@@ -36,12 +38,22 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
             raise UnevenRowError(f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}.")
     named = any(plain_name(cell) in names and not _recurs(cell, j, body) for j, cell in enumerate(header))
     is_wordy = not source.has_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
-    if not named and (is_wordy or any(cell and _recurs(cell, j, body) for j, cell in enumerate(header))):
-        notes.append("The first row looks like data, so the columns are named 1, 2, …")
-        return Table([str(j + 1) for j in range(len(header))], rows[at:], notes)
+    if not named and source.header is None:
+        if is_wordy or _has_repeated_cell(header, body):
+            notes.append("The first row looks like data, so the columns are named 1, 2, …")
+            return Table(_numbered(len(header)), rows[at:], notes)
+        notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
     if repeats:
         notes.append(f"Skipped {repeats} repeat(s) of the header.")
     return Table(header, body, notes)
+
+
+def _numbered(width: int) -> list[str]:
+    return [str(j + 1) for j in range(width)]
+
+
+def _has_repeated_cell(cells: list[str], rows: NumberedRows) -> bool:
+    return any(cell and _recurs(cell, j, rows) for j, cell in enumerate(cells))
 
 
 def _has_row_names(header: list[str], body: NumberedRows) -> bool:
@@ -60,6 +72,9 @@ def _header_index(rows: NumberedRows, names: Collection[str]) -> int:
         others = [row for row in rows[wide[0] :] if row[1] != rows[at][1]]
         cells = rows[at][1]
         short = all(len(cell) <= 80 for cell in cells)
+        # Below rows of its own width, a row must be a header beyond doubt, or those would be lost as a title.
+        if at != wide[0] and (usual < 2 or _has_repeated_cell(cells, others)):
+            continue
         if short and any(plain_name(cell) in names and not _recurs(cell, j, others) for j, cell in enumerate(cells)):
             return at
     return wide[0]

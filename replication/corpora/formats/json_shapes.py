@@ -20,7 +20,7 @@ def of_objects(objects: list[tuple[int, Any]], source: Source) -> Table:
 def of_value(value: Any, source: Source) -> Table:
     if isinstance(value, list):
         return _of_list(value, source)
-    if not isinstance(value, dict) or _is_one_row(value):
+    if not isinstance(value, dict) or _is_one_row(value, source):
         return of_objects([(1, value)], source)
     lists = {key: items for key, items in value.items() if isinstance(items, list)}
     if {"columns", "data"} <= lists.keys() and all(isinstance(row, list) for row in lists["data"]):
@@ -43,7 +43,9 @@ def of_value(value: Any, source: Source) -> Table:
     )
 
 
-def _is_one_row(value: dict[str, Any]) -> bool:
+def _is_one_row(value: dict[str, Any], source: Source) -> bool:
+    if any(isinstance(inner, str) and plain_name(key) in source.names for key, inner in value.items()):
+        return True
     has_rows = any(isinstance(inner, list) and inner and isinstance(inner[0], list | dict) for inner in value.values())
     return not has_rows and (not value or any(isinstance(inner, str) for inner in value.values()))
 

@@ -27,5 +27,7 @@ def read_fasttext(source: Source) -> Table:
 
 
 def is_fasttext(first_line: str) -> bool:
-    """Not if a delimiter follows the label: that is a table whose labels keep the prefix."""
-    return "\t" not in first_line and bool(re.search(r"(?<!\S)__label__[^\s,;|]+( +[^\s,;|]| *$)", first_line))
+    """Not if a delimiter follows the only label at once: that is a table whose labels keep the prefix."""
+    if re.match(r"__label__\S+ __label__", first_line):
+        return True
+    return "\t" not in first_line and bool(re.search(r"(?<!\S)__label__[^\s,;|]+( |$)", first_line))

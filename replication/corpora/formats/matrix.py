@@ -39,7 +39,11 @@ def as_table(matrix: Any, labels: Any, path: Path, is_open_ended: bool = False) 
     numbers = Numbers(checked(matrix, path), is_open_ended=is_open_ended)
     if labels is None:
         return Table([], [(row + 1, []) for row in range(matrix.shape[0])], numbers=numbers)
-    names = as_text(np.ravel(labels).tolist())
+    has_column_per_class = labels.ndim == 2 and min(labels.shape) > 1 and np.isin(labels, (-1, 0, 1)).all()
+    if has_column_per_class:
+        names = as_text((1 + np.flatnonzero(row == 1)).tolist() for row in labels)
+    else:
+        names = as_text(np.ravel(labels).tolist())
     check_label_count(path, numbers.values.shape, len(names))
     return Table(["label"], [(row, [name]) for row, name in enumerate(names, 1)], numbers=numbers, roles={"label": 0})
 

@@ -14,7 +14,8 @@ from replication.corpora.formats.table import Numbers, Table, plain_name
 from replication.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
-_ID_NAMES = {"", "id", "index", "unnamed: 0", "doc", "docs", "doc id", "document", "file", "filename", "name"}
+_ID_NAME = re.compile(r"|(.*\W|doc|row)?id|index( level \d)?|unnamed: 0|docs?|document|file|(file|row.?)?names?")
+_SHORTEST_RUN = 10  # of whole numbers, each once, that is no chance
 _ROWS_LOOKED_AT = 50
 _SURELY_A_MATRIX = 20  # numeric columns
 
@@ -58,13 +59,23 @@ def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[st
     return Numbers(checked(sparse.hstack(blocks), path), headings)
 
 
-def _free(table: Table, taken: Collection[int]) -> list[int]:
-    """Without the names of the rows: in a sorted file, their numbers would give the labels away."""
+def row_names(table: Table, taken: Collection[int]) -> list[int]:
+    """The columns that name or number the rows. In a sorted file, they would give the labels away."""
 
     def names_rows(j: int) -> bool:
-        return plain_name(table.header[j]) in _ID_NAMES and len(set(table.column(j))) in (1, len(table.rows))
+        values, n = set(table.column(j)), len(table.rows)
+        if _ID_NAME.fullmatch(plain_name(table.header[j])) and (len(values) > 0.9 * n or values == {""}):
+            return True
+        if len(values) < max(n, _SHORTEST_RUN):
+            return False
+        return any(values == set(map(str, range(first, first + n))) for first in (0, 1))
 
-    return [j for j in range(len(table.header)) if j not in taken and not names_rows(j)]
+    return [j for j in range(len(table.header)) if j not in taken and names_rows(j)]
+
+
+def _free(table: Table, taken: Collection[int]) -> list[int]:
+    excluded = {*taken, *row_names(table, taken)}
+    return [j for j in range(len(table.header)) if j not in excluded]
 
 
 def _looks_numeric(table: Table, index: int) -> bool:

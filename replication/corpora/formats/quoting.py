@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from replication.corpora.formats.table import NumberedRows
 from replication.errors import InputError
 
 _ADVICE = "If quotes are only part of the texts, set dataset.quote=none; if cells are in 'these', dataset.quote=single."
+_UNDO = "dataset.quote=double changes that."
 
 
 def reader(lines: Iterable[str], delimiter: str, quote: str) -> Any:
@@ -21,9 +22,9 @@ def reader(lines: Iterable[str], delimiter: str, quote: str) -> Any:
     )
 
 
-def split_rows(text: str, path: Path, delimiter: str, quote: str | None) -> NumberedRows:
+def split_rows(text: str, path: Path, delimiter: str, quote: str | None, notes: list[str]) -> NumberedRows:
     """Without a stated `quote`, a TSV file may have none, since many programs write it so."""
-    may_be_unquoted = quote is None and delimiter == "\t"
+    is_stated, may_be_unquoted = quote is not None, quote is None and delimiter == "\t"
     quote = '"' if quote is None else quote
     try:
         rows = _split(text, path, delimiter, quote)
@@ -37,10 +38,14 @@ def split_rows(text: str, path: Path, delimiter: str, quote: str | None) -> Numb
         if not may_be_unquoted:
             raise
         return _split(text, path, delimiter, "")
-    if quote and (line := _line_that_swallows_rows(text, rows, delimiter)):
+    spans = [] if is_stated else list(_spans_of_rows(text, rows, delimiter))
+    if sure := [line for line, is_sure in spans if is_sure]:
         if not may_be_unquoted:
-            raise InputError(f"{path}, line {line}: a quote opens here and swallows the rows below it. {_ADVICE}")
+            raise InputError(f"{path}, line {sure[0]}: a quote opens here and swallows the rows below it. {_ADVICE}")
+        notes.append(f"Quotes were read as text, since that on line {sure[0]} would swallow rows. {_UNDO}")
         return _split(text, path, delimiter, "")
+    if spans:
+        notes.append(f"Warning: a quote on line {spans[0][0]} joins lines that look like rows. {_ADVICE}")
     return rows
 
 
@@ -60,20 +65,23 @@ def _split(text: str, path: Path, delimiter: str, quote: str) -> NumberedRows:
     return rows
 
 
-def _line_that_swallows_rows(text: str, rows: NumberedRows, delimiter: str) -> int | None:
-    """Where a quoted cell spans lines that are each a whole row, with a label that other rows have."""
+def _spans_of_rows(text: str, rows: NumberedRows, delimiter: str) -> Iterator[tuple[int, bool]]:
+    """Where a quoted cell spans lines that look like rows, and whether they surely are.
+
+    They are if there are more than two, and in some column all have a label that other rows have, or a number.
+    """
     spanning = [(line, breaks) for line, cells in rows if (breaks := sum(cell.count("\n") for cell in cells))]
-    if not spanning:
-        return None
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    lines, known = text.split("\n"), None
+    if not spanning or (width := Counter(len(cells) for _, cells in rows).most_common(1)[0][0]) < 2:
+        return
+    lines, known = text.split("\n"), [_values(rows, j) for j in range(width)]
     for line, breaks in spanning:
         own = [one.split(delimiter) for one in lines[line - 1 : line + breaks] if one.strip()]
-        if width > 1 and len(own) > 1 and all(len(cells) == width for cells in own):
-            known = known or [_values(rows, j) for j in range(width)]
-            if any(all(cells[j].strip() in known[j] for cells in own) for j in range(width)):
-                return line
-    return None
+        if len(own) < 2 or not all(len(cells) > 1 if delimiter == "\t" else len(cells) == width for cells in own):
+            continue
+        columns = [[cells[j].strip() for cells in own] for j in range(min(width, *map(len, own)))]
+        is_keyed = any(known[j].issuperset(one) or all(map(str.isdecimal, one)) for j, one in enumerate(columns))
+        if is_keyed or delimiter == "\t":
+            yield line, is_keyed and len(own) > 2
 
 
 def _values(rows: NumberedRows, column: int) -> set[str]:

@@ -21,7 +21,7 @@ from replication.errors import InputError
 from replication.io import files
 
 _COLUMNS = ("text", "label", "group", "split", "id")
-FORMAT_KEYS = (*_COLUMNS, "labels", "encoding", "sheet", "delimiter", "quote")
+FORMAT_KEYS = (*_COLUMNS, "labels", "encoding", "sheet", "delimiter", "quote", "header")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class Format:
 
 
 _TABLE = (*_COLUMNS, "labels")
-DELIMITED = Format("delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote"))
+DELIMITED = Format(
+    "delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote", "header")
+)
 _LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", "labels", "encoding"))
 _FASTTEXT = Format("fastText's format", read_fasttext, ("fasttext",), ("text", "label", "group", "encoding"))
 _FOLDERS = Format("a folder", read_class_folders, (), (*_COLUMNS, "encoding"))
@@ -42,7 +44,7 @@ _FORMATS = (
     *(DELIMITED, _LINES, _FASTTEXT),
     Format("JSON", read_json, ("jsonl", "ndjson", "json"), (*_TABLE, "encoding")),
     Format("Parquet", read_parquet, ("parquet", "pq"), _TABLE),
-    Format("a workbook", read_workbook, ("xlsx", "xlsm"), (*_TABLE, "sheet")),
+    Format("a workbook", read_workbook, ("xlsx", "xlsm"), (*_TABLE, "sheet", "header")),
     Format("ARFF", read_arff, ("arff",), (*_TABLE, "encoding")),
     Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), ("labels", "encoding"), has_columns=False),
     Format("a matrix", read_matrix_market, ("mtx",), ("labels", "encoding"), has_columns=False),
@@ -51,7 +53,7 @@ _FORMATS = (
 )
 _BY_NAME = {name: one for one in _FORMATS for name in one.names}
 _CHOICES = ", ".join(one.names[0] for one in _FORMATS)
-_SVMLIGHT_LINE = re.compile(r"[-+\d.,]+(\s+(\d+|qid):[-+\d.e]+){2,}\s*")
+_SVMLIGHT = re.compile(r"(#.*\n)*([-+\d.,]+( +(\d+|qid):[-+\d.e]+)+ *(#.*)?\n){2}")
 
 
 def format_of(source: Source, stated: str | None) -> Format:
@@ -73,12 +75,12 @@ def format_of(source: Source, stated: str | None) -> Format:
         raise InputError(f"{source.path} is an archive. Unpack it, and name a file or folder in it.")
     if is_unknown(source.path) and ("\0" in start or start.startswith(("<", "%PDF", "{\\rtf"))):
         raise InputError(unknown_format(source.path))
-    if source.delimiter is not None or source.quote is not None:
+    if (source.delimiter, source.quote, source.header) != (None, None, None):
         return DELIMITED
     first_line = start.partition("\n")[0]
-    if is_fasttext(first_line):
+    if is_fasttext(first_line) and source.text is None:
         return _FASTTEXT
-    if _SVMLIGHT_LINE.fullmatch(first_line):
+    if _SVMLIGHT.match(start):
         raise InputError(f"{source.path} looks like SVMlight. Read it with dataset.format=svmlight.")
     if suffix not in _BY_NAME and not source.has_labels and not _is_table(start, source):
         return _LINES
@@ -100,4 +102,4 @@ def _suffix(path: Path) -> str:
 def _is_table(start: str, source: Source) -> bool:
     delimiter, has_header, evenness = likeliest_delimiter(start, source.names)
     is_headed = has_header or plain_name(start.partition("\n")[0]) in source.names
-    return is_headed or start.startswith(('{"', "[")) or (delimiter == "\t" and evenness > 0.9)
+    return is_headed or bool(re.match(r'[{[]\s*["{]', start)) or (delimiter == "\t" and evenness > 0.9)

@@ -20,7 +20,9 @@ def one_label_each(cells: Sequence[str], separator: object, positive: object, no
     labels_of = {cell: _labels(cell, separator) for cell in set(cells)}
     several = sum(len(labels_of[cell]) > 1 for cell in cells)
     if not several:
-        if separator is None and (warning := _joined_warning({one for own in labels_of.values() for one in own})):
+        if separator is None and (
+            warning := _joined_warning({cell for cell in labels_of if not isinstance(cell, Nested)})
+        ):
             notes.append(warning)
         return [labels_of[cell][0] if labels_of[cell] else "" for cell in cells]
     everything = sorted({label for own in labels_of.values() for label in own})
@@ -38,7 +40,7 @@ def _labels(cell: str, separator: object) -> list[str]:
         items = as_text(cell.value)
     elif separator is None:
         items = [cell]
-    elif cell.startswith("[") and cell.endswith("]"):  # a list, as pandas writes it into a CSV file
+    elif cell[:1] + cell[-1:] in ("[]", "()", "{}"):  # a list, a tuple or a set, as pandas writes it into a CSV file
         items = [item.strip().strip("'\",") for item in cell[1:-1].split(str(separator))]
     else:
         items = cell.split(str(separator))
@@ -48,7 +50,9 @@ def _labels(cell: str, separator: object) -> list[str]:
 def _joined_warning(labels: set[str]) -> str | None:
     """A label looks joined if its parts are labels too, or occur in another order."""
     for separator in _SEPARATORS:
-        parts_of = {label: frozenset(part.strip(" []'\"") for part in label.split(separator)) for label in labels}
+        parts_of = {
+            label: frozenset(part.strip(" []()'\"{}") for part in label.split(separator)) - {""} for label in labels
+        }
         alone = {part for parts in parts_of.values() if len(parts) == 1 for part in parts}
         joined = {label: parts for label, parts in sorted(parts_of.items()) if len(parts) > 1}
         needed = all if separator == " " else any  # "very good" is no list, although "good" is a label

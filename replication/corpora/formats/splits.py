@@ -17,8 +17,8 @@ _PARTS = {
 
 
 def part_named(name: str) -> str | None:
-    """Also for a name such as 20news-bydate-train or test_set, unless it has the words for two parts."""
-    found = {_PARTS[word] for word in re.findall("[a-z]+", name.lower()) if word in _PARTS}
+    """Also for a name such as 20news-bydate-train or TestSet, unless it has the words for two parts."""
+    found = {_PARTS[word] for word in map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+", name)) if word in _PARTS}
     return found.pop() if len(found) == 1 else None
 
 

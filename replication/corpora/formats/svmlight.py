@@ -5,6 +5,7 @@ import re
 
 from replication.corpora.formats.matrix import as_table
 from replication.corpora.formats.table import Source, Table, as_text
+from replication.errors import InputError
 from replication.io import files
 
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -26,7 +27,12 @@ def read_svmlight(source: Source) -> Table:
     data = [(n, line) for n, line in enumerate(content.split("\n"), 1) if line.partition("#")[0].strip()]
     has_several = any("," in line.split(None, 1)[0] for _, line in data)
     with files.readable_as(path, "SVMlight"):
-        matrix, labels = load_svmlight_file(io.BytesIO(content.encode()), zero_based=True, multilabel=has_several)
+        try:
+            matrix, labels = load_svmlight_file(io.BytesIO(content.encode()), zero_based=True, multilabel=has_several)
+        except ValueError as error:
+            if "sorted" in str(error):
+                raise InputError(f"{path}: in each row of SVMlight, the indices must rise. Sort them.") from error
+            raise
     table = as_table(matrix, None, path, is_open_ended=True)
     names = as_text(map(list, labels) if has_several else labels.tolist())
     rows = [(n, [name]) for (n, _), name in zip(data, names, strict=True)]

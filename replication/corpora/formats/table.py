@@ -21,6 +21,8 @@ class Source:
     quote: str | None = None
     text: Any = None  # the columns or variables that were asked for
     label: Any = None
+    header: bool | None = None
+    asked: Collection[str] = ()  # those of the names that a key gave
     has_labels: bool = True  # False if they lie apart, or are to be predicted
 
 

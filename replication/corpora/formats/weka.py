@@ -44,11 +44,10 @@ def _of_sparse_rows(
 ) -> tuple[list[str], list[list[Any]], Numbers | None]:
     """The numeric attributes stay sparse. What a row leaves out is 0, or a nominal attribute's first value."""
     kinds = [kind for _, kind in attributes]
-    asked = plain_name(source.label) if source.label is not None else None
     numeric = [j for j, kind in enumerate(kinds) if kind in ("NUMERIC", "REAL", "INTEGER")]
-    numeric = [j for j in numeric if plain_name(attributes[j][0]) != asked]
-    if len(numeric) == len(kinds) and plain_name(attributes[-1][0]) in source.names:
-        numeric.pop()
+    numeric = [j for j in numeric if plain_name(attributes[j][0]) not in (*source.asked, "id")]
+    if source.has_labels and source.label is None and not any(isinstance(kind, list) for kind in kinds):
+        numeric = [j for j in numeric if j != len(kinds) - 1]  # in Weka, the class comes last
     others = sorted(set(range(len(kinds))) - set(numeric))
     absent = [kind[0] if isinstance(kind, list) else (None if kind == "STRING" else 0) for kind in kinds]
     cells = [[row.get(j, absent[j]) for j in others] for row in rows]

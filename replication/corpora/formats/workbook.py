@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from replication.corpora.corpus import listing
 from replication.corpora.formats.header import find_table
+from replication.corpora.formats.spills import gather_spilled_cells
 from replication.corpora.formats.table import Source, Table, as_text, plain_name
 from replication.errors import InputError
 from replication.io import files
@@ -36,7 +37,9 @@ def read_workbook(source: Source) -> Table:
         raise InputError(f"{source.path}: the sheets {listing(tables)} each hold a table. Choose with dataset.sheet=.")
     rows = sheets[tables[0]]
     width = max(len(cells) for _, cells in rows)
-    return find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source)
+    table = find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source)
+    gather_spilled_cells(table, ",")
+    return table
 
 
 def _count_rows(stream: IO[bytes], path: Path) -> None:
