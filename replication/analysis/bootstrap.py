@@ -19,6 +19,7 @@ class Bootstrap:
         self._resamples: dict[str, Resamples] = {}  # of the latest corpus alone, since they are large
         self._scores: dict[tuple[str, str, bool], np.ndarray] = {}
         self._units: dict[str, int] = {}
+        self._class_sizes: dict[str, np.ndarray] = {}
         self._agrees: dict[str, bool] = {}
 
     def obstacle(self, cells: list[str], metric: Metric) -> str:
@@ -42,11 +43,16 @@ class Bootstrap:
             resamples = self._resamples_of(population)
             self._scores[key] = resamples.scores(predictions, population.n_classes, metric, left_out)
             self._units[cell] = resamples.count_units(predictions.row)
+            self._class_sizes[cell] = np.bincount(predictions.truth, minlength=population.n_classes)
         return self._scores[key]
 
     def units(self, cell: str) -> int:
         """The documents or groups behind a cell's `scores`."""
         return self._units[cell]
+
+    def class_sizes(self, cell: str) -> np.ndarray:
+        """Of the documents behind a cell's `scores`."""
+        return self._class_sizes[cell]
 
     def is_grouped(self, cell: str) -> bool:
         return self._tables.answers.population(cell).groups is not None

@@ -91,7 +91,17 @@ class Metric:
     in_percent: bool = False
     floor: str | None = None  # the column of results.csv that holds a constant answer's score
     tolerance: float = 1e-9  # of verify: results.csv holds ten digits
+    weighs_classes: bool = True  # so that a document of a rare class counts for more
     needs_scores: bool = False  # which only the records hold
+
+    def step(self, class_sizes: np.ndarray) -> float:
+        """About how far one document moves it. Resampling cannot show an answer that no document got."""
+        sizes = class_sizes[class_sizes > 0]
+        if not np.isfinite(self.bounds[1]):
+            return 0.0
+        if not self.weighs_classes:
+            return 1 / sizes.sum()
+        return 1 / sizes.min() if len(class_sizes) == 2 else float(np.linalg.norm(1 / sizes)) / len(sizes)
 
     def clipped(self, bound: Any) -> Any:
         """The end of an interval, within what the metric can be."""
@@ -107,7 +117,7 @@ class Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "accuracy", _accuracy, in_percent=True, floor="majority_rate"),
+        Metric("accuracy", "accuracy", _accuracy, in_percent=True, floor="majority_rate", weighs_classes=False),
         Metric("f1", "F1", _f1),
         Metric("precision", "precision", _precision),
         Metric("recall", "recall", _recall),

@@ -36,7 +36,7 @@ class Pairing:
                 f"The intervals come from a paired bootstrap over the test set's {units}. "
                 "They hold for the models as fitted, and leave out what other training documents would change."
             )
-        return f"The intervals come from a paired bootstrap over {units}, widened by {WIDENING:g} for training."
+        return f"The intervals come from a paired bootstrap over {units}, widened for what training adds."
 
     def scores(self, settings: Settings, direction: int = 1) -> Scores | None:
         """On the seeds that all settings share, if there are any."""
@@ -47,8 +47,9 @@ class Pairing:
             return Scores.of_folds(direction * values, self._folds)
         resampled = np.column_stack([self._resampled(cells) for cells in settings])
         units = min(self._bootstrap.units(cell) for cells in settings for cell in cells)
+        step = self._metric.step(self._bootstrap.class_sizes(settings[0][0]))
         widening = WIDENING if self._folds > 1 else 1.0
-        return Scores.of_resamples(direction * values.mean(axis=0), direction * resampled, units, widening)
+        return Scores.of_resamples(direction * values.mean(axis=0), direction * resampled, units, widening, step)
 
     def honest_best(self, settings: Settings) -> float:
         """The score to expect of the best setting on new documents; NaN without predictions."""

@@ -95,8 +95,8 @@ def _add_intervals(ranking: Ranking, view: View, rows: pd.DataFrame, metric: Met
         gaps = scores.against_the_best()
         ranking.table = ranking.table.join(gaps.assign(low=metric.clipped_difference(gaps["low"])))
         ranking.basis += (
-            " Low and high bound the gap to the truly best setting, simultaneously at 95%. "
-            "A contender cannot be ruled out as the best."
+            " Low and high bound the gap to the truly best setting, and allow for all being compared at once. "
+            "A contender cannot be ruled out as the best at 95%."
         )
     ranking.basis += f" {pairing.method}"
     if "validation" not in ranking.table:  # a test score is honest as it is

@@ -27,9 +27,13 @@ class Resamples:
 
         It is NaN where those cannot give one.
         """
-        blocks = ((weights == 0).view(np.uint8) if left_out else weights for weights in self._blocks)
         with np.errstate(invalid="ignore"):
-            return np.concatenate([metric.compute(HeldOut(predictions, n_classes, weights)) for weights in blocks])
+            return np.concatenate([metric.compute(held) for held in self.held_out(predictions, n_classes, left_out)])
+
+    def held_out(self, predictions: Predictions, n_classes: int, left_out: bool = False) -> Iterator[HeldOut]:
+        """A block of resamples at a time."""
+        for weights in self._blocks:
+            yield HeldOut(predictions, n_classes, (weights == 0).view(np.uint8) if left_out else weights)
 
     def _drawn(self) -> Iterator[np.ndarray]:
         random = np.random.RandomState(0)  # its stream is frozen, so a report is the same under any NumPy

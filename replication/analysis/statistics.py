@@ -11,8 +11,9 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 ALPHA = 0.05
 TIE = 1e-9  # results.csv holds ten digits
-# Resampling predictions misses what training adds to the error of a cross-validated score.
-WIDENING = 1.3
+# Resampling predictions misses what training adds to the error of a cross-validated score. Each factor is set by
+# simulation for its own promise: that an interval covers, and that the truly best setting stays a contender.
+WIDENING, WIDENING_OF_RANKINGS = 2.0, 1.3
 _MOST_LEADERS = 20
 _COLUMNS_AT_ONCE = 256  # all pairs of settings would not fit in memory
 
@@ -47,6 +48,8 @@ class Scores:
     deviations: np.ndarray  # (folds or resamples, settings), such that a column's length is its standard error
     degrees: int  # of freedom; 0 if there is no interval
     is_resampled: bool = False
+    step: float = 0.0  # an error that no resample shows, and which every interval gets
+    widening: float = 1.0  # of pointwise intervals
 
     @classmethod
     def of_samples(cls, values: np.ndarray, overlap: float = 0.0) -> Self:
@@ -60,31 +63,33 @@ class Scores:
         return cls.of_samples(values, 1 / (folds - 1)) if folds > 1 else cls(values.mean(axis=0), 0 * values, 0)
 
     @classmethod
-    def of_resamples(cls, means: np.ndarray, resampled: np.ndarray, units: int, widening: float) -> Self:
+    def of_resamples(
+        cls, means: np.ndarray, resampled: np.ndarray, units: int, widening: float, step: float = 0.0
+    ) -> Self:
         """From a row for each resample of so many documents or groups."""
         usable = resampled[np.isfinite(resampled).all(axis=1)]
         if units < 2 or len(usable) < 2:
             return cls(means, np.zeros((1, len(means))), 0)
-        scale = widening * np.sqrt(units / (units - 1) / (len(usable) - 1))
-        return cls(means, scale * (usable - usable.mean(axis=0)), units - 1, is_resampled=True)
+        scale = np.sqrt(units / (units - 1) / (len(usable) - 1))
+        return cls(means, scale * (usable - usable.mean(axis=0)), units - 1, True, step, widening)
 
     def estimate(self, setting: int, less: int | None = None, critical: float | None = None) -> Estimate:
         """A setting's score, or its paired difference from another. The interval is pointwise unless `critical`."""
         mean, deviations = self.means[setting], self.deviations[:, setting]
         if less is not None:
             mean, deviations = mean - self.means[less], deviations - self.deviations[:, less]
-        mean, error = float(mean), float(np.linalg.norm(deviations))
+        mean, error = float(mean), float(np.hypot(np.linalg.norm(deviations), self.step))
         if not self.degrees:
             return Estimate(mean, np.nan, np.nan, np.nan)
         if abs(mean) < TIE and error < TIE:
             return Estimate(0.0, 0.0, 0.0, 1.0)
         half = (critical or self.bonferroni(1)) * error
-        p = float(2 * stdtr(self.degrees, -abs(mean) / error)) if error else 0.0
+        p = float(2 * stdtr(self.degrees, -abs(mean) / error / self.widening)) if error else 0.0
         return Estimate(mean, mean - half, mean + half, p)
 
     def bonferroni(self, intervals: int) -> float:
         """The standard errors to either side at which so many intervals hold at once."""
-        return float(stdtrit(self.degrees, 1 - ALPHA / (2 * max(intervals, 1))))
+        return self.widening * float(stdtrit(self.degrees, 1 - ALPHA / (2 * max(intervals, 1))))
 
     @cached_property
     def simultaneous(self) -> float:
@@ -97,7 +102,8 @@ class Scores:
             studentised = np.abs(differences) / np.maximum(differences.std(axis=0), TIE)
             largest = max(largest, np.quantile(studentised.max(axis=1), 1 - ALPHA))
         # The same tail of Student's distribution, which matters where there are few groups.
-        return max(float(-stdtrit(self.degrees, ndtr(-largest))), self.bonferroni(1))
+        critical = float(-stdtrit(self.degrees, ndtr(-largest)))
+        return max(min(self.widening, WIDENING_OF_RANKINGS) * critical, self.bonferroni(1))
 
     def against_the_best(self) -> pd.DataFrame:
         """Each setting's gap to the truly best one, whichever that is, with simultaneous bounds. Higher is better.
@@ -110,7 +116,8 @@ class Scores:
         for start in range(0, m, _COLUMNS_AT_ONCE):
             some = slice(start, start + _COLUMNS_AT_ONCE)
             covariances = self.deviations[:, some].T @ self.deviations
-            half = self.simultaneous * np.sqrt(np.maximum(variances[some, None] + variances - 2 * covariances, 0))
+            of_gaps = np.maximum(variances[some, None] + variances - 2 * covariances, 0)
+            half = self.simultaneous * np.sqrt(of_gaps + self.step**2)
             np.fill_diagonal(half[:, some], 0)
             gaps = self.means - self.means[some, None]  # to each of these, were it the best
             contender[some] = (gaps - half <= TIE).all(axis=1)

@@ -173,3 +173,18 @@ def test_any_reducer_can_be_the_baseline_and_one_without_dims_meets_every_dim(fi
     assert table["baseline"].tolist() == pytest.approx([usual.query("dim == 0")["F1"].item()] * 4)
     assert r"p (Holm) \\" in Path("study/report/tables/against_baseline.tex").read_text()
     assert "nmf is not among the reducers: svd, chi2, none" in command("report", "study", "--baseline", "nmf").text
+
+
+def test_settings_that_find_no_positive_are_not_surely_equal(fill, mine):
+    mine("reducer/other.yaml", "defaults: [svd, _self_]")
+    write_csv("corpus.csv", [(text, "rare" if i < 20 else "common") for i, (text, _) in enumerate(documents(200))])
+    fill("reducer=svd,other", "classifier=majority")
+    for metric, one_document in (("f1", 1 / 20), ("accuracy", 1 / 200)):
+        [found] = load_tables("study", metric)["against_baseline"].to_dict("records")
+        assert (found["difference"], found["p (Holm)"]) == (0, 1)
+        assert found["high"] == pytest.approx(WIDENING * stats.t.isf(0.025, 199) * one_document)
+
+
+def test_one_document_of_each_class_moves_a_macro_average_by_its_share():
+    assert METRICS["macro_f1"].step(np.array([3, 0, 4])) == pytest.approx(np.hypot(1 / 3, 1 / 4) / 2)
+    assert METRICS["log_loss"].step(np.array([3, 4])) == 0
