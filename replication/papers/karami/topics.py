@@ -1,6 +1,7 @@
 """Are the paper's two tasks special? FC against SVD on other topics of the same corpora."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import pandas as pd
@@ -103,7 +104,7 @@ def _beside_a_constant_answer(data: pd.DataFrame) -> list[str]:
         return []
     return [
         f"In {(margins <= 0).sum()} of FC's {len(margins)} clear leads in accuracy it is no more accurate than always "
-        f"answering no, and its best margin over that answer is {signed(margins.max(), 3)} points."
+        f"answering no, and in none is it more than {max(ceil(100 * margins.max()), 0) / 100:.2f} points above that."
     ]
 
 
