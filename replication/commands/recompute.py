@@ -93,6 +93,6 @@ def _known_targets(config_dir: Path | None) -> set[str]:
     make_importable(config_dir)
     known: set[str] = set()
     for folder in filter(None, (CONF, config_dir)):
-        for path in (path for group in GROUPS for path in folder.glob(f"{group}/**/*.yaml")):
+        for path in (path for group in (*GROUPS, "experiment") for path in folder.glob(f"{group}/**/*.yaml")):
             known.update(targets(yaml.safe_load(path.read_bytes())))
     return known
