@@ -19,7 +19,7 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 $(EMBEDDINGS): $(READY)
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[embeddings]'
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-compile --editable '.[embeddings]'
 	touch $@
 
 demo: $(READY) ## the paper's grid on the shipped sample; needs no corpus

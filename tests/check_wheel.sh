@@ -7,7 +7,11 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 "${PYTHON:-python3}" -m venv env
 env/bin/pip wheel --quiet --no-deps --wheel-dir dist "${1:-$root}"
-env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
+if [ -n "${UV:-}" ]; then
+  "$UV" pip install --quiet --python env/bin/python --constraint "$root/requirements.lock" dist/*.whl
+else
+  env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
+fi
 env/bin/python -c 'from fuzzylash import compare'
 env/bin/fuzzylash run -m experiment=demo dim=10
 env/bin/fuzzylash report studies/demo --to again

@@ -46,7 +46,8 @@ def test_the_examples_run(journey, command, blank_figures, monkeypatch):
                 continue
             for step in re.split(r"^(fuzzylash .*)$", code, flags=re.MULTILINE):
                 if step.startswith("fuzzylash "):
-                    result = command(*shlex.split(step, comments=True)[1:])
+                    fewer = ["dim=10", "seed=0"] if "experiment=compare" in step else []  # to be quick
+                    result = command(*shlex.split(step, comments=True)[1:], *fewer)
                     assert result.status == 0, f"{step}\n{result.text}"
                 else:
                     subprocess.run(["sh", "-ec", step], check=True)

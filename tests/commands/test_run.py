@@ -132,7 +132,7 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
         f"{len(others)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."
         in opening
     )
-    assert "The majority rate is" in opening
+    assert "majority rate 33.33%" in opening
     assert "&lt;b&gt;$x_$" in html
     assert "<b>" not in html
     assert r"\<b\>\$x\_\$" in (report / "README.md").read_text()
