@@ -12,6 +12,7 @@ from replication.corpora.archives import corpora_folder
 
 FIRST_RELEASE = "befab58"
 PLAIN_DIM = 50
+SHARED_REDUCERS = "reducer=none,svd,pca,fc15,fc_auto,fc_lsq"  # those that compare had in the first release
 ROOT = Path(__file__).parents[1]
 
 
@@ -37,8 +38,8 @@ def table() -> Iterator[str]:
         if (sms := corpora_folder() / "sms_spam/sms.tsv").exists():
             (folder / "sms.tsv").write_bytes(b"label\ttext\n" + sms.read_bytes())
             corpus = ["dataset=custom", f"dataset.path={folder}/sms.tsv"]
-            now, then = both(folder, "experiment=compare", *corpus, repeats=3)
-            yield row("`experiment=compare` on the SMS Spam Collection", now, "the first release", then)
+            now, then = both(folder, "experiment=compare", SHARED_REDUCERS, *corpus, repeats=3)
+            yield row("60 cells of `experiment=compare` on SMS Spam", now, "the first release", then)
         yield from paper(folder)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis.answers import Population
-from replication.analysis.folds import scored_predictions, scored_rows
+from replication.analysis.folds import read_scored, scored_rows
 from replication.analysis.metrics import Metric
 from replication.analysis.resampling import Resamples
 from replication.analysis.results import Tables
@@ -63,11 +63,8 @@ class Bootstrap:
         return self._resamples[population.digest]
 
     def _with_scores(self, cell: str) -> Predictions:
-        study = self._tables.records
-        assert study is not None
-        predictions, record = study.predictions(cell), study.read(cell)
-        assert record is not None
-        return scored_predictions(record, predictions)
+        assert self._tables.records is not None
+        return read_scored(self._tables.records, cell)
 
     def _agree(self, cells: list[str]) -> bool:
         """results.csv may have been edited, or be another study's."""

@@ -5,6 +5,7 @@ import pandas as pd
 
 from replication.experiment.protocols import TEST, VALIDATION
 from replication.experiment.record import Predictions, Record
+from replication.experiment.study import Study
 
 
 def is_scored(fold: str) -> bool:
@@ -23,3 +24,9 @@ def scored_predictions(record: Record, predictions: Predictions) -> Predictions:
 def holdout_rows(results: pd.DataFrame) -> pd.Series:
     """Those of a single test set, and not of cross-validation."""
     return results["fold"] == TEST
+
+
+def read_scored(study: Study, cell_id: str) -> Predictions:
+    predictions, record = study.predictions(cell_id), study.read(cell_id)
+    assert record is not None
+    return scored_predictions(record, predictions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from replication.analysis.folds import scored_predictions
+from replication.analysis.folds import read_scored
 from replication.analysis.view import View
 from replication.corpora.corpus import Corpus
 from replication.experiment.record import Predictions
@@ -27,14 +27,14 @@ def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes
     peers = cells.index[(cells["ground"] == cells["ground"][cell_id]) & ~cells["is_floor"]].union([cell_id])
     scored, answers = np.zeros(len(corpus.y)), []
     for peer in peers:
-        own = _scored(study, peer)
+        own = read_scored(study, peer)
         scored[own.row] += 1
         is_wrong = own.truth != own.predicted
         answers.append(pd.DataFrame({"row": own.row[is_wrong], "predicted": own.predicted[is_wrong]}))
     wrong = pd.concat(answers)
     missed_by = np.bincount(wrong["row"], minlength=len(corpus.y)) / np.maximum(scored, 1)
 
-    own = _scored(study, cell_id)
+    own = read_scored(study, cell_id)
     missed = own.take(own.truth != own.predicted)
     of_cell = {"predicted": classes[missed.predicted], **_confidence(missed), "missed_by": missed_by[missed.row]}
     table = _with_documents(missed.row, of_cell, corpus)
@@ -46,12 +46,6 @@ def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes
     shares = {"predicted_by": votes["count"].to_numpy() / scored[rows], "missed_by": missed_by[rows]}
     common = _with_documents(rows, {"predicted": classes[votes["predicted"]], **shares}, corpus)
     return Mistakes(table, len(own.row), common.sort_values("predicted_by", ascending=False, kind="stable"), len(peers))
-
-
-def _scored(study: Study, cell_id: str) -> Predictions:
-    predictions, record = study.predictions(cell_id), study.read(cell_id)
-    assert record is not None
-    return scored_predictions(record, predictions)
 
 
 def _confidence(missed: Predictions) -> dict[str, np.ndarray]:

@@ -4,19 +4,16 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from replication.features.rows import first_equal, row_contents
 from replication.features.tokens import Tokenizer
 
 
 def first_occurrences(documents: list[str] | sparse.csr_array) -> np.ndarray:
     """For each document, the first that is equal to it. Texts are equal if they have the same words, in any order."""
-    if isinstance(documents, list):
-        words = Tokenizer(keep_stop_words=True)
-        contents = ((" ".join(sorted(words(text))) or text).encode(errors="replace") for text in documents)
-    else:
-        spans = map(slice, documents.indptr[:-1], documents.indptr[1:])
-        contents = (documents.indices[span].tobytes() + documents.data[span].tobytes() for span in spans)
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(content, row) for row, content in enumerate(contents)])
+    if not isinstance(documents, list):
+        return first_equal(row_contents(documents))
+    words = Tokenizer(keep_stop_words=True)
+    return first_equal((" ".join(sorted(words(text))) or text).encode(errors="replace") for text in documents)
 
 
 def groups_with_repeats(documents: list[str] | sparse.csr_array, groups: np.ndarray | None) -> np.ndarray:

@@ -131,7 +131,7 @@ class UserFile:
         return chosen
 
     def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
-        """None for a matrix."""
+        """A matrix has no such columns."""
         if not self.format.has_columns or (self.like.features and self.keys.text is None):
             return []
         if self.keys.text_columns:

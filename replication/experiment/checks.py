@@ -3,7 +3,6 @@
 from typing import Any
 
 from sklearn.base import BaseEstimator
-from sklearn.feature_selection import chi2
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
@@ -50,6 +49,8 @@ def check_unreduced(cell: Cell, shape: tuple[int, int]) -> None:
 
 def refuses_signs(reducer: Choice) -> bool:
     """Whether it is known to take no negative values."""
+    from sklearn.feature_selection import chi2  # slow to import, and few sweeps ask
+
     first = anatomy.steps(methods.build(reducer))[0]
     is_tagged = isinstance(first, BaseEstimator) and get_tags(first).input_tags.positive_only
     return is_tagged or getattr(first, "score_func", None) is chi2

@@ -1,7 +1,6 @@
 """A corpus as a reducer gets it: term counts or an encoder's matrix, computed once per study, or the texts."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.corpus_cache import matrix_arrays, read_corpus, save_corpus, saved_corpus, stored_matrix
 from replication.experiment.embeddings import cached_rows
 from replication.experiment.record import CorpusFacts
+from replication.features.rows import first_equal, row_contents
 from replication.features.tokens import count_terms, frequent_terms, is_encoder
 from replication.io import storage
 
@@ -94,7 +94,7 @@ def _load_texts(cell: Cell, cache: Path, corpus: Corpus | None) -> Texts:
         saved = corpus or _unchanged_corpus(cell, cache)
         save_corpus(cache, saved)
     assert isinstance(saved.documents, list)
-    twins = _twins(text.encode() for text in saved.documents)
+    twins = first_equal((text.encode() for text in saved.documents), empty=-1)
     return Texts(saved.labels, _facts(saved, twins), twins, saved.documents)
 
 
@@ -119,8 +119,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     else:
         matrix, terms = _counted(corpus.documents, tokens)
         min_documents = getattr(tokens, "min_documents", 1)
-    spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
-    twins = _twins(matrix.indices[span].tobytes() + matrix.data[span].tobytes() for span in spans)
+    twins = first_equal(row_contents(matrix), empty=-1)
     meta = {
         "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
         "min_documents": min_documents,
@@ -161,8 +160,3 @@ def _facts(corpus: Corpus, twins: np.ndarray) -> CorpusFacts:
         credit=corpus.credit,
         notes=corpus.storable_notes,
     )
-
-
-def _twins(contents: Iterable[bytes]) -> np.ndarray:
-    first = {b"": -1}
-    return np.array([first.setdefault(content, row) for row, content in enumerate(contents)])

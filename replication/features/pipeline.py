@@ -113,7 +113,7 @@ class DocumentClassifier(BaseEstimator):
 
     def _rows(self, documents: Any) -> Any:
         names, given = self.layout_.get("features"), set(getattr(documents, "columns", ()))
-        if names and given & set(names) and any(isinstance(name, str) for name in given):
+        if names and given & set(names):
             if lacking := [name for name in names if name not in given]:
                 raise ValueError(f"The table lacks the column(s) {', '.join(lacking[:10])}.")
             documents = documents[names]

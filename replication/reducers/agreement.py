@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from replication.reducers.block_lanczos import Product, leading_eigenvectors
-from replication.reducers.singular import top_singular
+from replication.reducers.singular import top_singular, with_fixed_signs
 
 OWN_LINK = 1e-3  # of each document to itself: where no neighbours agree, the axes become principal components
 _SMALL_SIDE = 200
@@ -35,7 +35,7 @@ def agreement_axes(X: Any, links: sparse.csr_array, k: int, seed: int) -> np.nda
     else:
         start = np.random.default_rng(seed).standard_normal(size)
         axes = eigsh(LinearOperator((size, size), product, dtype=np.float64), k, which="LA", v0=start)[1].T[::-1]
-    return axes * np.sign(axes[np.arange(k), np.abs(axes).argmax(axis=1)])[:, None]
+    return with_fixed_signs(axes)
 
 
 def _within_row_space(X: Any, product: Product, k: int, seed: int) -> np.ndarray:

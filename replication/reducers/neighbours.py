@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 
 from replication.features.pipeline import is_mostly_filled
+from replication.features.rows import first_equal, row_contents
 from replication.reducers.agreement import agreement_axes
 from replication.reducers.base import SparseReducer
 from replication.reducers.nearest import nearest_anchors
@@ -69,7 +70,8 @@ class FuzzyNeighbourEmbedding(SparseReducer):
         if self.n_components > min(n, m):
             raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
         random = check_random_state(self.random_state)
-        chosen = np.sort(random.permutation(_distinct_rows(X))[: self.max_anchors])
+        distinct = np.unique(first_equal(row_contents(X)))  # or the copies of one text would crowd out other neighbours
+        chosen = np.sort(random.permutation(distinct)[: self.max_anchors])
         scales = self._term_scales(X)
         X = X.toarray() if is_mostly_filled(X) else X
         self.anchors_ = X[chosen]
@@ -113,11 +115,3 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     def _discounts(self, popularity: np.ndarray) -> np.ndarray:
         """An anchor that is everyone's neighbour says little about any one document."""
         return (popularity + _LEAST_POPULARITY) ** -0.5
-
-
-def _distinct_rows(X: sparse.csr_array) -> np.ndarray:
-    """The first of each, so that the copies of one text cannot crowd out the other neighbours."""
-    first: dict[bytes, int] = {}
-    for row, span in enumerate(map(slice, X.indptr[:-1], X.indptr[1:])):
-        first.setdefault(X.indices[span].tobytes() + X.data[span].tobytes(), row)
-    return np.array(list(first.values()))

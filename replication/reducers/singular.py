@@ -48,9 +48,12 @@ def top_singular(matrix: Any, k: int, random_state: Any, residual: float = 1e-11
         seed = check_random_state(random_state).randint(2**31 - 1)
         values, vectors = _by_blocks(matrix, k, seed, residual) or _with_repeats(matrix, k, seed)
     order = np.argsort(-values, kind="stable")
-    vectors = vectors[order]
-    vectors *= np.sign(vectors[np.arange(k), np.abs(vectors).argmax(axis=1)])[:, None]
-    return values[order], vectors
+    return values[order], with_fixed_signs(vectors[order])
+
+
+def with_fixed_signs(vectors: np.ndarray) -> np.ndarray:
+    """Each row with its largest entry positive, since a solver may return either sign."""
+    return vectors * np.sign(vectors[np.arange(len(vectors)), np.abs(vectors).argmax(axis=1)])[:, None]
 
 
 def _by_blocks(matrix: LessRankOne, k: int, seed: int, residual: float) -> tuple[np.ndarray, np.ndarray] | None:

@@ -24,7 +24,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     if len(rows) < (2 if source.has_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
     if source.header is False:
-        return Table(_numbered(max(len(cells) for _, cells in rows)), rows)
+        return Table(numbered_columns(max(len(cells) for _, cells in rows)), rows)
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
     notes = [f"Skipped {at} row(s) above the header."] if at else []
@@ -41,14 +41,14 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     if not named and source.header is None:
         if is_wordy or _has_repeated_cell(header, body):
             notes.append("The first row looks like data, so the columns are named 1, 2, …")
-            return Table(_numbered(len(header)), rows[at:], notes)
+            return Table(numbered_columns(len(header)), rows[at:], notes)
         notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
     if repeats:
         notes.append(f"Skipped {repeats} repeat(s) of the header.")
     return Table(header, body, notes)
 
 
-def _numbered(width: int) -> list[str]:
+def numbered_columns(width: int) -> list[str]:
     return [str(j + 1) for j in range(width)]
 
 

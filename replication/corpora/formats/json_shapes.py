@@ -3,7 +3,7 @@
 from typing import Any
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.header import find_table
+from replication.corpora.formats.header import find_table, numbered_columns
 from replication.corpora.formats.splits import are_parts
 from replication.corpora.formats.table import Source, Table, as_text, plain_name
 from replication.errors import InputError
@@ -58,7 +58,7 @@ def _of_list(items: list[Any], source: Source) -> Table:
     rows = list(enumerate(map(as_text, items), 1))
     if any(plain_name(cell) in source.names for cell in rows[0][1]):
         return find_table(rows, source)
-    return Table([str(j + 1) for j in range(max(map(len, items)))], rows, ["The columns are named 1, 2, …"])
+    return Table(numbered_columns(max(map(len, items))), rows, ["The columns are named 1, 2, …"])
 
 
 def _of_object_of_objects(value: dict[str, dict[str, Any]], source: Source) -> Table:
