@@ -54,7 +54,7 @@ def fit(name: str, folder: Path) -> str:
 
 
 def table() -> Iterator[str]:
-    yield f"| size | documents | non-zeros | {' | '.join(MODELS)} |\n|---|--:|--:|--:|--:|--:|"
+    yield f"| size | documents | non-zeros | {' | '.join(MODELS)} |\n|---|--:|--:|{'--:|' * len(MODELS)}"
     # A fork server, since a child of this process would inherit its peak of memory.
     pool = ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as name, pool:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from replication.reducers.block_lanczos import Product, leading_eigenvectors
+from replication.reducers.block_lanczos import Product, leading_eigenvectors, multiplications
 from replication.reducers.singular import top_singular, with_fixed_signs
 
 OWN_LINK = 1e-3  # of each document to itself: where no neighbours agree, the axes become principal components
@@ -21,11 +21,13 @@ def agreement_axes(X: Any, links: sparse.csr_array, k: int, seed: int) -> np.nda
     d dᵀ away centres the documents. Past the rank of X the axes are zero.
     """
     degrees = (links.sum(axis=0) + links.sum(axis=1)) / 2 + OWN_LINK
+    to_documents, to_terms = multiplications(X)
+    along_links, against_links = multiplications(links)
 
     def product(block: np.ndarray) -> np.ndarray:
-        scores = X @ block
-        linked = (links @ scores + links.T @ scores) / 2 + OWN_LINK * scores
-        return np.ascontiguousarray(X.T @ (linked - np.multiply.outer(degrees, degrees @ scores / degrees.sum())))
+        scores = to_documents(block)
+        linked = (along_links(scores) + against_links(scores)) / 2 + OWN_LINK * scores
+        return np.ascontiguousarray(to_terms(linked - np.multiply.outer(degrees, degrees @ scores / degrees.sum())))
 
     size = X.shape[1]
     if min(X.shape) <= max(_SMALL_SIDE, 4 * k):

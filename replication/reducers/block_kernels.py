@@ -84,3 +84,25 @@ def gram_product(
             _add_multiple(out, indices[at], data[at], z, 0)
         _add_multiple(along_left, 0, left[i], z, 0)
     return along_left
+
+
+@kernel()
+def add_product(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, block: np.ndarray, out: np.ndarray) -> None:
+    """Add X·block to `out`, for a sparse X."""
+    z = carray(_on_stack(), (1, BLOCK))
+    for i in range(len(out)):
+        for lane in range(BLOCK):
+            z[0, lane] = 0.0
+        for at in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            _add_multiple(z, 0, data[at], block, indices[at])
+        _add_multiple(out, i, 1.0, z, 0)
+
+
+@kernel()
+def add_transposed_product(
+    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, block: np.ndarray, out: np.ndarray
+) -> None:
+    """Add Xᵀ·block to `out`, for a sparse X."""
+    for i in range(len(block)):
+        for at in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            _add_multiple(out, indices[at], data[at], block, i)

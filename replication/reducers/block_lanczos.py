@@ -1,13 +1,14 @@
 """The leading singular vectors of a well-conditioned matrix, by block Lanczos on its Gram matrix."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils import gen_batches
 
-from replication.reducers.block_kernels import BLOCK, gram_product, project_out
+from replication.reducers.block_kernels import BLOCK, add_product, add_transposed_product, gram_product, project_out
 
 _CONDITION = 1e7  # of the Gram matrix, which squares the matrix's own
 _SAME = 1e-6  # eigenvalues so close count as one that is repeated
@@ -24,9 +25,7 @@ def gram_operator(X: Any, left: np.ndarray, right: np.ndarray) -> Product:
 
     if not sparse.issparse(X):
         return dense
-    X = sparse.csr_array(X)
-    arrays = (X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data.astype(np.float64, copy=False))
-    is_shifted = left.any()
+    arrays, is_shifted = _arrays(X), left.any()
 
     def fused(block: np.ndarray) -> np.ndarray:
         out = _zero_block(len(block))
@@ -36,6 +35,20 @@ def gram_operator(X: Any, left: np.ndarray, right: np.ndarray) -> Product:
         return out
 
     return fused
+
+
+def multiplications(X: Any) -> tuple[Product, Product]:
+    """By X and by Xᵀ. They take any operand, and are quicker than SciPy's on a block."""
+    arrays = _arrays(X) if sparse.issparse(X) else None
+
+    def multiply(matrix: Any, add: Callable[..., None], operand: np.ndarray) -> np.ndarray:
+        if arrays is None or operand.shape[1:] != (BLOCK,):
+            return matrix @ operand
+        out = _zero_block(matrix.shape[0])
+        add(*arrays, np.ascontiguousarray(operand, np.float64), out)
+        return out
+
+    return partial(multiply, X, add_product), partial(multiply, X.T, add_transposed_product)
 
 
 def leading_eigenvectors(product: Product, size: int, k: int, seed: int, residual: float) -> np.ndarray | None:
@@ -100,6 +113,11 @@ def _combined(basis: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
     for part in gen_batches(len(basis), 16):
         total += np.hstack(basis[part]) @ weights[BLOCK * part.start : BLOCK * part.stop]
     return total
+
+
+def _arrays(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    X = sparse.csr_array(X)
+    return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data.astype(np.float64, copy=False)
 
 
 def _zero_block(rows: int) -> np.ndarray:
