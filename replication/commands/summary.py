@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -29,20 +30,25 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
         return
     cells = View.of(published.tables).cells
     cells = cells[cells["cell"].isin([record.cell.id for record in records])]
-    headings = ("corpus", "reducer", "cells", "accuracy", "F1", "majority")
-    table = Table(*headings, box=box.SIMPLE_HEAD, title="Means over this sweep's dims, classifiers and seeds")
-    for context, method, own in by(cells, "context", "method"):
-        accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
-        table.add_row(*map(Text, (context, method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
-    Console().print(table)
+    for context, own in by(cells, "context"):
+        print(f"\n{context}: means over this sweep's dims, classifiers and seeds")
+        Console().print(_means(own))
     folder = tracker.study.folder
-    print("\n".join([*published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
+    print("\n".join(["", *published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
     elif tracker.destination.uri:
         print(f"MLflow: /#/experiments/{tracker.experiment} on your tracking server")
     else:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
+
+
+def _means(cells: pd.DataFrame) -> Table:
+    table = Table("reducer", "cells", "accuracy", "F1", "majority", box=box.SIMPLE_HEAD, show_edge=False)
+    for method, own in by(cells, "method"):
+        accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
+        table.add_row(*map(Text, (method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
+    return table
 
 
 def failures_text(outcome: Outcome) -> str:

@@ -63,6 +63,7 @@ def test_counts_get_whole_numbers(fill):
 def test_advice_comes_first_and_claims_no_more_than_its_intervals(fill):
     fill("reducer=svd,pca,chi2,fc_auto,skmeans,none")
     assert helpers.page().split("\n## ")[1].startswith("Advice")
+    assert "(F1 with logistic regression)" in helpers.page()
     assert "but not clearly above" in helpers.page()
     assert "it is unclear whether reducing costs F1" in helpers.page()
 

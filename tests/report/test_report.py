@@ -6,10 +6,12 @@ import pytest
 from PIL import Image
 
 from replication import load_results, load_tables
+from replication.analysis.metrics import METRICS
 from replication.analysis.results import Tables
 from replication.analysis.view import View
 from replication.publish import page, sections
 from replication.report.pages import markdown_page
+from replication.report.sections.curves import curves_figure
 from tests.helpers import ROOT
 from tests.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
@@ -136,7 +138,7 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     assert "80.00%" in best
     assert "rule out every other" in alike
     assert "is 20: NMF" in smallest
-    assert "SVD is clearly beaten by NMF in 3 of 3, and clearly beats none" in baseline
+    assert "SVD is clearly beaten by NMF in 3 of 3 comparisons, and clearly beats none" in baseline
 
 
 def test_holdout_chooses_on_validation_and_reports_test():
@@ -153,3 +155,16 @@ def test_holdout_chooses_on_validation_and_reports_test():
 )
 def test_committed_pages_are_what_their_results_give(report):
     assert markdown_page(page(View.of(Tables.read(report)))) == (report / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "caption"),
+    [((2, 2), "Bands are pointwise 95% Nadeau–Bengio intervals."), ((7, 2), "a panel with many"), ((7, 7), "With so")],
+)
+def test_the_caption_says_which_panels_have_bands(sizes, caption):
+    tables = [
+        results({f"r{i}": [0.5, 0.6, 0.7] for i in range(size)}, 0.01, dataset=f"c{at}")
+        for at, size in enumerate(sizes)
+    ]
+    view = View.of(Tables(pd.concat(tables, ignore_index=True)))
+    assert caption in curves_figure(view, view.rows, METRICS["f1"]).caption

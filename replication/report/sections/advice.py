@@ -31,8 +31,9 @@ def section(view: View) -> Section | None:
     blocks: list[Block] = []
     for context, own in by(scores, "context"):
         if (own["dim"] > 0).any() and (options := Options.among(view, own)):
-            models = names.enumerated(averaged_models(view.rows[view.rows["context"] == context]))
-            blocks.append(f"{context} (F1 averaged over {models}). {' '.join(_on_reducers(options))}")
+            models = averaged_models(view.rows[view.rows["context"] == context])
+            how = f"{'averaged over' if len(models) > 1 else 'with'} {names.enumerated(models)}"
+            blocks.append(f"{context} (F1 {how}). {' '.join(_on_reducers(options))}")
     for ground, own in by(by_weighting(view), "ground"):
         found = (Options.among(view, rows) for *_, rows in by(own, "method", "dim"))
         if sentences := [_on_weightings(options) for options in found if options]:
@@ -74,15 +75,17 @@ def _on_reducers(options: Options) -> Iterator[str]:
         choice = "reduce only if you need few features" if lead.low > 0 else "it is unclear whether reducing costs F1"
         choice = "reducing helps here" if lead.high < 0 else choice
         yield f"The unreduced matrix differs from that by {with_interval(lead, 2)}, so {choice}."
+    is_fuzzy_named = top["is_fuzzy"]
     # A method of which it is not known (NaN) is not offered as one that needs no labels.
     if top["uses_labels"] != 0 and len(unsupervised := reduced[reduced["uses_labels"] == 0]):
         yield f"If the reducer may not see labels, use {beside_top(_best(unsupervised))}."
+        is_fuzzy_named |= _best(unsupervised)["is_fuzzy"]
     if top["dim"] > reduced["dim"].min():
         yield f"For the fewest features, use {beside_top(_best(reduced[reduced['dim'] == reduced['dim'].min()]))}."
     near = reduced[reduced["f1"] >= top["f1"] - _NEARLY_AS_GOOD]
     if (quickest := near.iloc[near["seconds"].argmin()])["method"] != top["method"]:
         yield f"If time matters, use {beside_top(quickest)}."
-    if len(fuzzy := reduced[reduced["is_fuzzy"]]) and not top["is_fuzzy"]:
+    if len(fuzzy := reduced[reduced["is_fuzzy"]]) and not is_fuzzy_named:
         yield f"The best fuzzy reducer is {beside_top(_best(fuzzy))}."
     ceilings = reduced[~reduced["method"].isin(unclear)].groupby("method", sort=False)["f1"].max()
     if poor := ceilings.index[ceilings < _POOR_SHARE * top["f1"]].tolist():

@@ -98,8 +98,11 @@ def _bands(data: pd.DataFrame, rows: pd.DataFrame) -> str:
     is_holdout = rows.groupby("context")["fold"].nunique() == 1
     kinds = {False: "Nadeau–Bengio intervals", True: "bootstrap intervals for the models as fitted"}
     intervals = "pointwise 95% " + ", or under holdout ".join(kinds[kind] for kind in sorted(set(is_holdout)))
-    if data.groupby("context")["method"].nunique().max() > MOST_PICKED:
+    is_crowded = data.groupby("context")["method"].nunique() > MOST_PICKED
+    if is_crowded.all():
         return f"With so many curves, the {intervals} are left to the figure's CSV."
+    if is_crowded.any():
+        return f"Bands are {intervals}; those of a panel with many curves are left to the figure's CSV."
     return f"Bands are {intervals}."
 
 
