@@ -79,7 +79,7 @@ def _findings(entries: Entries) -> Iterator[str]:
                 standing = (
                     f"not clearly ahead of {_rivals(found)}"
                     if found.tied_with(entry)
-                    else "clearly ahead of the others"
+                    else "clearly ahead of the others of its kind"
                 )
                 yield f"{situation.capitalize()}, {entry} ranks best ({score}), {standing}{_record(entries, row)}."
 
