@@ -66,6 +66,11 @@ def version_differences(tables: Tables) -> list[str]:
     ]
 
 
+def machine_differences(tables: Tables) -> list[str]:
+    others = sorted({made.machine for made in tables.about.environments} - {provenance.machine()})
+    return [f"machine: {then} in the study; {provenance.machine()} here" for then in others]
+
+
 def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> Iterator[tuple[Cell, list[str]]]:
     """Each cell, and how it differs. The planner's cache should be a new one."""
     for cell in cells.values():

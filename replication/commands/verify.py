@@ -31,7 +31,8 @@ def main(arguments: list[str]) -> None:
         raise InputError(f"None of the {len(stored)} cell(s) can be rebuilt, so nothing was checked.")
     ids = verification.spread_sample(tables, possible, None if given.all else given.cells)
     cells = {cell_id: stored_cell(stored[cell_id], given) for cell_id in ids}
-    print("\n".join(verification.version_differences(tables) or ["Package versions are the study's."]))
+    versions = verification.version_differences(tables) or ["Package versions are the study's."]
+    print(*versions, *verification.machine_differences(tables), sep="\n")
     different = 0
     with fresh_planner(given.study) as planner:
         for cell, problems in verification.check(cells, tables.results, planner):

@@ -25,8 +25,15 @@ class Provenance:
 
 
 def collect() -> Provenance:
-    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return Provenance(versions(), _commit(), machine, time.time())
+    return Provenance(versions(), _commit(), machine(), time.time())
+
+
+@cache
+def machine() -> str:
+    """With the processor that Numba compiles for, since it decides both the speed and the rounding."""
+    from llvmlite.binding import get_host_cpu_name
+
+    return f"{platform.system()} {platform.machine()} ({get_host_cpu_name()}), {os.cpu_count()} cores"
 
 
 @cache

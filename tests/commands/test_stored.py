@@ -73,11 +73,13 @@ def test_verify_notices_an_edited_result_another_corpus_and_other_versions(store
     results.to_csv("tables/results.csv", index=False)
     about = json.loads(Path("tables/study.json").read_text())
     about["environments"][0]["versions"]["numpy"] = "0.1"
+    about["environments"][0]["machine"] = "an abacus"
     Path("tables/study.json").write_text(json.dumps(about))
     outcome = command("verify", "tables", "--all")
     assert outcome.status == 1
     assert "1 of 4" in outcome.text
     assert "numpy: 0.1 in the study" in outcome.text
+    assert "machine: an abacus in the study" in outcome.text
     write_csv("other.csv", documents(seed=9))
     assert "is not the study's" in command("verify", "tables", "--corpus", "other.csv").text
 
