@@ -141,6 +141,11 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     assert "SVD is clearly beaten by NMF in 3 of 3 comparisons, and clearly beats none" in baseline
 
 
+def test_one_comparison_is_singular():
+    table = results({"nmf": [0.8] * 3, "svd": [0.1] * 3}).query("classifier == 'adaboost' and dim == 10")
+    assert "NMF in 1 of 1 comparison, and" in findings(table)[-1]
+
+
 def test_holdout_chooses_on_validation_and_reports_test():
     table = (
         results({"svd": [0.7, 0.8, 0.9]}, protocol="holdout").query("classifier == 'adaboost' and fold < '2'").copy()

@@ -56,7 +56,7 @@ def _finding(leads: Leads, tally: pd.DataFrame, metric: Metric) -> str:
         counted = [
             f"{name} in {n} of {of}" for name, n, of in zip(tally["reducer"], tally[column], total, strict=True) if n
         ]
-        counted[:1] = [f"{first} comparisons" for first in counted[:1]]
+        counted[:1] = [f"{first} comparison{'' if first.endswith(' of 1') else 's'}" for first in counted[:1]]
         return names.enumerated(counted, 3) or "none"
 
     if not tally[["better", "worse"]].to_numpy().any():
