@@ -28,9 +28,9 @@ class Board:
 def board(entries: Entries, part: Part = WHOLE, kind: str | None = None, corpus_kind: str | None = None) -> Board:
     """`kind` and `corpus_kind` choose the entries and the corpora. None takes all."""
     grid, kinds = entries.grid(part), entries.kinds
-    competing = kinds.index[kinds.isin([kind] if kind else KINDS)]
-    # A corpus that most entries lack would leave few to rank.
-    is_counted = grid.scores.loc[competing].count() >= max(len(competing) / 2, 1)
+    competing, of_any_kind = (kinds.index[kinds.isin(chosen)] for chosen in ([kind] if kind else KINDS, KINDS))
+    # A corpus that most entries lack would leave few to rank. All kinds decide that, as their means stand side by side.
+    is_counted = grid.scores.loc[of_any_kind].count() >= max(len(of_any_kind) / 2, 1)
     corpora = [name for name, own in entries.corpora.items() if is_counted[name] and corpus_kind in (None, *own)]
     scores = grid.scores.loc[[*competing, *kinds.index[~kinds.isin(KINDS)]], corpora].astype(float)
     complete = scores[scores.notna().all(axis=1)] if corpora else scores[:0]

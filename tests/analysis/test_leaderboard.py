@@ -80,6 +80,14 @@ def test_a_method_gains_nothing_by_lacking_a_hard_case(gap, folder):
     assert any("mine is not ranked" in text for text in findings("."))
 
 
+def test_nor_does_a_whole_kind_of_method(folder):
+    results = on_corpora({"svd": [0.8, 0.8, 0.2], "pca": [0.7, 0.7, 0.1], "chi2": [0.9, 0.9, 0.1]})
+    results.query("not (reducer == 'chi2' and dataset == 'c2')").to_csv("results.csv", index=False)
+    advice = load_tables(".")["what_to_use"].set_index("case").loc["any"]
+    assert advice.tolist() == [3, "SVD (0.300; 1 tied)", ""]
+    assert not any("With labels" in text for text in findings("."))
+
+
 def test_other_tasks_on_one_corpus_do_not_count_as_corpora(folder):
     results = on_corpora({"svd": [0.8] * 4, "pca": [0.7] * 4})
     results["dataset.positive"] = results["dataset"]
