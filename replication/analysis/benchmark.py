@@ -33,7 +33,7 @@ def with_benchmark(own: Tables) -> Tables:
                 rows = own.answers.predictions(cell_id).row, theirs.answers.predictions(reference_id).row
                 if not np.array_equal(*rows):
                     raise InputError(f"{cell.title} was tested on other documents than the benchmark's. {_HOW}")
-    return _merged(own, theirs)
+    return own if theirs.cells.keys() <= own.cells.keys() else _merged(own, theirs)
 
 
 def _check(cell: Cell, reference: Cell) -> None:
@@ -74,10 +74,14 @@ def _merged(own: Tables, theirs: Tables) -> Tables:
 
 
 def _both_about(own: About, theirs: About) -> About:
+    """Environments and warnings count runs, so a cell that both ran counts in each."""
+    warnings = theirs.warnings | own.warnings
+    for kind in theirs.warnings.keys() & own.warnings.keys():
+        warnings[kind] = own.warnings[kind] | {"cells": own.warnings[kind]["cells"] + theirs.warnings[kind]["cells"]}
     return replace(
         own,
         commands=list(dict.fromkeys([*theirs.commands, *own.commands])),
-        environments=[*theirs.environments, *(made for made in own.environments if made not in theirs.environments)],
+        environments=[*theirs.environments, *own.environments],
         corpora=theirs.corpora | own.corpora,
-        warnings=theirs.warnings | own.warnings,
+        warnings=warnings,
     )

@@ -1,5 +1,6 @@
 """Ranks over corpora, against SciPy and hand-made results."""
 
+import json
 from itertools import combinations
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 from replication import load_results, load_tables
 from replication.analysis.across_corpora import average_ranks, mean_intervals, pairwise_p, signed_rank_p, tied_groups
+from replication.analysis.benchmark import with_benchmark
 from replication.analysis.collect import open_tables
 from replication.commands.composing import compose_sweep
 from replication.experiment import shipped
@@ -125,6 +127,21 @@ def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
     for name in ("leaderboard", "against_baseline"):
         pd.testing.assert_frame_equal(load_tables("own/report")[name], load_tables("theirs")[name])
     assert set(load_results("own")["reducer"]) == {"mine", "svd"}
+
+
+def test_with_benchmark_counts_the_cells_and_warnings_of_both(benchmark):
+    def warned(**cells):
+        return {kind: {"cells": count, "example": kind} for kind, count in cells.items()}
+
+    stored = Path("shipped/study.json")
+    stored.write_text(json.dumps(json.loads(stored.read_text()) | {"warnings": warned(both=3, theirs=1)}))
+    benchmark("reducer=mine,pca,skmeans", "output=own")  # as many cells as theirs, in the same environment
+    own = open_tables(Path("own"))
+    own.about.warnings = warned(both=2, own=4)
+    about = with_benchmark(own).about
+    assert about.warnings == warned(both=5, theirs=1, own=4)
+    assert sum(made.cells for made in about.environments) == 36
+    assert with_benchmark(open_tables(Path("shipped"))).about.warnings == warned(both=3, theirs=1)
 
 
 @pytest.mark.parametrize(
