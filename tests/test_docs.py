@@ -61,3 +61,13 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], anchor
+
+
+def test_the_readme_shows_the_top_of_the_leaderboard():
+    def rows(page, heading):
+        lines = re.search(rf"^\| method \| kind \| {heading}.*\n.*\n((?:\|.*\n)+)", page.read_text(), re.MULTILINE)[1]
+        return [[part.strip() for part in line.split("|")[1:-1]] for line in lines.splitlines()]
+
+    shown, board = rows(ROOT / "README.md", "mean rank"), rows(ROOT / "reports/benchmark/README.md", "corpora")
+    spelt = "{0}|{1}|{3} ({4} to {5})|{7} ({8} to {9})|{10}, {11}, {12}"
+    assert shown == [spelt.format(*row).strip(", ").split("|") for row in board[: len(shown)]]
