@@ -39,9 +39,9 @@ def section(view: View) -> Section | None:
     blocks: list[Block] = [
         *([_what_to_use(entries)] if advises else []),
         _table(entries, whole),
+        Explorer(partial(explorer_data, entries)),
         *(_figures(view, entries, whole) if advises else []),
         Table("leaderboard_by_corpus", caption, by_corpus, rows_in_page=_rows_in_page(n)),
-        Explorer(partial(explorer_data, entries)),
     ]
     findings = [*_own_places(view, entries, whole), *_findings(entries)] if advises else []
     is_benchmark = any(cell.dataset.benchmark for cell in view.tables.cells.values())
