@@ -8,6 +8,7 @@ import pandas as pd
 from benchmarks.neighbours.gather import DIMS, OURS, SVD
 from replication.analysis import names
 from replication.analysis.across_corpora import average_ranks, mean_intervals
+from replication.analysis.metrics import METRICS
 from replication.analysis.view import by
 from replication.report.document import Code, Figure, Page, Section, Table, signed
 from replication.report.plots import panels
@@ -110,10 +111,11 @@ def _among_the_others(rows: pd.DataFrame) -> Section:
             columns |= {"low": pd.Series(low, means.index), "high": pd.Series(high, means.index)}
     table = pd.DataFrame(columns).sort_values(_SETS[0]).reset_index()
     ours = names.shown("reducer", OURS)
-    place, rival = table["method"].tolist().index(ours), table[table["method"] != ours].iloc[0]
+    spelt = {row.method: f"{row.confirmation:.1f} ({row.low:.1f} to {row.high:.1f})" for row in table.itertuples()}
+    rival = next(method for method in spelt if method != ours)
     finding = (
-        f"Of {len(table)} unsupervised reducers of counts it is number {place + 1} there, with a mean rank of "
-        f"{table[_SETS[0]][place]:.1f}; the best of the others is {rival['method']}, with {rival[_SETS[0]]:.1f}."
+        f"On those corpora it is number {list(spelt).index(ours) + 1} of {len(table)} unsupervised reducers of counts, "
+        f"with a mean rank of {spelt[ours]}; the best of the others is {rival}, with {spelt[rival]}."
     )
     caption = f"Mean ranks, on each set of corpora. {_INTERVALS}"
     return Section(
@@ -155,7 +157,15 @@ def _ablations(rows: pd.DataFrame) -> Section:
         table = pd.DataFrame(found, columns=["variant", "less SVD", "less the whole method"])
         caption = f"The {name} corpora: differences in macro-F1, over the three dims and both classifiers. {_INTERVALS}"
         blocks.append(Table(f"ablations_{name}", caption, table))
-    return Section("Each step, taken away", blocks)
+    held_back = rows[rows["corpora"] == _SETS[0]]
+    behind = sum(_summed_up(_gaps(held_back, reducer, OURS))["high"] < 0 for reducer in ABLATIONS)
+    finding = (
+        f"Of {len(ABLATIONS) - 1} simpler variants, {behind} are clearly behind the whole method there. Its lead over "
+        f"SVD is {_spelt(_gaps(held_back, OURS, SVD))}; with equal memberships it is "
+        f"{_spelt(_gaps(held_back, 'equal_weights', SVD))}, and SVD of the scaled terms, without any neighbours, leads "
+        f"by {_spelt(_gaps(held_back, 'scaled_svd', SVD))}."
+    )
+    return Section("Each step, taken away", blocks, [finding])
 
 
 def _on_the_papers_grid(table: pd.DataFrame) -> Section:
@@ -165,9 +175,11 @@ def _on_the_papers_grid(table: pd.DataFrame) -> Section:
         for row in table[table["metric"] == "f1"].itertuples()
     ]
     caption = (
-        "Counts, ten dims and the paper's three classifiers, at seed 0. Intervals are pointwise at 95%, from a paired "
-        "bootstrap over documents, widened for training. Ohsumed and R8, a part of Reuters, are development corpora."
+        "Counts, 10 to 100 dims and the paper's three classifiers, at seed 0. Intervals are pointwise at 95%, from a "
+        "paired bootstrap over documents, widened for training. Ohsumed and R8, a part of Reuters, are development "
+        "corpora."
     )
+    table = table.assign(metric=[METRICS[name].label for name in table["metric"]])
     blocks = [Table("paper", caption, table, dict.fromkeys(table, ".4f"))]
     return Section(
         "On the paper's grid", blocks, [f"On the paper's grid, its lead in F1 is {names.enumerated(leads)}."]
