@@ -45,6 +45,7 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
 
 def _means(cells: pd.DataFrame) -> Table:
     table = Table("reducer", "cells", "accuracy", "F1", "majority", box=box.SIMPLE_HEAD, show_edge=False)
+    cells = cells.assign(method=cells["method"].astype(str).mask(cells["is_floor"], cells["model"]))
     for method, own in by(cells, "method"):
         accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
         table.add_row(*map(Text, (method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))

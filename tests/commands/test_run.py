@@ -1,6 +1,7 @@
 """Sweeps in this process. test_survival.py has those that need processes of their own."""
 
 import errno
+import re
 import shutil
 from pathlib import Path
 
@@ -171,6 +172,14 @@ def test_a_users_method_joins_by_one_file_and_editing_it_replaces_its_results(sw
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
     assert "If you trust it" in command("verify", "study").text
     assert command("verify", "study", "--config-dir", "mine").status == 0
+
+
+@pytest.mark.usefixtures("blank_figures")
+def test_the_summary_keeps_the_majority_class_out_of_a_reducers_mean(sweep):
+    text = sweep("reducer=none", "classifier=logistic,majority").text
+    printed = dict(re.findall(r"^ (unreduced|majority) +1 +([\d.]+)%", text, re.MULTILINE))
+    accuracy = 100 * load_results("study").groupby("classifier")["accuracy"].mean()
+    assert printed == {"unreduced": f"{accuracy['logistic']:.2f}", "majority": f"{accuracy['majority']:.2f}"}
 
 
 @pytest.mark.usefixtures("blank_figures")
