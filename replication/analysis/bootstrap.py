@@ -16,7 +16,7 @@ _ROUNDING = 1e-3  # of an accuracy that a spreadsheet saved
 class Bootstrap:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._resamples: dict[str, Resamples] = {}  # of the latest corpus alone, since they are large
+        self._resamples: dict[int | str, Resamples] = {}  # the latest alone, since they are large
         self._scores: dict[tuple[str, str, bool], np.ndarray] = {}
         self._units: dict[str, int] = {}
         self._class_sizes: dict[str, np.ndarray] = {}
@@ -58,9 +58,11 @@ class Bootstrap:
         return self._tables.answers.population(cell).groups is not None
 
     def _resamples_of(self, population: Population) -> Resamples:
-        if population.digest not in self._resamples:
-            self._resamples = {population.digest: Resamples(len(population.truth), population.groups)}
-        return self._resamples[population.digest]
+        # Without groups they depend on the size alone, so the tasks of one corpus share them.
+        key = len(population.truth) if population.groups is None else population.digest
+        if key not in self._resamples:
+            self._resamples = {key: Resamples(len(population.truth), population.groups)}
+        return self._resamples[key]
 
     def _with_scores(self, cell: str) -> Predictions:
         assert self._tables.records is not None

@@ -47,8 +47,9 @@ def spread_sample(tables: Tables, among: list[str], size: int | None) -> list[st
     settings = cells[[name for name in (*SETTINGS, "reading") if name in cells]]
     diagnostics = tables.diagnostics.set_index("cell").reindex(index=cells.index, columns=["reduce_seconds"])
     seconds = diagnostics["reduce_seconds"]
-    # The slowest tenth start out as if they had been seen, so that a spot check stays quick.
-    seen = pd.Series(np.where(seconds > seconds.quantile(0.9), settings.size, 0), cells.index)
+    encodes = np.array([tables.cells[cell].tokens.is_pretrained for cell in cells.index])
+    # Slow cells start out as if they had been seen, so that a spot check stays quick.
+    seen = pd.Series(np.where(encodes | (seconds > seconds.quantile(0.9)), settings.size, 0), cells.index)
     chosen: list[str] = []
     for _ in range(size):
         chosen.append(seen.drop(chosen).idxmin())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.stats import entropy
+from scipy.special import entr
 from sklearn.datasets import make_classification
 from statsmodels.stats.weightstats import ttost_ind
 
@@ -14,7 +14,7 @@ from replication.classifiers.sorting import sort_columns
 
 def impurity(left, y, weights):
     sides = [np.bincount(y[side], weights[side]) for side in (left, ~left)]
-    return sum(side.sum() * entropy(side) for side in sides if side.sum())
+    return sum(side.sum() * entr(side / side.sum()).sum() for side in sides if side.sum())
 
 
 def least_impurity(X, y, weights):

@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 
 from replication import load_predictions, load_results
+from replication.analysis import verification
 from replication.io import storage
 from replication.tracking.library import import_mlflow
 from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
@@ -65,6 +66,13 @@ def test_released_models_predict_with_todays_code(stored):
     expected = json.loads(Path("predictions.json").read_text())
     model = import_mlflow().pyfunc.load_model("model")
     assert model.predict(list(expected)).tolist() == list(expected.values())
+
+
+def test_a_spot_check_of_the_benchmark_encodes_no_corpus():
+    tables = verification.stored_tables(ROOT / "reports/benchmark")
+    chosen = [tables.cells[cell] for cell in verification.spread_sample(tables, list(tables.cells), 6)]
+    assert {cell.names["tokens"] for cell in chosen} == {"words"}
+    assert len({cell.names["reducer"] for cell in chosen}) == len({cell.names["dataset"] for cell in chosen}) == 6
 
 
 def test_verify_notices_an_edited_result_another_corpus_and_other_versions(stored, command):
