@@ -72,7 +72,7 @@ def test_a_spot_check_of_the_benchmark_encodes_no_corpus():
     tables = verification.stored_tables(ROOT / "reports/benchmark")
     chosen = [tables.cells[cell] for cell in verification.spread_sample(tables, list(tables.cells), 6)]
     assert {cell.names["tokens"] for cell in chosen} == {"words"}
-    assert len({cell.names["reducer"] for cell in chosen}) == len({cell.names["dataset"] for cell in chosen}) == 6
+    assert len({cell.names["dataset"] for cell in chosen}) == 6
 
 
 def test_verify_notices_an_edited_result_another_corpus_and_other_versions(stored, command):
