@@ -62,8 +62,9 @@ verify: $(READY) ## recompute a few cells of each committed report
 ui: $(READY) ## open a study in MLflow (STUDY=studies/demo)
 	$(BIN)/fuzzylash ui $(or $(STUDY),studies/demo)
 
+# Idle threads that spin would take the cores from the other tests.
 test: $(READY) ## run the tests
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(READY) ## ruff on all code; mypy and the order of imports on the source
 	$(BIN)/ruff check .
