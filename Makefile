@@ -57,7 +57,7 @@ report: $(READY) ## rebuild the committed reports from their tables, with HTML, 
 	for folder in $(REPORTS); do $(BIN)/fuzzylash report $$folder --to $$folder || exit 1; done
 
 verify: $(READY) ## recompute a few cells of each committed report
-	for folder in $(REPORTS); do $(BIN)/fuzzylash verify $$folder || exit 1; done
+	status=0; for folder in $(REPORTS); do $(BIN)/fuzzylash verify $$folder || status=1; done; exit $$status
 
 ui: $(READY) ## open a study in MLflow (STUDY=studies/demo)
 	$(BIN)/fuzzylash ui $(or $(STUDY),studies/demo)
