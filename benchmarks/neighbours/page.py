@@ -1,5 +1,6 @@
 """The report on the fuzzy neighbour embedding, from its folder's tables."""
 
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from benchmarks.neighbours.gather import DIMS, OURS, SVD
 from replication.analysis import names
 from replication.analysis.across_corpora import average_ranks, mean_intervals
 from replication.analysis.metrics import METRICS
+from replication.analysis.statistics import Estimate
 from replication.analysis.view import by
-from replication.report.document import Code, Figure, Page, Section, Table, signed
+from replication.report.document import Code, Figure, Page, Section, Table, with_interval
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles
 
@@ -57,14 +59,18 @@ def _gaps(rows: pd.DataFrame, reducer: str, baseline: str) -> pd.Series:
     return means[reducer] - means[baseline]
 
 
-def _summed_up(gaps: pd.Series) -> dict[str, Any]:
+def _lead(gaps: pd.Series) -> Estimate:
     low, high = mean_intervals(gaps.to_numpy()[None])[:, 0]
-    return {"lead": gaps.mean(), "low": low, "high": high, "corpora ahead": f"{(gaps > 0).sum()} of {len(gaps)}"}
+    return Estimate(gaps.mean(), low, high, p=nan)
+
+
+def _summed_up(gaps: pd.Series) -> dict[str, Any]:
+    lead, ahead = _lead(gaps), f"{(gaps > 0).sum()} of {len(gaps)}"
+    return {"lead": lead.mean, "low": lead.low, "high": lead.high, "corpora ahead": ahead}
 
 
 def _spelt(gaps: pd.Series) -> str:
-    found = _summed_up(gaps)
-    return f"{signed(found['lead'], 3)} ({signed(found['low'], 3)} to {signed(found['high'], 3)})"
+    return with_interval(_lead(gaps))
 
 
 def _by_set(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -158,7 +164,7 @@ def _ablations(rows: pd.DataFrame) -> Section:
         caption = f"The {name} corpora: differences in macro-F1, over the three dims and both classifiers. {_INTERVALS}"
         blocks.append(Table(f"ablations_{name}", caption, table))
     held_back = rows[rows["corpora"] == _SETS[0]]
-    behind = sum(_summed_up(_gaps(held_back, reducer, OURS))["high"] < 0 for reducer in ABLATIONS)
+    behind = sum(_lead(_gaps(held_back, reducer, OURS)).high < 0 for reducer in ABLATIONS)
     finding = (
         f"Of {len(ABLATIONS) - 1} simpler variants, {behind} are clearly behind the whole method there. Its lead over "
         f"SVD is {_spelt(_gaps(held_back, OURS, SVD))}; with equal memberships it is "
@@ -171,7 +177,7 @@ def _ablations(rows: pd.DataFrame) -> Section:
 def _on_the_papers_grid(table: pd.DataFrame) -> Section:
     table = table.assign(dataset=[names.shown("dataset", name) for name in table["dataset"]])
     leads = [
-        f"{signed(row.lead, 3)} ({signed(row.low, 3)} to {signed(row.high, 3)}) on {row.dataset}"
+        f"{with_interval(Estimate(row.lead, row.low, row.high, p=nan))} on {row.dataset}"
         for row in table[table["metric"] == "f1"].itertuples()
     ]
     caption = (
