@@ -40,6 +40,7 @@ def real(name):
     return catalogue.load(name)
 
 
+@pytest.mark.extra
 @pytest.mark.parametrize("name", FACTS)
 def test_each_corpus_has_its_known_repeats_and_labels(name):
     corpus, (repeats, start, label) = real(name), FACTS[name]
@@ -49,6 +50,7 @@ def test_each_corpus_has_its_known_repeats_and_labels(name):
     } == {label}
 
 
+@pytest.mark.extra
 def test_newsgroups_loses_its_headers_unless_asked():
     assert sum(not text.strip() for text in real("newsgroups").documents) == 34
     assert all("Subject:" in text for text in catalogue.load("newsgroups", headers=True).documents)

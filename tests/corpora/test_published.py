@@ -127,12 +127,14 @@ def needs(module):
     return pytest.mark.skipif(not present, reason=f"FUZZYLASH_DATA lacks {module.ARCHIVE.name}")
 
 
+@pytest.mark.extra
 @needs(reuters)
 def test_reuters():
     assert np.bincount(reuters.load_reuters().y).tolist() == [20_950, 628]
     assert np.bincount(reuters.load_reuters("earn", "with_topic").y).tolist() == [11_367 - 3987, 3987]
 
 
+@pytest.mark.extra
 @needs(ohsumed)
 def test_ohsumed():
     default, files = ohsumed.load_ohsumed(), ohsumed.load_ohsumed(draw="files")
@@ -142,6 +144,7 @@ def test_ohsumed():
     assert ohsumed.load_ohsumed(draw_seed=1).digest != default.digest
 
 
+@pytest.mark.extra
 @needs(imdb)
 def test_imdb():
     corpus = imdb.load_imdb()
@@ -149,6 +152,7 @@ def test_imdb():
     assert np.bincount(2 * corpus.official_test + corpus.y).tolist() == [12_500] * 4
 
 
+@pytest.mark.extra
 @needs(ohsumed)
 def test_the_whole_of_ohsumed_has_one_order_for_all_categories():
     virus, heart = (ohsumed.load_ohsumed(category, None, "whole") for category in ("C02", "C14"))

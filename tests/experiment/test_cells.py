@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
@@ -30,6 +31,8 @@ from tests.helpers import documents, with_usual, write_csv
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
 CHOICES.remove("reducer=umap")  # it has a test of its own
+NEEDS_EXTRA = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is missing")
+CHOICES[CHOICES.index("tokens=minilm")] = pytest.param("tokens=minilm", marks=[pytest.mark.extra, NEEDS_EXTRA])
 
 
 @pytest.mark.parametrize("choice", CHOICES)

@@ -63,6 +63,7 @@ def test_without_the_extra_the_error_gives_the_command(fill, monkeypatch):
         fill("tokens=minilm")
 
 
+@pytest.mark.extra
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is not installed")
 def test_minilm_classifies_texts_that_share_no_word_and_exports(fill, command):
     write_csv("corpus.csv", [(text, label) for label, texts in SAYINGS.items() for text in texts])

@@ -11,6 +11,7 @@ from tests.made_up import on_corpora
 HOSTILE = "</script><b>mine"
 
 
+@pytest.mark.extra
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 @pytest.mark.usefixtures("blank_figures")
 def test_it_filters_and_sorts(command):
