@@ -14,10 +14,10 @@ from replication.experiment.lifeline import collect_garbage_seldom
 
 _COMMANDS = {
     "run": "run a cell or a sweep (a Hydra application)",
-    "inspect": "show what is read from a corpus, and what may be wrong with it",
+    "inspect": "show how a corpus is read, and what may be wrong with it",
     "report": "write a study's report, figures and tables",
-    "time": "time a study's reducers, uncached, in documents and dimensions",
-    "errors": "write a study's held-out mistakes, with their texts",
+    "time": "time a study's reducers at several numbers of documents and dimensions",
+    "errors": "write the held-out documents that a study misclassified",
     "export": "fit a study's best setting on the whole corpus; write its features and a model",
     "predict": "label a file with an exported model",
     "corpora": "list the published corpora, or fetch them",
@@ -28,8 +28,19 @@ _COMMANDS = {
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
     _print_in_any_encoding()
+    try:
+        try:
+            return _run(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            print(end="", flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has stopped reading
+        for stream in (sys.stdout, sys.stderr):  # Python flushes them once more when it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 141  # what a shell reports for SIGPIPE
+
+
+def _run(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="fuzzylash",
         usage="fuzzylash COMMAND [--help] ...",
@@ -47,6 +58,8 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         print(f"\nInterrupted. {RESUME}", file=sys.stderr)
         return 130
+    except BrokenPipeError:
+        raise
     except Exception as error:
         from replication.commands.explain import explain
 
@@ -61,7 +74,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _print_in_any_encoding() -> None:
-    """Where the output cannot spell a character, a minus sign becomes a hyphen and any other its escape."""
+    """If the output's encoding lacks a character, print a hyphen for a minus sign and an escape for any other."""
 
     def respell(error: Any) -> tuple[str, int]:
         text = error.object[error.start : error.end].replace("−", "-")
@@ -74,7 +87,7 @@ def _print_in_any_encoding() -> None:
 
 
 def as_process() -> None:
-    """The entry point, for a process that is ours alone."""
+    """The entry point, which may tune the garbage collector because no user's program shares the process."""
     collect_garbage_seldom()
     status = main()
     gc.freeze()  # or Python would examine every object once more before it exits

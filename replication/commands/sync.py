@@ -10,25 +10,27 @@ from replication.errors import InputError
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
-        prog="fuzzylash sync", description="Send MLflow whatever it lacks of a study, once."
+        prog="fuzzylash sync", description="Send MLflow the results of a study that it does not have yet."
     )
     parser.add_argument("study", type=user_path, help="the output folder of a sweep")
     parser.add_argument(
-        "--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else the study's own store"
+        "--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else the study's own database"
     )
     parser.add_argument("--tracking-experiment", metavar="NAME", help="default: MLFLOW_EXPERIMENT_NAME, else fuzzylash")
-    parser.add_argument("--drop-missing", action="store_true", help="give up on the cells that have no result")
+    parser.add_argument(
+        "--drop-missing", action="store_true", help="stop listing the requested cells that have no result"
+    )
     given = parser.parse_args(arguments)
     if given.drop_missing:
         from replication.experiment.study import Study
 
-        print(f"Gave up on {Study.opened(given.study).drop_holes()} cell(s).")
+        print(f"Gave up on {_cells(Study.opened(given.study).drop_holes())} with no result.")
     uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 
 
 def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> str:
-    """Returns the experiment's id."""
+    """Returns the experiment's ID."""
     from replication.experiment.study import Study
     from replication.publish import publish
     from replication.tracking.connection import Destination
@@ -42,6 +44,10 @@ def sync(folder: Path, uri: str | None = None, experiment: str | None = None) ->
     if published.tracking_error:
         raise InputError(published.tracking_error)
     if published.tables is None:
-        raise InputError(f"{folder} has no finished cell that is current. Run its sweep again.")
-    print(f"Sent {published.sent} cell(s); MLflow now has all {len(published.tables.cells)}.")
+        raise InputError(f"{folder} has no result that is up to date. Run its sweep again.")
+    print(f"Sent {_cells(published.sent)}; MLflow now has all {len(published.tables.cells)}.")
     return tracker.experiment
+
+
+def _cells(count: int) -> str:
+    return "1 cell" if count == 1 else f"{count} cells"

@@ -1,4 +1,4 @@
-"""`fuzzylash ui`: MLflow's web interface on a study's own store."""
+"""`fuzzylash ui`: MLflow's web interface on a study's own database."""
 
 import argparse
 import os
@@ -16,20 +16,23 @@ _USUAL_PORT = 5000
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="fuzzylash ui", description="Open a study in MLflow, on this machine only.")
     parser.add_argument("study", type=user_path, help="the output folder of a sweep")
-    parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any that is")
+    parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any free port")
     given = parser.parse_args(arguments)
     port = free_port(given.port)
     experiment = sync(given.study)
 
     from replication.tracking.connection import page_of
     from replication.tracking.database import artifacts_uri, local_uri
+    from replication.tracking.library import DEFAULTS
 
     print(f"Open http://127.0.0.1:{port}{page_of(experiment)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--default-artifact-root", artifacts_uri(given.study)]
-    os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # several idle processes, for other uses
-    os.environ["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"])
+    # MLflow's job runner would start several idle processes.
+    environment = DEFAULTS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"} | os.environ
+    environment["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
+    command = [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"]
+    os.execve(sys.executable, command, environment)
 
 
 def free_port(asked: int | None) -> int:

@@ -14,7 +14,7 @@ from replication.corpora.user_file import Keys, UserFile, check_keys
 from replication.errors import InputError, cause_of
 from replication.features.pipeline import DocumentClassifier
 from replication.features.serving import labelled
-from replication.tracking.library import import_mlflow
+from replication.tracking.library import import_mlflow, mlflow_settings
 
 _AT_ONCE = 10_000  # documents
 
@@ -49,6 +49,7 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     return pd.DataFrame({name: column for name, column in places.items() if column}).join(answers)
 
 
+@mlflow_settings()
 def _loaded(folder: Path) -> DocumentClassifier:
     if not (found := [place for place in (folder / "model", folder) if (place / "MLmodel").is_file()]):
         raise InputError(f"{folder} holds no model. Name the folder that fuzzylash export wrote.")

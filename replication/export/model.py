@@ -12,13 +12,14 @@ from replication.export import package_finder
 from replication.export.needs import Needs
 from replication.features import serving
 from replication.features.pipeline import DocumentClassifier
-from replication.tracking.library import import_mlflow
+from replication.tracking.library import import_mlflow, mlflow_settings
 
 _PACKAGE = Path(__file__).parents[1]
 _ESTIMATORS = ("__init__.py", "jit.py", "features/*.py", "reducers/*.py", "classifiers/*.py")
 _WIDEST_DENSE_EXAMPLE = 100_000
 
 
+@mlflow_settings()
 def save_model(model: DocumentClassifier, path: Path, code: Path) -> None:
     """In skops' format, which is no pickle, with our estimators and the user's modules, so it needs no checkout."""
     from skops import io

@@ -1,30 +1,40 @@
-"""The SQLite store in a study's folder. It is a view of the records, so a broken one is set aside and made anew."""
+"""MLflow's SQLite database in a study's folder. It can be rebuilt from the records, so a damaged one is replaced."""
 
+import os
 import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing, suppress
-from importlib import import_module, metadata
+from importlib import metadata
 from itertools import count
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import platformdirs
 
 from replication.errors import InputError
 from replication.io import storage
-from replication.tracking.library import import_mlflow
+from replication.tracking.library import DEFAULTS, mlflow_settings
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _COLUMNS = "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'"
-_PROGRAMS = "SELECT sql FROM sqlite_master WHERE type IN ('trigger', 'view')"  # they could undo our edits
-_ODD_RUNS = "SELECT count(*) FROM runs WHERE run_uuid GLOB '*[^0-9a-f]*' OR run_uuid = ''"  # an ID names a folder
+_TRIGGERS = "SELECT sql FROM sqlite_master WHERE type IN ('trigger', 'view')"  # they could undo our edits
+_BAD_RUN_IDS = "SELECT count(*) FROM runs WHERE run_uuid GLOB '*[^0-9a-f]*' OR run_uuid = ''"  # IDs name folders
 
 
 def local_uri(folder: Path) -> str:
-    return _uri(folder.resolve() / "mlflow.db")
+    """The database's address, for a folder of any name.
+
+    SQLAlchemy 2.0 cannot escape a path, so it gets a `file:` URI that SQLite decodes. The slashes are escaped too,
+    or MLflow would create folders for them.
+    """
+    from sqlalchemy import URL
+
+    path = quote(bytes(folder.resolve() / "mlflow.db"), safe="")
+    return URL.create("sqlite", database=f"file:{path}", query={"uri": "true"}).render_as_string()
 
 
 def artifacts_uri(folder: Path) -> str:
@@ -32,12 +42,12 @@ def artifacts_uri(folder: Path) -> str:
 
 
 def prepare(folder: Path) -> None:
-    """Leave a sound store, whose artifacts lie in this folder."""
-    database, empty = folder / "mlflow.db", _empty_store()
-    if database.exists() and not _is_sound(database, empty):
+    """Make sure that the folder has an intact database, whose artifacts are inside the folder."""
+    database, empty = folder / "mlflow.db", _empty_database()
+    if database.exists() and not _is_intact(database, empty):
         names = (f"mlflow.db.damaged{number or ''}" for number in count())
         kept = database.rename(next(folder / name for name in names if not (folder / name).exists()))
-        print(f"{database} is damaged or unsafe. It is kept as {kept.name}, and made anew.", file=sys.stderr)
+        print(f"{database} is damaged or unsafe, and will be rebuilt. It is kept as {kept.name}.", file=sys.stderr)
     if not database.exists():
         for journal in folder.glob("mlflow.db-*"):
             journal.unlink()
@@ -45,44 +55,38 @@ def prepare(folder: Path) -> None:
     _keep_artifacts_inside(database, artifacts_uri(folder))
 
 
-def release(client: Any) -> None:
-    """MLflow keeps its connections for the life of the process, even to a file that has been replaced.
-
-    It also remembers where each run's artifacts lay before a study was moved.
-    """
-    client._tracking_client.store.engine.dispose()
-    import_module("mlflow.tracking._tracking_service.utils")._artifact_repos_cache.clear()
+def open_client(folder: Path) -> Any:
+    """A client with no connection pool. MLflow never closes a pool, even when the file has been replaced."""
+    no_pool = {"POOLCLASS": "NullPool", "POOL_SIZE": "0", "MAX_OVERFLOW": "0"}
+    with mlflow_settings(**{f"MLFLOW_SQLALCHEMYSTORE_{name}": value for name, value in no_pool.items()}) as mlflow:
+        return mlflow.MlflowClient(local_uri(folder))
 
 
-def _uri(path: Path) -> str:
-    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
-
-
-def _empty_store() -> bytes:
-    """MLflow makes one by replaying all its migrations, which takes seconds. So it is kept in the user's cache."""
+def _empty_database() -> bytes:
+    """MLflow takes seconds to create a database, so an empty one is kept in the user's cache."""
     path = platformdirs.user_cache_path("fuzzylash") / f"mlflow-{metadata.version('mlflow')}.npz"
     if kept := storage.read_bundle(path):
         return kept[1]["store"].tobytes()
     with tempfile.TemporaryDirectory() as folder:
-        release(import_mlflow().MlflowClient(_uri(Path(folder, "mlflow.db"))))
+        open_client(Path(folder))
         content = Path(folder, "mlflow.db").read_bytes()
-    with suppress(OSError):  # a read-only home only costs time
+    with suppress(OSError):  # the cache may be read-only
         storage.write_bundle(path, ({}, {"store": np.frombuffer(content, np.uint8)}), compress=True)
     return content
 
 
-def _is_sound(database: Path, empty: bytes) -> bool:
+def _is_intact(database: Path, empty: bytes) -> bool:
     with closing(sqlite3.connect(":memory:")) as model, closing(sqlite3.connect(database, timeout=30)) as store:
         model.deserialize(empty)
         try:
             if store.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 return False
-            if not set(store.execute(_PROGRAMS)) <= set(model.execute(_PROGRAMS)):
+            if not set(store.execute(_TRIGGERS)) <= set(model.execute(_TRIGGERS)):
                 return False
             if _revision(store) not in (_revision(model), []):
                 _upgrade(database)
             is_whole = set(model.execute(_COLUMNS)) <= set(store.execute(_COLUMNS))
-            return is_whole and _revision(store) == _revision(model) and store.execute(_ODD_RUNS).fetchone() == (0,)
+            return is_whole and _revision(store) == _revision(model) and store.execute(_BAD_RUN_IDS).fetchone() == (0,)
         except sqlite3.DatabaseError as error:
             if not error.sqlite_errorname.startswith(_DAMAGE):
                 raise
@@ -90,9 +94,9 @@ def _is_sound(database: Path, empty: bytes) -> bool:
 
 
 def _upgrade(database: Path) -> None:
-    command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", _uri(database)]
-    if subprocess.run(command, capture_output=True).returncode:
-        raise InputError("the store is that of another release of MLflow, perhaps a newer one, and was not upgraded")
+    command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", local_uri(database.parent)]
+    if subprocess.run(command, capture_output=True, env=DEFAULTS | os.environ).returncode:
+        raise InputError("the database is from another release of MLflow, perhaps a newer one, and cannot be upgraded")
 
 
 def _revision(store: sqlite3.Connection) -> list[Any]:
@@ -100,9 +104,9 @@ def _revision(store: sqlite3.Connection) -> list[Any]:
 
 
 def _keep_artifacts_inside(database: Path, artifacts: str) -> None:
-    """MLflow stores absolute locations, which a moved or a stranger's study has wrong, and cannot change them.
+    """MLflow stores absolute paths, which are wrong once a study has moved, and has no call that changes them.
 
-    Editing them keeps the user's notes on runs.
+    We edit them in place, because rebuilding the database would lose the user's notes on runs.
     """
     locations = (
         ("experiments", "artifact_location", ":root"),

@@ -1,18 +1,41 @@
-"""Importing MLflow with our defaults."""
+"""Calling MLflow with our settings, without changing those of the user's own calls."""
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
+
+# MLflow takes these settings only from the environment. A value that the user has set wins.
+DEFAULTS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",  # with MLflow's default, a server that is down costs four minutes
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+
+
+@contextmanager
+def mlflow_settings(**forced: str) -> Iterator[Any]:
+    """Yields the module. Until the block ends, it has our defaults and the `forced` variables, and logs only errors."""
+    unset = {name: value for name, value in DEFAULTS.items() if name not in os.environ}
+    with ExitStack() as undo:
+        for name, value in (unset | forced).items():
+            if name in os.environ:
+                undo.callback(os.environ.update, {name: os.environ[name]})
+            else:
+                undo.callback(os.environ.pop, name, None)
+            os.environ[name] = value
+        import mlflow
+
+        for logger in map(logging.getLogger, ("mlflow", "alembic")):
+            if logger.level < logging.ERROR:
+                undo.callback(logger.setLevel, logger.level)
+                logger.setLevel(logging.ERROR)
+        yield mlflow
 
 
 def import_mlflow() -> Any:
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    # By default a dead server costs four minutes, and a retried request may create a run twice.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    import mlflow
-
-    for name in ("mlflow", "alembic"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    return mlflow
+    """MLflow would start its telemetry on import. Calls to the module still belong inside `mlflow_settings`."""
+    with mlflow_settings() as mlflow:
+        return mlflow

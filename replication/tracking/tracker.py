@@ -1,27 +1,34 @@
 """MLflow as a view of a study's records: one parent run, and one child run per cell."""
 
+import json
+import math
 import re
 import shlex
+import shutil
+import textwrap
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import yaml
 
+from replication.analysis.folds import is_scored
+from replication.analysis.metrics import COUNTS, fold_metrics
 from replication.errors import first_line
-from replication.experiment.record import Record
+from replication.experiment.record import Predictions, Record
 from replication.experiment.study import Study
 from replication.io import storage
 from replication.io.secrets import redacted
-from replication.tracking import database, entries
-from replication.tracking.connection import STUDY_TAG, Destination, connect
-from replication.tracking.entries import CELL_TAG
+from replication.tracking.connection import STUDY_TAG, Destination, connect, http_status, pages, study_filter
 from replication.tracking.library import import_mlflow
 
-REPORT_TAG, PARENT_TAG = "fuzzylash.report", "mlflow.parentRunId"
+CELL_TAG, REPORT_TAG, PARENT_TAG = "fuzzylash.cell", "fuzzylash.report", "mlflow.parentRunId"
+_LONGEST_VALUE = 6000
 
 
 @dataclass
@@ -45,52 +52,50 @@ class _Run:
 
 
 class Tracker:
-    """Sends what MLflow lacks, once. A run counts as sent when it is finished, so a cut-off one is completed."""
+    """Sends each record to MLflow once. Only a finished run counts as sent, so an interrupted one is completed."""
 
     def __init__(self, study: Study, destination: Destination) -> None:
         self.study, self.destination = study, destination
-        self.experiment = ""  # its id, once connected
+        self.experiment = ""  # its ID, once connected
         self._client: Any = None
         self._runs: dict[str | None, _Run] = {}  # by cell; the parent is under None
         self._name = uuid.uuid4().hex
 
     def open(self) -> None:
-        """Connect ahead of the first record."""
+        """Connect before the first record arrives."""
         if self._client is None:
             with self._exclusive():
                 pass
 
     def send(self, records: Iterable[Record]) -> int:
-        """Returns how many were missing."""
+        """Returns how many records MLflow did not have yet."""
         sent = 0
         for record in records:
-            if self._client is None or not self._is_whole(record.cell.id):
+            if self._client is None or not self._is_sent(record.cell.id):
                 with self._exclusive():
                     sent += self._send(record)
         return sent
 
     def finish(self, records: list[Record], overview: Overview) -> int:
-        """Send all records, retire the runs of outdated ones, and attach the report. Returns how many were sent."""
+        """Send all records, delete the runs of outdated ones, and attach the report. Returns how many were sent."""
         sent = self.send(records)
         with self._exclusive():
             for cell_id in self.study.record_ids() - {record.cell.id for record in records}:
                 if cell_id in self._runs and self.study.read(cell_id):
                     self._client.delete_run(self._runs.pop(cell_id).run_id)
             self._describe_study(overview)
-        if self.destination.uri is None:
-            database.release(self._client)
         return sent
 
     def advice(self, error: Exception) -> str:
-        """What went wrong, and a command that can mend it."""
+        """What went wrong, and the command that sends the results later."""
         uri, name = self.destination.uri, self.destination.experiment
         reason = redacted(first_line(error), uri)[:200]
         command = f"fuzzylash sync {shlex.quote(str(self.study.folder))}"
         if uri is None:
-            remedy = f"delete {self.study.folder / 'mlflow.db'} if this recurs, and send them with: {command}"
-        elif re.search(r"\b403\b|PERMISSION_DENIED", str(error)):
+            remedy = f"delete {self.study.folder / 'mlflow.db'} if this happens again, then send them with: {command}"
+        elif http_status(error) == HTTPStatus.FORBIDDEN:
             remedy = (
-                "the experiment may be another user's, so name one of your own (tracking_experiment= in a sweep): "
+                "the experiment may belong to another user, so name your own (in a sweep, with tracking_experiment=): "
                 f"{command} --tracking-uri URI --tracking-experiment NAME"
             )
         else:
@@ -102,30 +107,26 @@ class Tracker:
     def _exclusive(self) -> Iterator[None]:
         with storage.lock(self.study.cache, "mlflow"):
             last_writer = self.study.cache / "mlflow-writer.json"
-            is_alone = storage.read_json(last_writer) == self._name
-            if not is_alone:
+            wrote_last = storage.read_json(last_writer) == self._name
+            if not wrote_last:
                 storage.write_text(last_writer, f'"{self._name}"')
             if self._client is None:
                 self._identity = self.study.identity()
                 client, self.experiment = connect(self.study.folder, self.destination, self._identity)
                 self._read_runs(client)
                 self._client = client
-            elif not is_alone:  # a sweep beside this one has written since we looked
+            elif not wrote_last:  # another sweep has changed the runs since we read them
                 self._read_runs(self._client)
             try:
                 yield
             except BaseException:
-                self._client = None  # a request may have been carried out without an answer
+                self._client = None  # the server may have carried out the failed request, so read the runs again
                 raise
 
     def _read_runs(self, client: Any) -> None:
-        """And mend their parent, which may be missing, unfinished or deleted."""
-        self._runs, token = {}, None
-        while True:
-            page = client.search_runs([self.experiment], f"tags.`{STUDY_TAG}` = '{self._identity}'", page_token=token)
-            self._runs |= {run.data.tags.get(CELL_TAG): _Run.of(run) for run in page}
-            if not (token := page.token):
-                break
+        """Read the study's runs, and repair the parent run if it is missing, unfinished or deleted."""
+        found = pages(client.search_runs, [self.experiment], study_filter(self._identity))
+        self._runs = {run.data.tags.get(CELL_TAG): _Run.of(run) for page in found for run in page}
         if None not in self._runs:
             tags, name = {STUDY_TAG: self._identity}, self.study.folder.resolve().name
             self._runs[None] = _Run.of(client.create_run(self.experiment, tags=tags, run_name=name))
@@ -136,26 +137,35 @@ class Tracker:
             if run is not parent and run.parent != parent.run_id:
                 client.set_tag(run.run_id, PARENT_TAG, parent.run_id)
 
-    def _lost_artifacts(self, key: str | None) -> bool:
-        folder = self.study.folder / "mlartifacts" / self._runs[key].run_id
-        return self.destination.uri is None and not folder.is_dir()
+    def _local_artifacts(self, key: str | None) -> Path | None:
+        """A run's folder, unless it is on a server. We fill it ourselves: MLflow caches the path of a moved study."""
+        folder = self.study.folder / "mlartifacts" / self._runs[key].run_id / "artifacts"
+        return None if self.destination.uri else folder
 
-    def _is_whole(self, cell_id: str) -> bool:
+    def _lost_artifacts(self, key: str | None) -> bool:
+        folder = self._local_artifacts(key)
+        return folder is not None and not folder.is_dir()
+
+    def _is_sent(self, cell_id: str) -> bool:
         return cell_id in self._runs and self._runs[cell_id].status == "FINISHED" and not self._lost_artifacts(cell_id)
 
     def _send(self, record: Record) -> bool:
         cell, client = record.cell, self._client
-        if self._is_whole(cell.id):
+        if self._is_sent(cell.id):
             return False
-        entities, (started, ended) = import_mlflow().entities, entries.span(record)
+        entities, (started, ended) = import_mlflow().entities, _span(record)
         if cell.id not in self._runs:
-            tags = {STUDY_TAG: self._identity, PARENT_TAG: self._runs[None].run_id, **entries.tags(record)}
+            tags = {STUDY_TAG: self._identity, PARENT_TAG: self._runs[None].run_id, **_tags(record)}
             self._runs[cell.id] = _Run.of(client.create_run(self.experiment, started, tags, cell.title[:250]))
         run_id = self._runs[cell.id].run_id
-        client.log_text(run_id, yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True), "config.yaml")
-        measured = entries.metrics(record, self.study.predictions(cell.id))
+        config = yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True)
+        if folder := self._local_artifacts(cell.id):
+            storage.write_text(folder / "config.yaml", config)
+        else:
+            client.log_text(run_id, config, "config.yaml")
+        measured = _metrics(record, self.study.predictions(cell.id))
         metrics = [entities.Metric(key, value, ended, step) for key, value, step in measured]
-        params = [entities.Param(key, value) for key, value in entries.parameters(record).items()]
+        params = [entities.Param(key, value) for key, value in _parameters(record).items()]
         client.log_batch(run_id, metrics, params, synchronous=True)
         client.set_terminated(run_id, end_time=ended)
         self._runs[cell.id].status = "FINISHED"
@@ -164,6 +174,62 @@ class Tracker:
     def _describe_study(self, overview: Overview) -> None:
         run_id = self._runs[None].run_id
         if self._client.get_run(run_id).data.tags.get(REPORT_TAG) != overview.version or self._lost_artifacts(None):
-            self._client.log_artifacts(run_id, str(overview.report))
-            self._client.set_tag(run_id, "mlflow.note.content", entries.description(overview.findings))
+            if folder := self._local_artifacts(None):
+                shutil.copytree(overview.report, folder, dirs_exist_ok=True)
+            else:
+                self._client.log_artifacts(run_id, str(overview.report))
+            self._client.set_tag(run_id, "mlflow.note.content", _description(overview.findings))
             self._client.set_tag(run_id, REPORT_TAG, overview.version)
+
+
+def _parameters(record: Record) -> dict[str, str]:
+    values = record.cell.parameters() | record.cell.names
+    return {_key(key): str(value)[:_LONGEST_VALUE] for key, value in values.items()}
+
+
+def _span(record: Record) -> tuple[int, int]:
+    """When the cell started and ended, in milliseconds. A shared reduction counts for the cell that fitted it."""
+    seconds = record.seconds or record.totals.fit_seconds + record.totals.predict_seconds
+    return int(1000 * (record.provenance.created - seconds)), int(1000 * record.provenance.created)
+
+
+def _description(findings: list[str]) -> str:
+    """The findings as a code block, so that users' names are not read as Markdown."""
+    lines = [
+        line for text in findings for line in textwrap.wrap(text, 110, initial_indent="- ", subsequent_indent="  ")
+    ]
+    return textwrap.indent("\n".join(lines), "    ")[:_LONGEST_VALUE]
+
+
+def _tags(record: Record) -> dict[str, str]:
+    provenance = record.provenance
+    values = {
+        CELL_TAG: record.cell.id,
+        "mlflow.source.name": "fuzzylash",
+        "mlflow.source.git.commit": provenance.commit,
+        "corpus_digest": record.cell.corpus,
+        "versions": ", ".join(f"{name} {version}" for name, version in provenance.versions.items()),
+        "warnings": " ".join(record.warnings.values())[:_LONGEST_VALUE],
+        "tuned": json.dumps(record.tuned)[:_LONGEST_VALUE] if record.tuned else None,
+    }
+    return {key: value for key, value in values.items() if value}
+
+
+def _metrics(record: Record, predictions: Predictions) -> Iterator[tuple[str, float, int]]:
+    """Yields key, value and step. A key with no prefix holds the mean over the folds, or the sum for a count."""
+    folds = fold_metrics(record, predictions)
+    scored = [values for fold, values in folds.items() if is_scored(fold)]
+    for name in sorted({name for values in scored for name in values}):  # accuracy first: MLflow plots the first metric
+        values_by_fold = [values[name] for values in scored if name in values]
+        yield name, (sum if name in (*COUNTS, "n_test") else fmean)(values_by_fold), 0
+    for step, (fold, values) in enumerate(folds.items()):
+        for name, value in values.items():
+            yield (f"fold/{name}", value, step) if fold.isdigit() else (f"{fold}/{name}", value, 0)
+    for name, value in record.diagnostics().items():
+        if math.isfinite(value):
+            yield f"{'time' if name.endswith('seconds') else 'diagnostics'}/{name}", value, 0
+
+
+def _key(text: str) -> str:
+    """A key that MLflow accepts. Any other character is replaced by its hexadecimal code."""
+    return re.sub(r"[^\w. -]", lambda match: f"_{ord(match[0]):x}_", text)[:250]

@@ -204,7 +204,7 @@ def test_giving_up_on_missing_cells_revives_no_stale_result(fill, mine, command,
     mine("own.py", "from replication import ExactSVD\nclass Own(ExactSVD):\n    def fit(self, X, y): 1 / 0\n")
     del sys.modules["own"]
     assert len(fill("reducer=own", "dim=2,3").failures) == 2
-    assert "Gave up on 2 cell(s)" in command("sync", "study", "--drop-missing").text
+    assert "Gave up on 2 cells" in command("sync", "study", "--drop-missing").text
     assert findings()[0].startswith("1 cell(s) are outdated")
     assert not any("incomplete" in text for text in findings())
 

@@ -16,7 +16,7 @@ from replication import ExactSVD, compare, load_predictions, load_tables
 from replication.classifiers.bayes import NaiveBayes
 from replication.experiment.fitting import fit_classifier, fit_transformer
 from replication.experiment.given import given_choice
-from replication.tracking.connection import import_mlflow
+from replication.tracking.library import import_mlflow
 from tests.helpers import documents
 
 TEXTS, LABELS = map(list, zip(*documents(), strict=True))

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -9,27 +10,29 @@ import pytest
 
 from replication.io.secrets import redacted
 
-RUN = {"info": {"run_id": "a" * 32, "run_uuid": "a" * 32, "status": "RUNNING", "lifecycle_stage": "active"}}
-
 
 @pytest.fixture
-def server(monkeypatch):
-    """It answers a request for a new run with the next status of `script`."""
+def server(monkeypatch, request):
+    """It answers requests for a new run, or to another path if one is given, with the next reply of `script`."""
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", "0")
     monkeypatch.setattr("replication.tracking.connection._PAUSES", (0, 0))
-    script = []
+    script, refuses = [], getattr(request, "param", "runs/create")
+    run_id = uuid.uuid4().hex  # MLflow remembers the server of each run
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status = script.pop(0) if self.path.endswith("runs/create") and script else 200
+            reply = script.pop(0) if self.path.endswith(refuses) and script else 200
+            status, text = reply if isinstance(reply, tuple) else (reply, "Refused")
             self.send_response(status)
             self.end_headers()
-            run = {"info": RUN["info"] | {"artifact_uri": str(Path("on_server").absolute())}}
+            artifacts = f"http://127.0.0.1:{http.server_port}/api/2.0/mlflow-artifacts/artifacts/run"
+            run = {"info": {"run_id": run_id, "run_uuid": run_id, "status": "RUNNING", "artifact_uri": artifacts}}
             answer = {"experiment": {"experiment_id": "7", "name": "n"}, "run": run, "run_info": run["info"]}
-            self.wfile.write(json.dumps(answer).encode() if status == 200 else b"Refused")
+            self.wfile.write((json.dumps(answer) if status == 200 else text).encode())
 
-        do_GET = do_POST
+        do_GET = do_PUT = do_POST
 
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
@@ -37,13 +40,27 @@ def server(monkeypatch):
         http.shutdown()
 
 
+ANY_REQUEST = pytest.mark.parametrize("server", ["runs/create", "config.yaml"], indirect=True)
+
+
+@ANY_REQUEST
 def test_a_busy_server_is_asked_again(synced, server, command):
     uri, script = server
-    script += [429, 200, 429, 429]
-    assert "Sent 2 cell(s)" in command("sync", "study", "--tracking-uri", uri).text
+    script += [429, 200, (429, '{"error_code": "REQUEST_LIMIT_EXCEEDED"}'), 429]
+    assert "Sent 2 cells" in command("sync", "study", "--tracking-uri", uri).text
     assert not script
 
 
+@pytest.mark.parametrize("text", ["429 error: RESOURCE_EXHAUSTED", "403 PERMISSION_DENIED"])
+def test_the_status_of_an_error_counts_and_not_its_text(text, synced, server, command):
+    uri, script = server
+    script += [(500, text), 200]
+    outcome = command("sync", "study", "--tracking-uri", uri)
+    assert (outcome.status, script) == (1, [200])  # a second request might have created the run twice
+    assert "--tracking-experiment NAME" not in outcome.text
+
+
+@ANY_REQUEST
 def test_a_refusal_names_the_key_for_an_experiment_of_ones_own(synced, server, command):
     uri, script = server
     script.append(403)

@@ -1,5 +1,7 @@
-"""A study's views mend themselves, and a stranger's study cannot reach outside its folder."""
+"""A study's views repair themselves, and a stranger's study cannot reach outside its folder."""
 
+import logging
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from replication import load_results
+from replication import compare, load_results
 from replication.errors import InputError
 from replication.experiment.study import Study
-from tests.helpers import each_cell_once, mlflow_client, mlflow_runs
+from replication.tracking.library import mlflow_settings
+from tests.helpers import documents, each_cell_once, mlflow_client, mlflow_runs
 
 pytestmark = pytest.mark.usefixtures("synced", "blank_figures")
 
@@ -56,7 +59,7 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize("mishap", MISHAPS)
-def test_sync_mends_the_views(mishap, command):
+def test_sync_repairs_the_views(mishap, command):
     MISHAPS[mishap]()
     outcome = command("sync", "study")
     assert outcome.status == 0, outcome.text
@@ -132,3 +135,42 @@ def test_the_experiment_can_be_named(by_flag, command, monkeypatch):
     command("sync", "study", *(["--tracking-experiment", "mine"] if by_flag else []))
     counts = execute("SELECT e.name, count(*) FROM experiments e JOIN runs USING (experiment_id) GROUP BY 1")
     assert dict(counts) == {"fuzzylash": 3, "mine" if by_flag else "from the environment": 3}
+
+
+def test_a_study_is_found_beyond_the_first_thousand_experiments(command):
+    execute(
+        "UPDATE experiments SET name = 'mine' WHERE name = 'fuzzylash'",
+        """WITH RECURSIVE numbers(n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers WHERE n < 1000)
+           INSERT INTO experiments (name, lifecycle_stage, creation_time)
+           SELECT 'newer ' || n, 'active', 9000000000000 FROM numbers""",
+    )
+    assert command("sync", "study").status == 0
+    assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
+
+
+@pytest.mark.parametrize("name", ["100%", "a%20b %3F", "why? #1 é&uri=false"])
+def test_the_database_stays_in_a_study_of_any_name(name, command):
+    Path("study/mlflow.db").unlink()
+    shutil.rmtree("study/mlartifacts")
+    Path("study").rename(name)
+    assert command("sync", name).status == 0
+    assert sorted(path.name for path in Path().iterdir()) == sorted(["corpus.csv", name])
+    assert mlflow_runs(Path(name, "mlflow.db")) == each_cell_once(name)
+    client, experiment = mlflow_client(name)
+    [run] = client.search_runs([experiment], "params.dim = '2'")
+    assert [artifact.path for artifact in client.list_artifacts(run.info.run_id)] == ["config.yaml"]
+
+
+def test_our_settings_do_not_outlast_our_calls(monkeypatch, caplog):
+    monkeypatch.delenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", raising=False)
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "77")
+    monkeypatch.setenv("MLFLOW_SQLALCHEMYSTORE_POOL_SIZE", "3")
+    caplog.set_level(logging.INFO, "mlflow")
+    before = dict(os.environ)
+    compare(*zip(*documents(), strict=True), "svd", dims=2, seeds=0, output="mine")
+    assert mlflow_runs("mine/mlflow.db") == each_cell_once("mine")
+    with pytest.raises(KeyError), mlflow_settings():
+        assert (os.environ["MLFLOW_HTTP_REQUEST_MAX_RETRIES"], os.environ["MLFLOW_HTTP_REQUEST_TIMEOUT"]) == ("0", "77")
+        raise KeyError
+    assert dict(os.environ) == before
+    assert logging.getLogger("mlflow").level == logging.INFO
