@@ -1,6 +1,7 @@
-"""A pretrained encoder's rows, kept by model and text for all of the user's studies."""
+"""Pretrained models: what identifies one, and a cache of their embeddings that all of a user's studies share."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -11,43 +12,108 @@ import numpy as np
 import platformdirs
 from tqdm import tqdm
 
-from replication.errors import InputError
-from replication.experiment.cell import Choice, effective, fingerprint
+from replication.errors import InputError, first_line
+from replication.experiment.cell import Choice, Settings, effective, fingerprint
+from replication.experiment.user_code import source_digest
+from replication.features import sentences
 
+# The commit of all-MiniLM-L6-v2 that the shipped results used. A cell that records no commit used this one.
+BENCHMARK_COMMIT = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+_SENTENCE_ENCODER = "replication.features.sentences.SentenceEncoder"
 _TEXTS_AT_ONCE = 256  # each batch is stored as it ends, so an interrupted run loses little
+_CHECKSUM_BYTES = 16
+
+
+class Pinned:
+    """The settings of a pretrained method, with the commits and files that they refer to at this moment."""
+
+    def __init__(self, choice: Choice, place: Callable[[Path, str], str] = lambda path, digest: digest) -> None:
+        """`place` gets each file or folder that the settings name, and its digest. Its result replaces the path."""
+        self._place = place
+        self.commits: dict[str, str] = {}  # by the model's name on the Hub
+        self.digests: dict[str, str] = {}  # by the path as it was given
+        self.settings: Settings = self._pin(choice.settings) if choice.is_pretrained else choice.settings
+
+    def _pin(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self._pin(item) for item in node]
+        if not isinstance(node, dict):
+            return self._pin_path(node) if _is_model_path(node) else node
+        if node.get("_target_") != _SENTENCE_ENCODER or "model" not in node:
+            return {key: value if key in ("_target_", "_input_") else self._pin(value) for key, value in node.items()}
+        if Path(model := str(node["model"])).is_dir() and not node.get("from_hub"):
+            return node | {"model": self._pin_path(model)}
+        if not sentences.is_installed():  # then no cell can use the model
+            return node
+        try:
+            name, commit = sentences.hub_commit(model, node.get("revision"))
+        except LookupError as error:
+            raise InputError(first_line(error)) from error
+        self.commits[name] = commit
+        return node | {"model": name, "revision": commit, "from_hub": True}
+
+    def _pin_path(self, given: str) -> str:
+        path, contents = Path(given).expanduser(), []
+        for file in sentences.files_in(path):
+            with file.open("rb") as stream:
+                contents.append((file.relative_to(path).as_posix(), hashlib.file_digest(stream, "sha256").hexdigest()))
+        self.digests[given] = fingerprint(contents)
+        return self._place(path, self.digests[given])
+
+
+def source_with_model(choice: Choice, code_digest: str | None) -> str | None:
+    """The digest of a method's code, followed by the commit or content digest of each model that it names."""
+    found = Pinned(choice)
+    implied = (BENCHMARK_COMMIT, choice.settings.get("revision"))
+    models = [*(commit for commit in found.commits.values() if commit not in implied), *found.digests.values()]
+    return "+".join(part[:12] for part in [code_digest, *models] if part) or None
+
+
+def _is_model_path(value: Any) -> bool:
+    """A value such as "." or "/" is not: the working folder also holds the results, so it changes with every run."""
+    if not isinstance(value, str):
+        return False
+    path = os.path.expanduser(value)  # noqa: PTH111 (unlike pathlib, os.path accepts any text)
+    return os.path.exists(path) and not Path.cwd().is_relative_to(Path(path).resolve())  # noqa: PTH110
 
 
 def cached_rows(tokens: Choice, texts: list[str], encode: Callable[[list[str]], Any]) -> np.ndarray:
-    """`encode` gets only the texts that the cache lacks, and gives a dense row for each."""
+    """`encode` gets only the texts whose rows are missing or damaged, and gives a dense row for each."""
     path = _database(tokens)
     keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+
+    def checksum(text: str, row: bytes) -> bytes:
+        return hashlib.sha256(path.name.encode() + keys[text] + row).digest()[:_CHECKSUM_BYTES]
+
     try:
         with closing(sqlite3.connect(path, timeout=600)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS rows (text BLOB PRIMARY KEY, row BLOB)")
-
-            def stored(text: str) -> tuple[bytes] | None:
-                return database.execute("SELECT row FROM rows WHERE text = ?", [keys[text]]).fetchone()
-
-            # By length, so that a batch needs little padding. The long ones first, so that the estimate errs safely.
-            new = sorted((text for text in keys if stored(text) is None), key=len, reverse=True)
+            rows = {}
+            for text, key in keys.items():
+                query = "SELECT CAST(row AS BLOB) FROM rows WHERE text = ? AND row NOT NULL"
+                for (stored,) in database.execute(query, [key]):
+                    if stored[-_CHECKSUM_BYTES:] == checksum(text, row := stored[:-_CHECKSUM_BYTES]):
+                        rows[text] = row
+            # Sorted by length, a batch needs little padding. With the long ones first, the time left is overestimated.
+            new = sorted((text for text in keys if text not in rows), key=len, reverse=True)
             with tqdm(
                 desc=f"Encoding with {tokens.name}", total=len(new), unit=" texts", disable=not new, mininterval=2
             ) as bar:
                 for start in range(0, len(new), _TEXTS_AT_ONCE):
                     batch = new[start : start + _TEXTS_AT_ONCE]
-                    rows = [
-                        (keys[text], row.astype("<f4").tobytes())
-                        for text, row in zip(batch, encode(batch), strict=True)
-                    ]
+                    rows |= {text: row.astype("<f4").tobytes() for text, row in zip(batch, encode(batch), strict=True)}
                     with database:
-                        database.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", rows)
+                        entries = [(keys[text], rows[text] + checksum(text, rows[text])) for text in batch]
+                        database.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
                     bar.update(len(batch))
-            return np.array([np.frombuffer(found[0], "<f4") for found in map(stored, texts) if found])
     except sqlite3.Error as error:
         raise InputError(f"{path} is unusable ({error}). It is only a cache: delete it, and run again.") from error
+    return np.array([np.frombuffer(rows[text], "<f4") for text in texts])
 
 
 def _database(tokens: Choice) -> Path:
+    """Named after the model and code that would encode now. A stored cell's `source` may describe earlier ones."""
     folder = platformdirs.user_cache_path("fuzzylash") / "embeddings"
     folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{fingerprint(effective(tokens.settings), tokens.source)}.db"
+    name = fingerprint(effective(Pinned(tokens).settings), source_digest(tokens.settings))
+    return folder / f"checked-{name}.db"

@@ -13,6 +13,7 @@ from replication.errors import InputError
 from replication.experiment import anatomy, checks, dims, methods, tuning
 from replication.experiment.cell import Cell, Choice, fingerprint, targets
 from replication.experiment.corpus_cache import read_corpus
+from replication.experiment.embeddings import source_with_model
 from replication.experiment.evaluate import uses_labels
 from replication.experiment.protocols import CrossValidation
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
@@ -81,6 +82,8 @@ class Planner:
         if choice.is_given:
             return choice.source
         digest = self._once(("source", [*targets(choice.settings)]), source_digest, choice.settings)
+        if choice.is_pretrained:
+            digest = self._once(("model", choice.settings), source_with_model, choice, digest)
         if group in ("reducer", "classifier"):
             grouped = self.corpus(cell).groups is not None
             if self._once(("inner folds", choice.settings, grouped), _has_mended_inner_folds, choice, grouped):

@@ -1,5 +1,13 @@
 """Pretrained encoders: the cache, and the real model if the extra is installed."""
 
+import gzip
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -7,10 +15,14 @@ import numpy as np
 import pytest
 
 from replication import load_results
+from replication.commands.composing import compose_sweep
 from replication.errors import InputError
 from replication.experiment import embeddings
+from replication.experiment.cell import Cell
+from replication.experiment.plan import Planner
+from replication.features import sentences
 from replication.tracking.library import import_mlflow
-from tests.helpers import documents, write_csv
+from tests.helpers import ROOT, documents, with_usual, write_csv
 
 ENCODER = """
 from pathlib import Path
@@ -21,6 +33,18 @@ class Counting:
         with Path("encoded.txt").open("a") as log: log.write("x" * len(texts))
         return [[self.scale * text.count(letter) for letter in "abcd"] for text in texts]
 """
+READER = """
+from pathlib import Path
+
+class Reader:
+    def __init__(self, weights, separator="/"): self.weights = weights
+    def encode(self, texts):
+        path = Path(self.weights)
+        letters = (path / "inner/letters" if path.is_dir() else path).read_text()
+        with Path("encoded.txt").open("a") as log: log.write("x" * len(texts))
+        return [[text.count(letter) for letter in letters] for text in texts]
+"""
+needs_extra = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the extra 'embeddings'")
 SAYINGS = {
     "food": ["I baked bread", "The soup is salty", "Fry two eggs", "Lunch was pasta", "Peel an orange", "Tasty cheese"],
     "sport": [
@@ -63,8 +87,112 @@ def test_without_the_extra_the_error_gives_the_command(fill, monkeypatch):
         fill("tokens=minilm")
 
 
+@pytest.fixture
+def reader(mine):
+    """An encoder that counts the letters in the file model/inner/letters, and a function that writes that file."""
+    mine("reading.py", READER)
+    mine("tokens/reader.yaml", "_target_: reading.Reader\n_pretrained_: true\nweights: ./model\nseparator: /")
+
+    def write(letters):
+        Path("model/inner").mkdir(parents=True, exist_ok=True)
+        Path("model/inner/letters").write_text(letters)
+
+    write("abcd")
+    return write
+
+
+@pytest.fixture
+def planned(mine, folder):
+    def call(*overrides):
+        planner = Planner(Path("cache"))
+        search = f"hydra.searchpath=['file://{folder}/mine']"
+        [cell] = planner.plan(compose_sweep((*with_usual(overrides), search)).cells)
+        return cell, planner.representation(cell).values.toarray()
+
+    mine("empty", "")
+    return call
+
+
+def letter_counts(letters):
+    return [[text.count(letter) for letter in letters] for text, _ in documents()]
+
+
+@pytest.mark.parametrize("weights", ["./model", "model/inner/letters"])
+def test_cells_and_rows_follow_the_content_of_a_local_model(reader, planned, weights):
+    first, rows = planned("tokens=reader", f"tokens.weights={weights}")
+    assert rows.tolist() == letter_counts("abcd")
+    reader("efgh")
+    second, rows = planned("tokens=reader", f"tokens.weights={weights}")
+    assert rows.tolist() == letter_counts("efgh")
+    assert first.id != second.id
+    reader("abcd")
+    Path("model/.hidden").write_text("no part of the model")
+    assert planned("tokens=reader", f"tokens.weights={weights}")[0].id == first.id
+
+
+def test_a_copy_of_a_model_shares_its_rows(reader, planned):
+    planned("tokens=reader")
+    shutil.copytree("model", "copy")
+    planned("tokens=reader", "tokens.weights=copy")
+    assert len(Path("encoded.txt").read_text()) == 60
+
+
+def test_rerunning_a_stored_cell_does_not_file_new_rows_under_its_old_model(reader, planned):
+    cell, _ = planned("tokens=reader")
+    for path in Path().glob("*.db"):
+        path.unlink()
+    reader("efgh")
+    Planner(Path("verifying")).stored_representation(cell)
+    reader("abcd")
+    shutil.rmtree("cache")
+    assert planned("tokens=reader")[1].tolist() == letter_counts("abcd")
+
+
+def test_damaged_rows_are_encoded_again(reader, planned):
+    planned("tokens=reader")
+    [path] = Path().glob("*.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        keys, rows = zip(*database.execute("SELECT text, row FROM rows LIMIT 6"), strict=True)
+        flipped = rows[0][:3] + bytes([rows[0][3] ^ 64]) + rows[0][4:]
+        damaged = [flipped, rows[1][4:], None, "text", rows[5]]  # the last is intact, but belongs to another text
+        database.executemany("UPDATE rows SET row = ? WHERE text = ?", zip(damaged, keys, strict=False))
+    for _ in range(2):
+        shutil.rmtree("cache")
+        assert planned("tokens=reader")[1].tolist() == letter_counts("abcd")
+        assert len(Path("encoded.txt").read_text()) == 65
+
+
+@pytest.mark.parametrize("report", ["benchmark", "published"])
+def test_shipped_cells_keep_their_ids_at_their_commit_only(report, monkeypatch):
+    with gzip.open(ROOT / "reports" / report / "cells.jsonl.gz") as lines:
+        cells = {s["id"]: Cell.from_json(s) for s in map(json.loads, lines) if s["names"]["tokens"] == "minilm"}
+    monkeypatch.setattr(sentences, "is_installed", lambda: True)
+
+    def ids(commit):
+        monkeypatch.setattr(sentences, "hub_commit", lambda model, revision: (model, commit))
+        planner = Planner(Path("cache"))
+        return [replace(c, tokens=replace(c.tokens, source=planner.source(c, "tokens"))).id for c in cells.values()]
+
+    assert cells and ids("1110a243fdf4706b3f48f1d95db1a4f5529b4d41") == list(cells)
+    assert len({*cells, *ids("a" * 40), *ids("b" * 40)}) == 3 * len(cells)
+    Path("sentence-transformers/all-MiniLM-L6-v2").mkdir(parents=True)  # the library would load this folder
+    assert set(cells).isdisjoint(ids(embeddings.BENCHMARK_COMMIT))
+
+
 @pytest.mark.extra
-@pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is not installed")
+@needs_extra
+def test_a_downloaded_model_is_identified_without_a_network(planned, monkeypatch):
+    name, commit = sentences.hub_commit("all-MiniLM-L6-v2", None)
+    assert (name, len(commit)) == ("sentence-transformers/all-MiniLM-L6-v2", 40)
+    with pytest.raises(InputError, match="is not a folder"):
+        planned("tokens=minilm", "tokens.model=./not/there")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    script = f"from replication.features.sentences import hub_commit; print(hub_commit({name!r}, None)[1])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == commit
+
+
+@pytest.mark.extra
+@needs_extra
 def test_minilm_classifies_texts_that_share_no_word_and_exports(fill, command):
     write_csv("corpus.csv", [(text, label) for label, texts in SAYINGS.items() for text in texts])
     assert not fill("tokens=minilm", "reducer=none,pca,random_projection,fc_auto", "dim=2", "folds=3").failures
