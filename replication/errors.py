@@ -21,6 +21,7 @@ class Quoting(str):
 
 
 QUOTING = """A value with spaces, commas or accents needs two pairs of quotes: "dataset.path='my data, é.csv'\""""
+WARNING = "Warning: "  # starts a note about a corpus that belongs at the top of the report
 RESUME = "Finished cells are saved: run the same command to resume."
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -13,6 +13,7 @@ dataset:
   label_separator: null # between the several labels of a row
   positive: null # one label against the rest
   id: null # column that names the rows in predictions and exports
+  ignore: null # column, or a list of them, to leave out
   group: null # column whose equal values stay in one fold
   group_repeats: null # true keeps equal documents in one fold
   split: null # column that says train, validation or test

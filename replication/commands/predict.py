@@ -11,7 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from replication.commands.options import user_path
 from replication.errors import InputError
 
-_KEYS = ("text", "id", "format", "encoding", "sheet", "delimiter", "quote", "header")
+_KEYS = ("text", "id", "ignore", "format", "encoding", "sheet", "delimiter", "quote", "header")
 
 
 def main(arguments: list[str]) -> None:

@@ -87,6 +87,16 @@ class Corpus:
         return Labels(self.y, self.classes, self.groups, self.official_test, self.official_validation)
 
     @property
+    def held_out(self) -> dict[str, np.ndarray]:
+        """A mask for each part of the corpus's own split that is not trained on."""
+        parts = {"validation": self.official_validation, "test": self.official_test}
+        return {part: rows for part, rows in parts.items() if rows is not None}
+
+    @property
+    def in_training(self) -> np.ndarray:
+        return ~np.any([np.zeros(len(self.y), bool), *self.held_out.values()], axis=0)
+
+    @property
     def storable_notes(self) -> list[str]:
         return [note.unquoted if isinstance(note, Quoting) else note for note in self.notes]
 

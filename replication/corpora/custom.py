@@ -5,12 +5,13 @@ from typing import Any
 
 from scipy import sparse
 
-from replication.corpora.corpus import Corpus, Originals, Places, listing
+from replication.corpora.corpus import Corpus, Originals, Places
 from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
 from replication.corpora.formats.matrix import aligned, checked
 from replication.corpora.formats.several_labels import one_label_each
 from replication.corpora.formats.splits import TEST, TRAIN, official_marks
 from replication.corpora.formats.table import Numbers
+from replication.corpora.leaks import leak_warnings
 from replication.corpora.user_file import Keys, Rows, UserFile, check_keys, existing
 from replication.errors import InputError
 
@@ -35,17 +36,13 @@ def load_custom(
     header: bool | None = None,
     label_separator: str | None = None,
     group_repeats: bool | None = None,
+    ignore: Any = None,
 ) -> Corpus:
     """`name` is for figures, and changes nothing that is read."""
     if group_repeats not in (None, True, False):
         raise InputError(f"dataset.group_repeats must be true or false; got {group_repeats!r}.")
-    keys = Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote, header)
-    corpus = _labelled(_read(path, test, keys), positive, label_separator)
-    if group_repeats:
-        from replication.corpora.repeats import groups_with_repeats
-
-        corpus.groups = groups_with_repeats(corpus.documents, corpus.groups)
-    return corpus
+    keys = Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote, header, ignore)
+    return _labelled(_read(path, test, keys), positive, label_separator, bool(group_repeats))
 
 
 def _read(path: str, test: str | None, keys: Keys) -> Rows:
@@ -95,7 +92,7 @@ def _joined(training: Rows, test: Rows) -> Rows:
     return _with_settled_columns(rows, [training.content, test.content])
 
 
-def _labelled(rows: Rows, positive: Any, label_separator: str | None) -> Corpus:
+def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repeats: bool) -> Corpus:
     notes, content, codes = rows.notes, rows.content, rows.label_codes
     if type(positive) is int and 0 <= positive < len(codes) and str(positive) not in codes:
         positive = codes[positive]
@@ -115,6 +112,9 @@ def _labelled(rows: Rows, positive: Any, label_separator: str | None) -> Corpus:
     if "split" in rows.cells:
         parts = [tidy(name) for name in of_kept(rows.cells["split"])]
         corpus.official_test, corpus.official_validation = official_marks(parts, "dataset.split")
-        if unseen := sorted(set(corpus.y[corpus.official_test]) - set(corpus.y[~corpus.official_test])):
-            notes.append(f"Warning: no training document has the class {listing([corpus.classes[j] for j in unseen])}.")
+    if group_repeats:
+        from replication.corpora.repeats import groups_with_repeats
+
+        corpus.groups = groups_with_repeats(corpus.documents, corpus.groups)
+    notes += leak_warnings(corpus, of_kept(labels), rows.layout.features, is_file=True)
     return corpus

@@ -7,8 +7,10 @@ from scipy import sparse
 
 from replication.corpora.corpus import Corpus
 from replication.corpora.formats.table import some_lines
+from replication.corpora.leaks import shared_groups
 from replication.corpora.repeats import first_occurrences
 from replication.features.tokens import count_terms
+from replication.wording import counted
 
 _SHORT = 15  # words; in such texts, stop words carry much of the meaning
 
@@ -83,13 +85,21 @@ def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:
 
 
 def _overlap(corpus: Corpus, firsts: np.ndarray, in_test: np.ndarray) -> str:
-    held_out = in_test if corpus.official_validation is None else in_test | corpus.official_validation
-    if not len(seen := np.flatnonzero(in_test & np.isin(firsts, firsts[~held_out]))):
+    overlaps = {
+        "a copy": np.flatnonzero(in_test & np.isin(firsts, firsts[corpus.in_training])),
+        "a document of the same group": shared_groups(corpus, in_test),
+    }
+    found = [
+        f"{counted(len(rows), 'test document')} ({len(rows) / in_test.sum():.1%}) with {what} in the training set "
+        f"({_where(corpus, rows)})"
+        for what, rows in overlaps.items()
+        if len(rows)
+    ]
+    if not found:
         return "Overlap of training and test: none."
     return (
-        f"Overlap of training and test: {len(seen):,} test document(s) ({len(seen) / in_test.sum():.1%}) are among the "
-        f"training documents too ({_where(corpus, seen)}). That flatters the scores: remove them from the training "
-        "set, unless you must match a published split."
+        f"Overlap of training and test: {'; '.join(found)}. That makes the scores too high. Remove those training "
+        "documents, unless you must match a published split."
     )
 
 

@@ -1,6 +1,7 @@
 """A corpus from Python objects. It follows the rules for users' files, so that both give the same numbers."""
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import combinations
 from os import PathLike
 from typing import Any
 
@@ -13,6 +14,7 @@ from replication.corpora.formats.labels import complete_rows, encode_groups, enc
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.splits import official_marks
 from replication.corpora.formats.table import as_text
+from replication.corpora.leaks import leak_warnings
 from replication.errors import InputError
 from replication.io import files
 
@@ -22,10 +24,10 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
     content = _content(documents)
     size = len(content) if isinstance(content, list) else content.shape[0]
     given = {"documents": documents, "labels": labels, "groups": groups, "split": split}
-    index = _common_index(given)
+    notes: list[str] = []
+    index = _common_index(given, notes)
     values = _entries(labels, "labels", size)
     names = [tidy(text) for text in as_text(values)]
-    notes: list[str] = []
     needed = {"text": content, "label": names} if isinstance(content, list) else {"label": names}
     kept = complete_rows(needed, range(size), notes)
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
@@ -40,6 +42,8 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
     original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
     ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
     corpus.originals = Originals(kept, ids, original_classes)
+    columns = list(map(str, documents.columns)) if isinstance(documents, pd.DataFrame) else None
+    notes += leak_warnings(corpus, [names[i] for i in kept], columns, is_file=False)
     return corpus
 
 
@@ -69,6 +73,8 @@ def _content(documents: Any) -> list[str] | sparse.csr_array:
 def _as_array(given: Any, name: str) -> np.ndarray:
     if isinstance(given, str | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, an array or a Series; got a {type(given).__name__}.")
+    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        return np.array(given.tolist(), dtype=object)  # None where it is masked
     if hasattr(given, "__array__"):
         return np.asarray(given)
     return np.array(list(given), dtype=object)  # as objects, so that no text is padded to the longest
@@ -82,32 +88,38 @@ def _numbers(table: np.ndarray) -> np.ndarray:
 
 
 def _entries(given: Any, name: str, size: int) -> list[Any]:
-    table = _as_array(given, name)
+    # NumPy would turn whole numbers into floats where some are missing.
+    if isinstance(given, pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
+        given = given.astype(object)
+    table = _as_array(given.to_pylist() if hasattr(given, "to_pylist") else given, name)
     if len(table) != size:
         raise InputError(f"There are {size:,} documents, and {name} has {len(table):,} entries. Give one for each.")
-    values = table.ravel().tolist()
+    values = _without_missing(table.ravel().tolist())
     if len(values) != size or not all(map(pd.api.types.is_scalar, values)):
         raise InputError(f"{name} must hold one value for each document, not several.")
-    return _without_missing(values)
+    return values
 
 
 def _without_missing(values: list[Any]) -> list[Any]:
     """None for each of pandas' and NumPy's ways to say so."""
-    return [None if pd.api.types.is_scalar(value) and pd.isna(value) else value for value in values]
+    return [None if v is np.ma.masked or (pd.api.types.is_scalar(v) and pd.isna(v)) else v for v in values]
 
 
-def _common_index(given: dict[str, Any]) -> pd.Index | None:
+def _common_index(given: dict[str, Any], notes: list[str]) -> pd.Index | None:
     indexes = {name: part.index for name, part in given.items() if isinstance(part, pd.Series | pd.DataFrame)}
-    if not indexes:
-        return None
-    first_name, first = next(iter(indexes.items()))
-    for name, index in indexes.items():
-        if len(index) == len(first) and not index.equals(first) and set(index) == set(first):
-            raise InputError(
-                f"{first_name} and {name} have the same index in different orders. Align them with .loc, "
-                "or pass lists to match them by position."
+    for (name, index), (other_name, other) in combinations(indexes.items(), 2):
+        if len(index) != len(other) or index.tolist() == other.tolist() or index.equals(other):
+            continue
+        if set(index).isdisjoint(other):
+            notes.append(
+                f"The indexes of {name} and {other_name} have nothing in common. Rows are matched by position."
             )
-    return first
+            continue
+        problem = "the same index in different orders" if set(index) == set(other) else "partly different indexes"
+        raise InputError(
+            f"{name} and {other_name} have {problem}. Align them with .loc, or pass lists to match them by position."
+        )
+    return next(iter(indexes.values()), None)
 
 
 def _storable(value: Any) -> Any:

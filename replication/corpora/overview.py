@@ -15,10 +15,8 @@ def what_was_read(corpus: Corpus) -> list[str]:
         named = [*named[: _MOST_CLASSES - 5], "…", *named[-5:]]
     lines = [f"{len(corpus.y):,} documents in {len(sizes):,} classes: {', '.join(named)}."]
     if corpus.official_test is not None:
-        held = {"validation": corpus.official_validation, "test": corpus.official_test}
-        counts = {part: int(marks.sum()) for part, marks in held.items() if marks is not None}
-        parts = {"training": len(corpus.y) - sum(counts.values())} | counts
-        lines.append(f"Your split: {', '.join(f'{count:,} {part}' for part, count in parts.items())}.")
+        parts = {"training": corpus.in_training} | corpus.held_out
+        lines.append(f"Your split: {', '.join(f'{rows.sum():,} {part}' for part, rows in parts.items())}.")
     if isinstance(corpus.documents, list):
         lines.append(
             Quoting(f"The first, of the class {corpus.classes[corpus.y[0]][:40]!r}:", excerpt(corpus.documents[0]))

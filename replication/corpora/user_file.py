@@ -9,7 +9,7 @@ from replication.corpora.formats import columns, numeric_columns, readers
 from replication.corpora.formats.lines import read_lines
 from replication.corpora.formats.matrix import check_label_count
 from replication.corpora.formats.table import Nested, Numbers, Source, Table, as_text, plain_name
-from replication.errors import QUOTING, InputError
+from replication.errors import QUOTING, WARNING, InputError
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Keys:
     delimiter: str | None = None
     quote: str | None = None
     header: bool | None = None
+    ignore: Any = None
 
     def __post_init__(self) -> None:
         if self.header not in (None, True, False):
@@ -35,9 +36,11 @@ class Keys:
 
     @property
     def text_columns(self) -> list[Any]:
-        if self.text is None:
-            return []
-        return self.text if isinstance(self.text, list) else [self.text]
+        return _as_list(self.text)
+
+    @property
+    def ignored_columns(self) -> list[Any]:
+        return _as_list(self.ignore)
 
 
 @dataclass
@@ -55,7 +58,8 @@ class UserFile:
         """`like` is the layout of the training file. Without `has_labels`, none are looked for."""
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
-        plain = {plain_name(name) for name in asked if name is not None}
+        ignored = set(map(plain_name, keys.ignored_columns))
+        plain = {plain_name(name) for name in asked if name is not None} | ignored
         self.source = Source(
             path,
             columns.TEXT_NAMES | columns.LABEL_NAMES | plain,
@@ -64,28 +68,40 @@ class UserFile:
                 for key in ("encoding", "sheet", "delimiter", "quote", "text", "label", "header")
             },
             asked=plain,
+            ignored=ignored,
             has_labels=has_labels and keys.labels is None,
         )
         self.format = readers.format_of(self.source, keys.format)
         if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
-            self.source.header = False  # as in the training file
+            self.source.likely_headerless = True
 
     def heeds(self, key: str) -> bool:
         return key in self.format.keys or (key == "encoding" and self.keys.labels is not None)
 
     def read(self) -> Rows:
+        try:
+            return self._rows()
+        except InputError as error:
+            if self.source.caveat:
+                raise InputError(f"{self.path}: {self.source.caveat}\n{error}") from error
+            raise
+
+    def _rows(self) -> Rows:
         table = self._table()
         if not table.rows:
             raise InputError(f"{self.path} has no rows of data.")
         width, chosen = len(table.header), self._stated_columns(table)
-        texts = self._text_columns(table, list(chosen.values()))
+        ignored = self._ignored_columns(table)
+        texts = self._text_columns(table, [*chosen.values(), *ignored])
         if self.source.has_labels and "label" not in chosen:
-            chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values()], width)
+            chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values(), *ignored], width)
         if chosen.get("label") in texts:
             raise InputError("dataset.text and dataset.label name the same column.")
+        if needed := [table.header[j] for j in ignored if j in texts or j == chosen.get("label")]:
+            raise InputError(f"dataset.ignore leaves out {listing(needed)}, which is needed as the text or the label.")
         for role, index in [*(("text", index) for index in texts), *chosen.items()]:
             _refuse_nested(table, role, index)
-        taken = [*texts, *chosen.values()]
+        taken = [*texts, *chosen.values(), *ignored]
         headings = {role: table.header[index] for role, index in chosen.items()}
         layout = Layout([table.header[j] for j in texts], headings.get("label"), headings.get("id"))
         content: list[str] | Numbers
@@ -130,6 +146,17 @@ class UserFile:
             chosen |= {"id": found[0]} if found else {}
         return chosen
 
+    def _ignored_columns(self, table: Table) -> list[int]:
+        """A test file need not have the columns that are left out of the training file."""
+        found = []
+        for name in self.keys.ignored_columns if self.heeds("ignore") else []:
+            if not (matches := columns.columns_named(table, name)) and self.like == Layout():
+                raise InputError(f"dataset.ignore={name} is not a column. {columns.on_offer(table)}")
+            found += matches
+        if found:
+            table.notes.append(f"Left out {listing([table.header[j] for j in found])}, as dataset.ignore asks.")
+        return found
+
     def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
         """A matrix has no such columns."""
         if not self.format.has_columns or (self.like.features and self.keys.text is None):
@@ -143,7 +170,20 @@ class UserFile:
         candidates, needs_label = columns.text_candidates(table, taken), self.source.has_labels and not self.keys.label
         if not candidates and numeric_columns.is_numeric(table, taken, needs_label):
             return []
-        return [columns.text_column(table, candidates, taken, self.source.has_labels)]
+        guess = columns.text_column(table, candidates, taken, self.source.has_labels)
+        self._check_stand_in(table, guess)
+        return [guess]
+
+    def _check_stand_in(self, table: Table, guess: int) -> None:
+        """The training file had its texts in a named column, which this file lacks. Another may hold anything."""
+        name = table.header[guess]
+        if all(map(str.isdecimal, self.like.text)) or name.isdecimal() or plain_name(name) == "text":
+            return
+        problem = f"{self.path.name} lacks the column {self.like.text[0]!r}, which held the training texts."
+        named = [heading for j, heading in enumerate(table.header) if heading and j not in table.roles.values()]
+        if len(named) > 1 and not self.has_labels:
+            raise InputError(f"{problem} Name its text column with dataset.text=. {columns.on_offer(table)}")
+        table.notes.append(f"{WARNING}{problem} Its column {name!r} is read in their place.")
 
     def _as_in_training(self, table: Table) -> list[int]:
         """Columns that were only numbered are others here if this file has no labels."""
@@ -181,7 +221,7 @@ class UserFile:
         lines = read_lines(Source(existing(self.keys.labels, "labels"), encoding=self.keys.encoding))
         notes += lines.notes
         shape = (len(content),) if isinstance(content, list) else content.values.shape
-        check_label_count(self.path, shape, len(lines.rows))
+        check_label_count(self.path, shape, len(lines.rows), self.heeds("header"))
         return lines.column(0)
 
     def _places(self, table: Table) -> Places:
@@ -206,6 +246,10 @@ def check_keys(keys: Keys, given: list[UserFile]) -> None:
         if getattr(keys, key) is not None and not any(file.heeds(key) for file in given):
             kind, offer = given[0].format.title, ", ".join(given[0].format.keys)
             raise InputError(f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These do: {offer}.")
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _spelt_out(cell: str) -> str:

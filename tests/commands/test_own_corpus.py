@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
-from replication import load_predictions, load_results, load_tables
+from replication import compare, load_predictions, load_results, load_tables
 from replication.corpora.custom import load_custom
 from replication.errors import InputError
 from replication.experiment.document_map import document_map
@@ -44,7 +44,7 @@ def test_inspect_finds_repeats_conflicts_and_overlap(command):
     assert "Vocabulary: 6 terms, of which 2 occur in one document only" in text
     assert "Repeats: 2 document(s) (33.3%) equal an earlier one (train.csv:3, test.csv:2)" in text
     assert "Conflicting labels: 1 document(s) occur under several labels, such as train.csv:2, train.csv:3" in text
-    assert "1 test document(s) (50.0%) are among the training documents too (test.csv:2)" in text
+    assert "1 test document (50.0%) with a copy in the training set (test.csv:2)" in text
     assert not Path("studies").exists()
 
 
@@ -67,6 +67,42 @@ def test_repeats_join_the_groups_that_they_link(folder):
     rows = zip(["one", "two", "One!", "three", "four"], "abaab", "wwxxy", strict=True)
     path = write_csv("c.csv", rows, ("text", "label", "author"))
     assert load_custom(path, group="author", group_repeats=True).groups.tolist() == [0, 0, 0, 0, 1]
+
+
+def test_a_copy_of_the_label_is_a_warning_everywhere_until_it_is_ignored(sweep, fill, command, blank_figures):
+    path, advice = f"dataset.path={INPUTS}/label_twice.csv", "dataset.ignore=label"
+    assert advice in command("inspect", path).text
+    assert advice in sweep(path, "reducer=none").text
+    assert advice in findings()[0]
+    fill(path, "reducer=none", advice, "output=clean")
+    assert not any("Warning" in text for text in findings("clean"))
+    assert load_results("clean")["accuracy"].mean() < 0.7 < 0.95 < load_results("study")["accuracy"].mean()
+
+
+def test_compare_and_inspect_tell_of_groups_across_a_split(command, capsys):
+    frame = pd.DataFrame(ROWS, columns=["text", "label"]).assign(set=["train"] * 60 + ["test"] * 30)
+    frame = frame.assign(author=np.minimum(frame.index, 80) % 80)
+    frame.to_csv("c.csv", index=False)
+    text = command("inspect", "dataset.path=c.csv", "dataset.split=set", "dataset.group=author").text
+    assert "10 test documents (33.3%)" in text.partition("Overlap")[2]
+    found = compare(frame["text"], frame["label"], ["none"], seeds=0, groups=frame["author"], split=frame["set"])
+    assert "10 of the 30 test documents" in capsys.readouterr().err
+    assert "10 of the 30 test documents" in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "files"),
+    [
+        ("plain.npz", [], ["no_header_matrix.csv", "numbered_header.csv"]),
+        ("label_twice.csv", ["dataset.ignore=[label,e0]"], ["label_twice.csv"]),
+    ],
+)
+def test_a_model_of_a_matrix_labels_every_row(command, name, keys, files):
+    setting = "reducer=svd", "dim=3", "classifier=logistic", "weighting=count"
+    assert command("export", "dataset=custom", f"dataset.path={INPUTS / name}", *keys, *setting).status == 0
+    for file in files:
+        assert command("predict", "export", INPUTS / file, "--to", f"{file}.out").status == 0
+        assert len(pd.read_csv(f"{file}.out")) == 30
 
 
 def by_column():

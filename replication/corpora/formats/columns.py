@@ -46,9 +46,8 @@ def text_column(table: Table, candidates: list[int], taken: Collection[int], has
         if not has_labels:
             candidates = [j for j, values in free.items() if has_letters(values[:50])]
     if len(candidates) > 1:
-        headings = [table.header[j] for j in candidates[:3]]
-        several = ",".join(name if re.fullmatch(r"\w+", name, re.ASCII) else f"'{name}'" for name in headings)
-        return _only(table, "text", candidates, f', or join several: "dataset.text=[{several}]".')
+        several = as_override([table.header[j] for j in candidates[:3]])
+        return _only(table, "text", candidates, f', or join several: "dataset.text={several}".')
     return _only(table, "text", candidates, ".")
 
 
@@ -89,6 +88,12 @@ def other_candidates(table: Table, taken: Collection[int], guessed: Collection[s
 def on_offer(table: Table) -> str:
     offer = f"The columns are {listing(table.header, 40)}."
     return f"{offer} Inside them lie {', '.join(paths[:40])}." if (paths := paths_in(table)) else offer
+
+
+def as_override(names: list[str]) -> str:
+    """One column name, or a list of them, as Hydra's command line takes it."""
+    joined = ",".join(name if re.fullmatch(r"\w+", name, re.ASCII) else f"'{name}'" for name in names)
+    return joined if len(names) == 1 else f"[{joined}]"
 
 
 def has_letters(values: list[str]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
-from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, UnevenRowError, find_table
+from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, UnevenRowError, find_table, numbers_in
 from replication.corpora.formats.quoting import reader, split_rows
 from replication.corpora.formats.spills import gather_spilled_cells
 from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name, some_lines
@@ -35,6 +35,11 @@ def read_delimited(source: Source) -> Table:
     text = files.read_text(source.path, source.encoding, notes)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
         raise InputError(f"{source.path} looks like JSON. Read it with dataset.format=jsonl.")
+    if delimiter in (None, " ") and source.text is None and is_spaced_matrix(text):
+        lines = enumerate(text.split("\n"), 1)
+        table = find_table([(n, line.split()) for n, line in lines if not line.startswith("#")], source)
+        table.notes.append("The lines hold only numbers. To read each as a text, set dataset.format=lines.")
+        return table
     chosen = delimiter or likeliest_delimiter(text, source.names)[0]
     rows = _rows(text, source, chosen, quote, notes)
     if delimiter:
@@ -54,6 +59,15 @@ def read_delimited(source: Source) -> Table:
         table.notes.append(f"A spreadsheet's error such as #N/A was read as text, on line(s) {some_lines(errors)}.")
     table.notes[:0] = notes
     return table
+
+
+def is_spaced_matrix(text: str) -> bool:
+    """Whether it starts with equally long rows of numbers between spaces, as np.savetxt writes by default."""
+    start = text[: files.CHUNK]
+    lines = start.split("\n", LOOK_AT)[:-1] or [start]  # the last may be cut off
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
+    has_one_width = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return has_one_width and "\t" not in start and all(numbers_in(cells) == cells for cells in rows)
 
 
 def likeliest_delimiter(text: str, names: Collection[str]) -> tuple[str, bool, float]:

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 
-from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name
-from replication.errors import InputError
+from replication.corpora.formats.table import NumberedRows, Source, Table, is_number, plain_name
+from replication.errors import WARNING, InputError
 from replication.io.files import MAX_ROWS, check_limit
 
 LOOK_AT = 200
 TITLE_ROWS = 20
 _LONGEST_HEADING = 3  # in words, where nothing else tells a header from a text
+_LONG_RUN = 10  # so many rising numbers in a row are no accident
 
 
 class UnevenRowError(InputError):
@@ -18,17 +20,19 @@ class UnevenRowError(InputError):
 
 def find_table(rows: NumberedRows, source: Source) -> Table:
     """Find the header below any title, and set aside blank rows and repeats of the header."""
-    path, names = source.path, source.names
+    path, names = source.path, {name for name in source.names if not name.isdecimal()}  # any cell may be a number
     rows = [(line, stripped) for line, cells in rows if any(stripped := [cell.strip() for cell in cells])]
     check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
     if len(rows) < (2 if source.has_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
-    if source.header is False:
+    if source.header is False or (source.likely_headerless and not _is_numbered_header(rows[0][1], rows[1:])):
         return Table(numbered_columns(max(len(cells) for _, cells in rows)), rows)
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
     notes = [f"Skipped {at} row(s) above the header."] if at else []
-    if repeats := sum(cells == header for _, cells in body):
+    is_numeric = len(numbers_in(header)) > max(1, sum(map(bool, header)) / 2)
+    may_be_a_row = is_numeric and len(header) < _LONG_RUN and numbers_in(header) == header
+    if repeats := 0 if may_be_a_row else sum(cells == header for _, cells in body):
         body = [(line, cells) for line, cells in body if cells != header]
     if _has_row_names(header, body):
         notes.append("Each row has one cell more than the header, which is taken as its name, as R writes it.")
@@ -37,12 +41,23 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
         if any(cells[len(header) :]):
             raise UnevenRowError(f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}.")
     named = any(plain_name(cell) in names and not _recurs(cell, j, body) for j, cell in enumerate(header))
-    is_wordy = not source.has_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
     if not named and source.header is None:
-        if is_wordy or _has_repeated_cell(header, body):
-            notes.append("The first row looks like data, so the columns are named 1, 2, …")
+        is_numbered = is_numeric and _is_numbered_header(header, body)
+        is_wordy = not source.has_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
+        is_measured = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
+        if not is_numbered and (is_wordy or is_measured or _has_repeated_cell(header, body)):
+            notes.append(
+                "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
+                "dataset.header=true."
+            )
             return Table(numbered_columns(len(header)), rows[at:], notes)
-        notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
+        if is_numeric and numbers_in(header) == header and not (is_numbered and len(header) >= _LONG_RUN):
+            notes.append(
+                f"{WARNING}the first row of {path.name} could be a header or a document, and is taken as the header. "
+                "Say which with dataset.header=true or dataset.header=false."
+            )
+        else:
+            notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
     if repeats:
         notes.append(f"Skipped {repeats} repeat(s) of the header.")
     return Table(header, body, notes)
@@ -50,6 +65,24 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
 
 def numbered_columns(width: int) -> list[str]:
     return [str(j + 1) for j in range(width)]
+
+
+def numbers_in(cells: list[str]) -> list[str]:
+    return list(filter(is_number, cells))
+
+
+def _is_numbered_header(first: list[str], body: NumberedRows) -> bool:
+    """Whether the row is pandas' default header 0, 1, 2, …, or a long run of rising numbers such as years."""
+
+    def rises(cells: list[str]) -> bool:
+        numbers = [float(cell) for cell in numbers_in(cells)[:_LONG_RUN]]
+        return len(numbers) == _LONG_RUN and all(a < b for a, b in pairwise(numbers))
+
+    numbers, words = numbers_in(first), ["" if is_number(cell) else cell for cell in first]
+    if len(numbers) < (3 if any(words) else 2) or _has_repeated_cell(words, body):
+        return False
+    counts_from_zero = numbers == [str(j) for j in range(len(numbers))]
+    return counts_from_zero or (rises(first) and not any(rises(cells) for _, cells in body[:LOOK_AT]))
 
 
 def _has_repeated_cell(cells: list[str], rows: NumberedRows) -> bool:

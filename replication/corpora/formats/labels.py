@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from replication.corpora.corpus import encode_labels, listing
-from replication.corpora.formats.table import some_lines
-from replication.errors import InputError
+from replication.corpora.formats.table import is_number, some_lines
+from replication.errors import WARNING, InputError
 
 MAX_CLASSES = 1000
 
@@ -30,6 +30,11 @@ def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str
             "set dataset.label_separator= if a row has several labels."
         )
     y, classes = encode_labels(labels, chosen)
+    if unlabelled := _count_unlabelled(labels):
+        notes.append(
+            f"{WARNING}the label -1 ({unlabelled:,} of {len(labels):,} documents) counts as a class. If it means "
+            '"unlabelled", as in scikit-learn, remove those documents or leave their labels empty.'
+        )
     if len(classes) == 2 and chosen is None:
         notes.append(f"F1 is that of the class {classes[1]!r}; dataset.positive= chooses the other.")
     return y, classes
@@ -74,6 +79,13 @@ def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: 
     if not kept:
         raise InputError(f"No row has a {' and a '.join(values)}. Check dataset.text= and dataset.label=.")
     return kept
+
+
+def _count_unlabelled(labels: Sequence[str]) -> int:
+    """The labels -1, unless they belong to a scale: -1 and 1 alone, or a minority among -1, 0, 1 or beside -2."""
+    sizes = {float(label) if is_number(label) else label: size for label, size in Counter(labels).items()}
+    is_scale = set(sizes) == {-1, 0, 1} or -2 in sizes
+    return 0 if set(sizes) == {-1, 1} or (is_scale and sizes.get(-1, 0) <= len(labels) / 2) else sizes.get(-1, 0)
 
 
 def _loosely(label: str) -> str | float:

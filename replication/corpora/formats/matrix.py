@@ -48,10 +48,14 @@ def as_table(matrix: Any, labels: Any, path: Path, is_open_ended: bool = False) 
     return Table(["label"], [(row, [name]) for row, name in enumerate(names, 1)], numbers=numbers, roles={"label": 0})
 
 
-def check_label_count(path: Path, shape: tuple[int, ...], labels: int) -> None:
+def check_label_count(path: Path, shape: tuple[int, ...], labels: int, has_header_key: bool = False) -> None:
     if labels != shape[0]:
         advice = "Give one per row, with no header."
-        if shape[1:] == (labels,):
+        if has_header_key and abs(labels - shape[0]) == 1:
+            advice += (
+                f" If the first row of {path.name} was misread, set dataset.header={str(labels < shape[0]).lower()}."
+            )
+        elif shape[1:] == (labels,):
             advice = "It has as many columns as labels: transpose it, so that each document is a row."
         raise InputError(f"{path} has {shape[0]:,} rows for {labels:,} labels. {advice}")
 

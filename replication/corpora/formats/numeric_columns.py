@@ -43,15 +43,18 @@ def numeric_label_column(table: Table, taken: Collection[int]) -> int:
 
 def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[str] | None = None) -> Numbers:
     """`wanted` are the names of another file's columns, which these must follow."""
-    if wanted is None:
-        columns = [j for j in _free(table, taken) if _looks_numeric(table, j)]
-    else:
-        names = set(wanted)
-        columns = [j for j, heading in enumerate(table.header) if heading in names and j not in taken]
+    columns, by_position = [j for j in _free(table, taken) if _looks_numeric(table, j)], False
+    if wanted is not None:
+        names, own = set(wanted), [table.header[j] for j in columns]
+        by_position = len(own) == len(wanted) and set(own) != names and _are_positions(own)
+        if by_position:
+            table.notes.append("The columns have no names, so they are matched to the training columns by position.")
+        else:
+            columns = [j for j, heading in enumerate(table.header) if heading in names and j not in taken]
     if table.numbers is not None and not columns:
         return table.numbers
     blocks = [sparse.csc_array(_converted(table, j, path)[:, None]) for j in columns]
-    headings = [table.header[j] for j in columns]
+    headings = wanted if wanted and by_position else [table.header[j] for j in columns]
     if table.numbers is not None:
         blocks, headings = [table.numbers.values, *blocks], [*(table.numbers.names or []), *headings]
     if not blocks:
@@ -71,6 +74,10 @@ def row_names(table: Table, taken: Collection[int]) -> list[int]:
         return any(values == set(map(str, range(first, first + n))) for first in (0, 1))
 
     return [j for j in range(len(table.header)) if j not in taken and names_rows(j)]
+
+
+def _are_positions(names: list[str]) -> bool:
+    return any(names == [str(first + j) for j in range(len(names))] for first in (0, 1, 2))
 
 
 def _free(table: Table, taken: Collection[int]) -> list[int]:

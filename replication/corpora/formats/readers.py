@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from replication.corpora.formats.delimited import likeliest_delimiter, read_delimited
+from replication.corpora.formats.delimited import is_spaced_matrix, likeliest_delimiter, read_delimited
 from replication.corpora.formats.folders import read_class_folders
 from replication.corpora.formats.json_lines import read_json
 from replication.corpora.formats.lines import is_fasttext, read_fasttext, read_lines
@@ -21,7 +21,7 @@ from replication.errors import InputError
 from replication.io import files
 
 _COLUMNS = ("text", "label", "group", "split", "id")
-FORMAT_KEYS = (*_COLUMNS, "labels", "encoding", "sheet", "delimiter", "quote", "header")
+FORMAT_KEYS = (*_COLUMNS, "labels", "ignore", "encoding", "sheet", "delimiter", "quote", "header")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Format:
     has_columns: bool = True  # if not, text and label choose something else
 
 
-_TABLE = (*_COLUMNS, "labels")
+_TABLE = (*_COLUMNS, "labels", "ignore")
 DELIMITED = Format(
     "delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote", "header")
 )
@@ -70,12 +70,12 @@ def format_of(source: Source, stated: str | None) -> Format:
     if _BY_NAME.get(suffix, DELIMITED) is not DELIMITED:
         return _BY_NAME[suffix]
     with files.skimmed(source.path, source.encoding) as stream:
-        start = stream.read(files.CHUNK // 16).removeprefix("\ufeff").lstrip()
+        start = stream.read(files.CHUNK).removeprefix("\ufeff").lstrip()
     if suffix in ("tar", "tgz"):
         raise InputError(f"{source.path} is an archive. Unpack it, and name a file or folder in it.")
     if is_unknown(source.path) and ("\0" in start or start.startswith(("<", "%PDF", "{\\rtf"))):
         raise InputError(unknown_format(source.path))
-    if (source.delimiter, source.quote, source.header) != (None, None, None):
+    if (source.delimiter, source.quote, source.header) != (None, None, None) or is_spaced_matrix(start):
         return DELIMITED
     first_line = start.partition("\n")[0]
     if is_fasttext(first_line) and source.text is None:
@@ -102,4 +102,5 @@ def _suffix(path: Path) -> str:
 def _is_table(start: str, source: Source) -> bool:
     delimiter, has_header, evenness = likeliest_delimiter(start, source.names)
     is_headed = has_header or plain_name(start.partition("\n")[0]) in source.names
-    return is_headed or bool(re.match(r'[{[]\s*["{]', start)) or (delimiter == "\t" and evenness > 0.9)
+    is_matrix = is_spaced_matrix(re.sub("[,;]", " ", start.partition("\n")[2]))
+    return is_headed or is_matrix or bool(re.match(r'[{[]\s*["{]', start)) or (delimiter == "\t" and evenness > 0.9)

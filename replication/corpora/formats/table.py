@@ -1,6 +1,7 @@
 """What every reader of a user's file is given, and what it returns."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 from scipy import sparse
 
 NumberedRows = list[tuple[int, list[str]]]
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 
 
 @dataclass
@@ -24,6 +26,9 @@ class Source:
     header: bool | None = None
     asked: Collection[str] = ()  # those of the names that a key gave
     has_labels: bool = True  # False if they lie apart, or are to be predicted
+    ignored: Collection[str] = ()  # the plain names of the columns to leave out
+    likely_headerless: bool = False  # because the training file had no header
+    caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
 
 
 @dataclass
@@ -60,6 +65,10 @@ class Table:
 def plain_name(name: object) -> str:
     """A column's name without its case, spacing and separators."""
     return " ".join(str(name).casefold().replace("_", " ").replace("-", " ").split())
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
 
 
 def some_lines(lines: Sequence[object], most: int = 5) -> str:

@@ -12,8 +12,9 @@ from replication.corpora.formats.table import Numbers, Source, Table, as_text, p
 from replication.errors import InputError
 from replication.io import files
 
-# liac-arff knows no dates, which can be neither a text nor a number.
-_DATE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""", re.IGNORECASE | re.MULTILINE)
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"(@attribute (?:{_QUOTED}|\S+))\s+(date|integer|real|numeric)\b.*", re.IGNORECASE)
+_SEPARATOR = re.compile(rf"({_QUOTED})|\s*[,\t]\s*")
 
 
 def read_arff(source: Source) -> Table:
@@ -21,8 +22,8 @@ def read_arff(source: Source) -> Table:
 
     files.check_lines(source.path, source.encoding, remarks=("%", "@"))
     notes: list[str] = []
-    text = _DATE.sub(r"\1string", files.read_text(source.path, source.encoding, notes))
-    data = [(n, line) for n, line in enumerate(map(str.strip, text.split("\n")), 1) if line and line[0] not in "%@"]
+    text = "\n".join(map(_normalised, files.read_text(source.path, source.encoding, notes).split("\n")))
+    data = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line and line[0] not in "%@"]
     is_sparse = bool(data) and all(line.startswith("{") for _, line in data)
     try:
         content = arff.load(io.StringIO(text), return_type=arff.LOD if is_sparse else arff.DENSE)
@@ -36,7 +37,20 @@ def read_arff(source: Source) -> Table:
         header, rows, numbers = _of_sparse_rows(content["attributes"], content["data"], source)
     else:
         header, rows, numbers = [name for name, _ in content["attributes"]], content["data"], None
-    return Table(header, list(zip(lines, map(as_text, rows), strict=True)), notes, numbers)
+    cells = (as_text(int(v) if isinstance(v, float) and v.is_integer() else v for v in row) for row in rows)
+    return Table(header, list(zip(lines, cells, strict=True)), notes, numbers)
+
+
+def _normalised(line: str) -> str:
+    """Rewrite a line for liac-arff, which knows no tabs or dates and truncates fractions in integer attributes."""
+    line = line.strip()
+    if line.startswith("@"):
+        line = " ".join(line.split(None, 1))
+        if found := _ATTRIBUTE.fullmatch(line):
+            return f"{found[1]} {'string' if found[2].lower() == 'date' else 'numeric'}"
+    elif "\t" in line and not line.startswith(("%", "{")):
+        return _SEPARATOR.sub(lambda found: found[1] or ",", line)
+    return line
 
 
 def _of_sparse_rows(
@@ -44,7 +58,7 @@ def _of_sparse_rows(
 ) -> tuple[list[str], list[list[Any]], Numbers | None]:
     """The numeric attributes stay sparse. What a row leaves out is 0, or a nominal attribute's first value."""
     kinds = [kind for _, kind in attributes]
-    numeric = [j for j, kind in enumerate(kinds) if kind in ("NUMERIC", "REAL", "INTEGER")]
+    numeric = [j for j, kind in enumerate(kinds) if kind == "NUMERIC"]
     numeric = [j for j in numeric if plain_name(attributes[j][0]) not in (*source.asked, "id")]
     if source.has_labels and source.label is None and not any(isinstance(kind, list) for kind in kinds):
         numeric = [j for j in numeric if j != len(kinds) - 1]  # in Weka, the class comes last

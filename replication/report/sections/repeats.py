@@ -1,14 +1,21 @@
-"""A warning where held-out documents of a user's corpus are also among the training documents."""
+"""Warnings about a user's corpus: those from reading it, and held-out documents that repeat training documents."""
 
 from replication.analysis.folds import holdout_rows
 from replication.analysis.view import View, by
+from replication.errors import WARNING
 from replication.report.document import Section
 
 _ENOUGH_TO_MATTER = 0.01  # of the held-out documents, since so many could move an accuracy by a point
 
 
 def section(view: View) -> Section:
-    found, settings = Section("Repeated documents", []), view.tables.cells
+    found, settings = Section("Warnings about the data", []), view.tables.cells
+    shown = view.cells[view.cells["cell"].isin(settings)]
+    corpora = dict(zip((settings[cell].corpus for cell in shown["cell"]), shown["corpus"], strict=True))
+    for digest, name in corpora.items():
+        notes = view.tables.about.corpora[digest].notes if digest in view.tables.about.corpora else []
+        start = WARNING if len(corpora) == 1 else f"{WARNING}in {name}, "
+        found.findings += [start + note.removeprefix(WARNING) for note in notes if note.startswith(WARNING)]
     held_out = view.tables.results.groupby("cell")["n_test"].sum()
     cells = view.cells.reindex(columns=["cell", "ground", "straddling_duplicates"]).dropna()
     for ground, own in by(cells[cells["cell"].isin(settings)], "ground"):
