@@ -123,6 +123,7 @@ SAVED = {
     "savetxt with tabs": lambda X: np.savetxt("m.csv", X, delimiter="\t", fmt="%.17g"),
     "savetxt with spaces": lambda X: np.savetxt("m.csv", X),
     "savetxt with a comment": lambda X: np.savetxt("m.csv", X, header="my vectors", fmt="%.17g"),
+    "a comma after each row": lambda X: np.savetxt("m.csv", X, delimiter=",", newline=",\n"),
     "pandas": lambda X: pd.DataFrame(X).to_csv("m.csv", index=False),
     "pandas with its index": lambda X: pd.DataFrame(X).to_csv("m.csv"),
     "pandas without a header": lambda X: pd.DataFrame(X).to_csv("m.csv", index=False, header=False),
@@ -152,6 +153,14 @@ def test_numbered_headers_with_the_labels_in_the_file():
     assert load_custom("c.csv", test="c.csv").documents == TEXTS * 2
     pd.DataFrame({0: TEXTS, 1: LABELS}, range(1, 31)).to_csv("c.csv", header=False)
     assert load_custom("c.csv", id=1).documents == TEXTS
+
+
+def test_other_spellings_of_negative_numbers_do_not_turn_a_matrix_into_texts():
+    Path("c.csv").write_text(Path("numbered_header.csv").read_text().replace("-", "\N{MINUS SIGN}"), "utf-8")
+    assert len({load_custom(name, labels="labels.txt").digest for name in ("c.csv", "numbered_header.csv")}) == 1
+    Path("c.csv").write_text(re.sub(r"-(0[^,\n]*)", r"(\1)", Path("numbered_header.csv").read_text()))
+    with pytest.raises(InputError, match=r"line 3: '0' is '\(0.148"):
+        load_custom("c.csv", labels="labels.txt")
 
 
 def test_a_first_row_that_could_be_either_names_the_key():

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import pairwise
 
-from replication.corpora.formats.table import NumberedRows, Source, Table, is_number, plain_name
+from replication.corpora.formats.table import NumberedRows, Source, Table, as_number, is_number, plain_name
 from replication.errors import WARNING, InputError
 from replication.io.files import MAX_ROWS, check_limit
 
@@ -26,7 +26,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     if len(rows) < (2 if source.has_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
     if source.header is False or (source.likely_headerless and not _is_numbered_header(rows[0][1], rows[1:])):
-        return Table(numbered_columns(max(len(cells) for _, cells in rows)), rows)
+        return _without_header(rows, [])
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
     notes = [f"Skipped {at} row(s) above the header."] if at else []
@@ -50,7 +50,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
                 "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
                 "dataset.header=true."
             )
-            return Table(numbered_columns(len(header)), rows[at:], notes)
+            return _without_header(rows[at:], notes)
         if is_numeric and numbers_in(header) == header and not (is_numbered and len(header) >= _LONG_RUN):
             notes.append(
                 f"{WARNING}the first row of {path.name} could be a header or a document, and is taken as the header. "
@@ -67,6 +67,13 @@ def numbered_columns(width: int) -> list[str]:
     return [str(j + 1) for j in range(width)]
 
 
+def _without_header(rows: NumberedRows, notes: list[str]) -> Table:
+    width = max(len(cells) for _, cells in rows)
+    while not any(any(cells[width - 1 :]) for _, cells in rows):  # every line may end with the delimiter
+        width -= 1
+    return Table(numbered_columns(width), rows, notes)
+
+
 def numbers_in(cells: list[str]) -> list[str]:
     return list(filter(is_number, cells))
 
@@ -75,7 +82,7 @@ def _is_numbered_header(first: list[str], body: NumberedRows) -> bool:
     """Whether the row is pandas' default header 0, 1, 2, …, or a long run of rising numbers such as years."""
 
     def rises(cells: list[str]) -> bool:
-        numbers = [float(cell) for cell in numbers_in(cells)[:_LONG_RUN]]
+        numbers = [as_number(cell) for cell in numbers_in(cells)[:_LONG_RUN]]
         return len(numbers) == _LONG_RUN and all(a < b for a, b in pairwise(numbers))
 
     numbers, words = numbers_in(first), ["" if is_number(cell) else cell for cell in first]

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from replication.corpora.corpus import encode_labels, listing
-from replication.corpora.formats.table import is_number, some_lines
+from replication.corpora.formats.table import as_number, is_number, some_lines
 from replication.errors import WARNING, InputError
 
 MAX_CLASSES = 1000
@@ -83,7 +83,7 @@ def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: 
 
 def _count_unlabelled(labels: Sequence[str]) -> int:
     """The labels -1, unless they belong to a scale: -1 and 1 alone, or a minority among -1, 0, 1 or beside -2."""
-    sizes = {float(label) if is_number(label) else label: size for label, size in Counter(labels).items()}
+    sizes = {as_number(label) if is_number(label) else label: size for label, size in Counter(labels).items()}
     is_scale = set(sizes) == {-1, 0, 1} or -2 in sizes
     return 0 if set(sizes) == {-1, 1} or (is_scale and sizes.get(-1, 0) <= len(labels) / 2) else sizes.get(-1, 0)
 

@@ -10,10 +10,11 @@ from scipy import sparse
 from replication.corpora.corpus import listing
 from replication.corpora.formats.columns import LABEL_NAMES, label_column
 from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.table import Numbers, Table, plain_name
+from replication.corpora.formats.table import Numbers, Table, as_number, plain_name
 from replication.errors import InputError
 
-_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+# Also spellings that we refuse, such as 0,5 or (0.5), so that the error can name the cell.
+_NUMBER = re.compile(r"[-+\u2212(]?[\d.,]+(e[-+\u2212]?\d+)?[-)]?", re.IGNORECASE)
 _ID_NAME = re.compile(r"|(.*\W|doc|row)?id|index( level \d)?|unnamed: 0|docs?|document|file|(file|row.?)?names?")
 _SHORTEST_RUN = 10  # of whole numbers, each once, that is no chance
 _ROWS_LOOKED_AT = 50
@@ -28,7 +29,8 @@ def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
     if words and not is_label and len(free) - len(words) >= _SURELY_A_MATRIX:
         raise InputError(
             f"This looks like a matrix, but {listing([table.header[j] for j in words])} hold(s) words. Name the label "
-            "with dataset.label= and the rows' names with dataset.id=; or, if it has texts, those with dataset.text=."
+            "with dataset.label= and the row names with dataset.id=, and leave other columns out with dataset.ignore=. "
+            "If the file has texts, name their column with dataset.text=."
         )
     return (not words or is_label) and (table.numbers is not None or len(free) - len(words) >= 2)
 
@@ -94,7 +96,7 @@ def _converted(table: Table, index: int, path: Path) -> np.ndarray:
     values = np.empty(len(table.rows))
     for row, cell in enumerate(table.column(index)):
         try:
-            values[row] = float(cell)
+            values[row] = as_number(cell)
         except ValueError:
             raise InputError(
                 f"{path}, line {table.rows[row][0]}: {table.header[index]!r} is {cell[:40]!r}. The file was taken "

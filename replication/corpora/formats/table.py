@@ -10,7 +10,7 @@ from typing import Any, Self
 from scipy import sparse
 
 NumberedRows = list[tuple[int, list[str]]]
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*)?|\.\d+)(e[-+\u2212]?\d+)?|nan", re.IGNORECASE)
 
 
 @dataclass
@@ -69,6 +69,10 @@ def plain_name(name: object) -> str:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def as_number(cell: str) -> float:
+    return float(cell.replace("\N{MINUS SIGN}", "-"))
 
 
 def some_lines(lines: Sequence[object], most: int = 5) -> str:
