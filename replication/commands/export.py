@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> None:
     given.study = user_path(first) if user_path(first).is_dir() or ("=" not in first and first[0] != "~") else None
     cell, adapt = (_best_of_study(given), False) if given.study else _composed(given)
 
-    from replication.export.folder import export
+    from replication.export.exporting import export
 
     cell = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
     print(f"Exported {cell.title.replace(' · whole', '')} to {given.to}.")

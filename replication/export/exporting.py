@@ -18,8 +18,8 @@ from replication.experiment.record import FORMAT_VERSION
 from replication.experiment.reduction import fit_reduction, needs_dense, sliced_width, widened
 from replication.experiment.representation import Matrix
 from replication.experiment.study import Study
-from replication.export.features import WRITERS, Features
-from replication.export.model import save_model
+from replication.export.feature_files import WRITERS, Features
+from replication.export.mlflow_model import save_model
 from replication.features.pipeline import DocumentClassifier, reduce
 from replication.features.tokens import is_encoder
 
