@@ -20,8 +20,8 @@ from replication.corpora import catalogue
 from replication.corpora.corpus import Corpus
 from replication.corpora.ohsumed import load_ohsumed
 from replication.corpora.reuters import load_reuters
-from replication.experiment.record import Predictions
 from replication.features.tokens import Tokenizer, count_terms, frequent_terms
+from replication.tasks.classify import Predictions
 
 POPULATIONS: dict[str, Callable[[], Corpus]] = {
     "Ohsumed, C14": partial(load_ohsumed, "C14", None, "whole"),

@@ -11,7 +11,7 @@ from replication.analysis.held_out import HeldOut
 from replication.analysis.metrics import METRICS
 from replication.analysis.resampling import Resamples
 from replication.analysis.statistics import optimism
-from replication.experiment.record import Predictions
+from replication.tasks.classify import Predictions
 
 TRIED = ("f1", "accuracy", "roc_auc", "average_precision")
 TEST_SETS_PER_FIT = 20

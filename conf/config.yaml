@@ -1,5 +1,6 @@
 defaults:
   - launcher
+  - task: classify
   - protocol: paper
   - tokens: letters
   - weighting: count

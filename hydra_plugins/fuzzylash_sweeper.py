@@ -50,8 +50,8 @@ class StudySweeper(Sweeper):
         with _one_thread():  # so that NumPy starts none as it is loaded
             from joblib import effective_n_jobs
 
-            import replication.experiment.batches  # noqa: F401  what a forked worker needs
-            from replication.experiment.workers import Workers, run_here
+            import replication.experiment.running.batches  # noqa: F401  what a forked worker needs
+            from replication.experiment.running.workers import Workers, run_here
 
             count = 1 if through_hydra else effective_n_jobs(hydra.launcher.get("n_jobs", 1))
             workers = Workers(count)
@@ -74,7 +74,7 @@ class StudySweeper(Sweeper):
             run_sweep(self.config, cells, command_line(self.config), launch, cells_per_job, self.adapt)
 
     def _launch_through_hydra(self, arguments: list[str], jobs: list[Any]) -> None:
-        from replication.experiment.workers import tied_joblib_workers
+        from replication.experiment.running.workers import tied_joblib_workers
 
         assert self.hydra_context is not None and self.config is not None
         # The jobs carry their settings; Hydra needs only what its own may refer to.
@@ -96,7 +96,7 @@ class StudySweeper(Sweeper):
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """For what is loaded or started meanwhile. Planning stays outside, so that an encoder may use all cores."""
-    from replication.experiment.lifeline import ONE_THREAD
+    from replication.experiment.running.lifeline import ONE_THREAD
 
     before = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
     os.environ.update(ONE_THREAD)

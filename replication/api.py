@@ -21,9 +21,9 @@ from replication.commands.sweep import destination_of
 from replication.comparison import Comparison
 from replication.corpora.memory import corpus_from
 from replication.errors import InputError
-from replication.experiment.corpus_cache import save_corpus
-from replication.experiment.run import Outcome, run
-from replication.experiment.study import Study
+from replication.experiment.running.runner import Outcome, run
+from replication.experiment.store.corpus_cache import save_corpus
+from replication.experiment.store.study import Study
 from replication.publish import publish, sections
 from replication.report.document import Figure, Table
 from replication.tracking.tracker import Tracker

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from replication.errors import RESUME
-from replication.experiment.lifeline import collect_garbage_seldom
+from replication.experiment.running.lifeline import collect_garbage_seldom
 
 _COMMANDS = {
     "run": "run a cell or a sweep (a Hydra application)",

@@ -19,7 +19,7 @@ from replication.analysis.rankings import SETTING, rankings
 from replication.analysis.results import setting_columns
 from replication.analysis.view import View
 from replication.errors import InputError
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 from replication.publish import Options, sections, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib

@@ -12,7 +12,7 @@ from replication.analysis.rankings import rankings
 from replication.analysis.results import Tables
 from replication.analysis.view import View
 from replication.experiment.cell import fingerprint
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
 from replication.papers import lsa_notes, published

@@ -10,9 +10,10 @@ import pytest
 from replication import cli
 from replication.commands.composing import compose_sweep
 from replication.experiment.plan import Planner
-from replication.experiment.run import run
-from replication.experiment.study import Study
+from replication.experiment.running.runner import run
+from replication.experiment.store.study import Study
 from replication.tracking import database
+from replication.tracking.tracker import Tracker
 from tests.helpers import composed, documents, with_usual, write_csv
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -50,6 +51,19 @@ def command(folder, capsys):
 def blank_figures(monkeypatch):
     """For a test of something else than figures, which take most of a small report's time."""
     monkeypatch.setattr("replication.report.folder.render", lambda figure, formats, width: dict.fromkeys(formats, b""))
+
+
+@pytest.fixture
+def no_mlflow(monkeypatch):
+    """For a test of something else than MLflow's view, which takes half of a small sweep's time."""
+    for step in ("open", "send", "finish"):
+        monkeypatch.setattr(Tracker, step, lambda self, *arguments: 0)
+
+
+@pytest.fixture
+def composed_once(monkeypatch):
+    """For calls of `compare`, most of which ask for the same grid."""
+    monkeypatch.setattr("replication.commands.call.compose_sweep", lambda overrides: composed(tuple(overrides)))
 
 
 @pytest.fixture

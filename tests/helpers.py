@@ -15,8 +15,10 @@ from replication import publish
 from replication.analysis.collect import open_tables
 from replication.analysis.view import View
 from replication.commands.composing import compose_sweep
+from replication.experiment import evaluate as evaluation
 from replication.publish import sections
 from replication.report.pages import markdown_page
+from replication.tasks.classify import Predictions
 from replication.tracking.database import local_uri
 from replication.tracking.library import import_mlflow
 
@@ -49,6 +51,12 @@ def with_usual(overrides):
     usual = ["dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", "dim=3", "output=study"]
     given = {str(text).partition("=")[0].lstrip("+") for text in overrides}
     return [*(text for text in usual if text.partition("=")[0] not in given), *overrides]
+
+
+def evaluate(cell, data, cache):
+    """The record of a classification cell, and its predictions."""
+    record, outputs = evaluation.evaluate(cell, data, cache)
+    return record, Predictions(**outputs)
 
 
 def findings(study="study"):

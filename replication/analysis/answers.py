@@ -18,7 +18,8 @@ from typing import Any, Self
 import numpy as np
 
 from replication.errors import InputError
-from replication.experiment.record import FORMAT_VERSION, Predictions, check_format
+from replication.experiment.store.record import FORMAT_VERSION, check_format
+from replication.tasks.classify import Predictions
 
 ANSWERS_FILE = "predictions.npz"
 _RIGHT, _UNSCORED, _FIRST_CLASS = 0, 1, 2

@@ -8,7 +8,7 @@ from replication.analysis.folds import read_scored, scored_rows
 from replication.analysis.metrics import Metric
 from replication.analysis.resampling import Resamples
 from replication.analysis.results import Tables
-from replication.experiment.record import Predictions
+from replication.tasks.classify import Predictions
 
 _ROUNDING = 1e-3  # of an accuracy that a spreadsheet saved
 

@@ -15,9 +15,10 @@ from replication.analysis.held_out import HeldOut
 from replication.analysis.metrics import held_out_sets, measure, precision_curve
 from replication.analysis.results import DIAGNOSTICS, OUTCOMES, RECALL_COLUMNS, About, Environment, Tables, read_frame
 from replication.errors import InputError
-from replication.experiment.record import Predictions, Record
-from replication.experiment.study import Contents, Study
+from replication.experiment.store.record import Record
+from replication.experiment.store.study import Contents, Study
 from replication.io.secrets import redacted
+from replication.tasks.classify import Predictions
 
 _CONFUSION = ["cell", "true", "predicted", "count"]
 

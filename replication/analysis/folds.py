@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from replication.experiment.protocols import TEST, VALIDATION
-from replication.experiment.record import Predictions, Record
-from replication.experiment.study import Study
+from replication.experiment.store.record import Record
+from replication.experiment.store.study import Study
+from replication.tasks.classify import Predictions
 
 
 def is_scored(fold: str) -> bool:

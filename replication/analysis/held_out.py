@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from replication.experiment.record import Predictions
 from replication.jit import kernel
+from replication.tasks.classify import Predictions
 
 
 @dataclass

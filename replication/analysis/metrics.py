@@ -9,7 +9,8 @@ import numpy as np
 
 from replication.analysis.held_out import HeldOut
 from replication.errors import InputError
-from replication.experiment.record import Predictions, Record
+from replication.experiment.store.record import Record
+from replication.tasks.classify import Predictions
 
 COUNTS = ("tp", "fp", "tn", "fn")
 RECALLS = np.arange(1, 51) / 50  # at which a precision–recall curve is kept

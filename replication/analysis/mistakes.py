@@ -8,8 +8,8 @@ import pandas as pd
 from replication.analysis.folds import read_scored
 from replication.analysis.view import View
 from replication.corpora.corpus import Corpus
-from replication.experiment.record import Predictions
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
+from replication.tasks.classify import Predictions
 
 NEARLY_ALL = 0.9
 

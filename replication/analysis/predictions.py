@@ -9,7 +9,7 @@ from replication.analysis.folds import scored_predictions
 from replication.analysis.results import Tables, setting_columns
 from replication.corpora.corpus import Originals
 from replication.errors import InputError
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 
 
 def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 from replication.analysis.held_out import HeldOut
 from replication.analysis.metrics import Metric
-from replication.experiment.record import Predictions
+from replication.tasks.classify import Predictions
 
 RESAMPLES = 1000
 _BLOCK_ENTRIES = 5_000_000  # the ordering of scores takes tens of bytes for each

@@ -13,8 +13,8 @@ from replication.analysis.distinctions import SETTINGS
 from replication.analysis.metrics import COUNTS, METRICS, RECALLS
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.record import FORMAT_VERSION, CorpusFacts, check_format
-from replication.experiment.study import Study
+from replication.experiment.store.record import FORMAT_VERSION, CorpusFacts, check_format
+from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.files import read_bytes
 from replication.io.secrets import redacted

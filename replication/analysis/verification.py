@@ -17,12 +17,14 @@ from replication.analysis.distinctions import SETTINGS, main_settings
 from replication.analysis.metrics import METRICS, Metric, fold_metrics
 from replication.analysis.results import Tables, read_results
 from replication.errors import InputError
-from replication.experiment import methods, provenance
 from replication.experiment.cell import GROUPS, Cell
 from replication.experiment.evaluate import evaluate
+from replication.experiment.methods.building import extend_import_path
 from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
-from replication.experiment.workers import Workers
+from replication.experiment.running.workers import Workers
+from replication.experiment.store import provenance
+from replication.tasks.classify import Predictions
 
 _WORTH_WORKERS = 3000  # documents, summed over the cells
 
@@ -92,8 +94,9 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
 
 def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, list[Any]]:
     """The metrics as a record gives them now, and as one with scores in single precision would."""
-    methods.search_also(search_path)
-    record, predictions = evaluate(cell, load_representation(cell, cache), cache)
+    extend_import_path(search_path)
+    record, outputs = evaluate(cell, load_representation(cell, cache), cache)
+    predictions = Predictions(**outputs)
     single = None if predictions.scores is None else predictions.scores.astype(np.float32)
     return cell_id, [fold_metrics(record, version) for version in (predictions, replace(predictions, scores=single))]
 

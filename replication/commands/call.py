@@ -14,12 +14,11 @@ from replication.commands.composing import Sweep, compose_sweep
 from replication.commands.explain import explain
 from replication.commands.grid import MAX_CELLS, check_cell_count, key_of
 from replication.errors import InputError
-from replication.experiment import anatomy
 from replication.experiment.cell import Cell, Choice
-from replication.experiment.given import given_choice
-from replication.experiment.live_code import LiveCode
-from replication.experiment.user_code import source_files
-from replication.experiment.workers import Launch, Workers, run_here
+from replication.experiment.methods.building import steps
+from replication.experiment.methods.objects import given_choice
+from replication.experiment.methods.user_code import local_modules, source_files
+from replication.experiment.running.workers import Launch, Workers, run_here
 
 # While the grid is composed, these files hold the places of objects.
 _STAND_INS = {"reducer": "none", "classifier": "majority"}
@@ -88,8 +87,7 @@ def launcher(config: DictConfig, cells: list[Cell], documents: int) -> Launch:
     # A method's file counts by its modules on disk, of which this process may hold an older version.
     if workers == 1 and not any(source_files(choice.settings) for choice in choices if not choice.is_given):
         return run_here
-    objects = [choice.estimator for choice in choices if choice.estimator is not None]
-    return Workers(workers, LiveCode(objects).modules).launch
+    return Workers(workers, local_modules()).launch
 
 
 def _named(group: str, given: Any) -> dict[str, str | Choice]:
@@ -104,8 +102,9 @@ def _named(group: str, given: Any) -> dict[str, str | Choice]:
     if not pairs:
         raise InputError(f"{group}s is empty.")
     named: dict[str, str | Choice] = {}
+    first = dict(reversed(pairs))
     for name, entry in pairs:
-        if name in named and named[name] != entry:
+        if name in named and not (entry is first[name] or (isinstance(entry, str) and entry == first[name])):
             raise InputError(f"Two {group}s are called {name}. Name them in a dict: {{'first': …, 'second': …}}.")
         if not name.strip() or (isinstance(entry, str) and not re.fullmatch(r"[\w./-]+", entry)):
             raise InputError(f"{group}s has {entry!r} under the name {name!r}. Give each {group} as one plain name.")
@@ -116,7 +115,7 @@ def _named(group: str, given: Any) -> dict[str, str | Choice]:
 def _default_name(entry: Any) -> str:
     if isinstance(entry, str | type):
         return getattr(entry, "__name__", str(entry))
-    return " + ".join(type(step).__name__ for step in anatomy.steps(entry))
+    return " + ".join(type(step).__name__ for step in steps(entry))
 
 
 def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Choice]:

@@ -9,7 +9,7 @@ from yaml import YAMLError
 
 from replication.errors import DISK_FULL, QUOTING, InputError
 
-_MAIN_KEYS = "experiment dataset tokens weighting reducer dim classifier protocol reading folds seed output"
+_MAIN_KEYS = "experiment task dataset tokens weighting reducer dim classifier protocol reading folds seed output"
 
 
 def explain(error: Exception) -> str | None:

@@ -20,7 +20,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from replication.commands.job_loader import JobLoader
 from replication.errors import InputError
-from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, Choice, KeyPath
+from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, KeyPath
 
 MAX_CELLS = 50_000
 _UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name", "dataset.id")
@@ -37,7 +37,7 @@ def key_of(override: str) -> str:
 def is_parameter(override: str) -> bool:
     """Whether it sets a key inside one of the groups, such as reducer.tol."""
     group, dot, _ = key_of(override).partition(".")
-    return bool(dot) and group in GROUPS
+    return bool(dot) and group in ALL_GROUPS
 
 
 def as_typed(overrides: Any) -> list[str]:
@@ -94,7 +94,7 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
             raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
     overridden = [key_of(text) for text in overrides if is_parameter(text) or key_of(text) == "decimals"]
     chosen: dict[str, Any] = {}
-    for group in GROUPS:
+    for group in ALL_GROUPS:
         if "_target_" not in config.get(group, {}):
             raise InputError(f"{group}/{choices.get(group)}.yaml has no _target_.")
         settings: Any = OmegaConf.to_container(config[group], resolve=True, throw_on_missing=True)

@@ -22,11 +22,11 @@ def main(arguments: list[str]) -> None:
 
     from replication.corpora.inspection import findings
     from replication.corpora.overview import what_was_read
-    from replication.experiment import methods
-    from replication.experiment.corpus_cache import read_corpus
+    from replication.experiment.methods.building import build
+    from replication.experiment.store.corpus_cache import read_corpus
     from replication.features.tokens import Tokenizer, is_encoder
 
     corpus = read_corpus(cell, Path())
     print(*corpus.notes, *what_was_read(corpus), "", sep="\n", flush=True)
-    tokens = methods.build(cell.tokens)
+    tokens = build(cell.tokens)
     print(*findings(corpus, Tokenizer() if is_encoder(tokens) else tokens, config.folds), sep="\n")

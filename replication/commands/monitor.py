@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from replication.experiment.cell import Cell
 from replication.experiment.evaluate import MEASURING
-from replication.experiment.run import Observer
-from replication.experiment.study import Study
+from replication.experiment.running.runner import Observer
+from replication.experiment.store.study import Study
 from replication.tracking.tracker import Tracker
 
 _POLL_SECONDS, _QUIET_SECONDS, _LOG_SECONDS = 0.5, 2, 30

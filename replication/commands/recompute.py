@@ -19,11 +19,11 @@ from replication.analysis.view import View
 from replication.commands.options import conditions, make_importable
 from replication.errors import InputError
 from replication.experiment.cell import FILE_READER, GROUPS, METHODS_VERSION, Cell, Choice, targets
-from replication.experiment.corpus_cache import saved_corpus
 from replication.experiment.plan import Planner
-from replication.experiment.requests import as_last_requested, moved
 from replication.experiment.shipped import CONF
-from replication.experiment.study import Study
+from replication.experiment.store.corpus_cache import saved_corpus
+from replication.experiment.store.requests import as_last_requested, moved
+from replication.experiment.store.study import Study
 
 
 @contextmanager

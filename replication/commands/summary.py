@@ -12,13 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from replication.analysis.view import View, by
-from replication.experiment import methods
 from replication.experiment.cell import Cell
-from replication.experiment.fitting import fit_transformer
-from replication.experiment.record import Record
+from replication.experiment.methods.fitting import fit_transformer
+from replication.experiment.methods.method import method_of
 from replication.experiment.representation import load_matrix
-from replication.experiment.run import Outcome
-from replication.experiment.study import Study
+from replication.experiment.running.runner import Outcome
+from replication.experiment.store.record import Record
+from replication.experiment.store.study import Study
 from replication.publish import Published
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
@@ -72,5 +72,5 @@ def print_warnings(records: list[Record], study: Study) -> None:
 def _threshold(cell: Cell, study: Study) -> float:
     data = load_matrix(cell, study.cache)
     counts = data.values[:, data.vocabulary(np.arange(len(data.labels.y)))]
-    weighting = fit_transformer(methods.build(cell.weighting, cell.seed), counts, data.labels.y).estimator
+    weighting = fit_transformer(method_of(cell.weighting), cell.seed, counts, data.labels.y).estimator
     return automatic_fuzzifier(critical_fuzzifiers(weighting.transform(counts), cell.dim))

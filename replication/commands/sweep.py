@@ -6,9 +6,9 @@ from replication.commands.monitor import Monitor
 from replication.commands.summary import failures_text, print_summary, print_warnings
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.run import run
-from replication.experiment.study import Study
-from replication.experiment.workers import Launch, run_here
+from replication.experiment.running.runner import run
+from replication.experiment.running.workers import Launch, run_here
+from replication.experiment.store.study import Study
 from replication.publish import publish
 from replication.tracking.connection import Destination
 from replication.tracking.tracker import Tracker

@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> None:
     )
     given = parser.parse_args(arguments)
     if given.drop_missing:
-        from replication.experiment.study import Study
+        from replication.experiment.store.study import Study
 
         print(f"Gave up on {_cells(Study.opened(given.study).drop_holes())} with no result.")
     uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> None:
 
 def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> str:
     """Returns the experiment's ID."""
-    from replication.experiment.study import Study
+    from replication.experiment.store.study import Study
     from replication.publish import publish
     from replication.tracking.connection import Destination
     from replication.tracking.tracker import Tracker

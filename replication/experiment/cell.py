@@ -11,12 +11,20 @@ from typing import Any, Self
 # Raise this when a change to our code changes results: cached work is then redone.
 METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
+ALL_GROUPS = (*GROUPS, "task")
+_OPTIONAL = ("published", "corrections")  # of a cell's JSON
 # Keys of a method's file that speak to us, not to its constructor. docs/your-method.md has the contract.
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_")
 FILE_READER = "replication.corpora.custom.load_custom"
 NAMING_KEYS = ("name", "id")  # of a dataset; they change no result
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose")
-_USUAL_CHOICES = {"tokens": "letters", "weighting": "count", "protocol": "paper", "reading": "default"}
+_USUAL_CHOICES = {
+    "tokens": "letters",
+    "weighting": "count",
+    "protocol": "paper",
+    "reading": "default",
+    "task": "classify",
+}
 
 Settings = dict[str, Any]
 KeyPath = tuple[str | int, ...]
@@ -123,6 +131,10 @@ class Choice:
         return replace(self, settings=self.settings | changes)
 
 
+# A cell of this task leaves it out of its ID, its name and its JSON, which so stay as earlier releases made them.
+CLASSIFY = Choice("classify", {"_target_": "replication.tasks.classify.Classify"})
+
+
 @dataclass(frozen=True)
 class Cell:
     dataset: Choice
@@ -140,14 +152,17 @@ class Cell:
     corpus: str = ""  # digest of the documents and labels
     methods_version: int = METHODS_VERSION
     published: Settings | None = None  # a score from a paper, to set beside the result
+    task: Choice = field(default_factory=lambda: CLASSIFY)
+    corrections: list[str] = field(default_factory=list)  # see corrections.py
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         names, settings, sources = stored["names"], stored["settings"], stored["sources"]
-        choices: Settings = {group: Choice(names[group], settings[group], sources.get(group)) for group in GROUPS}
+        choices: Settings = {g: Choice(names[g], settings[g], sources.get(g)) for g in ALL_GROUPS if g in names}
         plain = {key: settings[key] for key in ("dim", "seed", "decimals")}
         rest = {key: stored[key] for key in ("overridden", "only", "corpus", "methods_version")}
-        return cls(reading=names["reading"], published=stored.get("published"), **(choices | plain | rest))
+        rest |= {key: stored[key] for key in _OPTIONAL if key in stored}
+        return cls(reading=names["reading"], **(choices | plain | rest))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -158,12 +173,12 @@ class Cell:
             "corpus": self.corpus,
             "sources": self.sources,
             "methods_version": self.methods_version,
-            **({"published": self.published} if self.published else {}),
+            **{key: getattr(self, key) for key in _OPTIONAL if getattr(self, key)},
         }
 
     @property
     def choices(self) -> dict[str, Choice]:
-        return {group: getattr(self, group) for group in GROUPS}
+        return {group: getattr(self, group) for group in (GROUPS if self.task == CLASSIFY else ALL_GROUPS)}
 
     def with_choices(self, choices: dict[str, Any]) -> Self:
         return replace(self, **choices)
@@ -185,7 +200,7 @@ class Cell:
     def id(self) -> str:
         """A hash of what produces the result. The corpus counts by its content, not by its path."""
         settings = effective({**self.settings, "dataset": None})
-        return fingerprint(self.methods_version, self.corpus, self.names, settings, self.sources)
+        return fingerprint(self.methods_version, self.corpus, self.names, settings, self.sources, *self.corrections)
 
     @cached_property
     def slot(self) -> str:
@@ -201,7 +216,7 @@ class Cell:
         # MLflow's list shows only the first few words.
         reducer = f"{self.reducer.name} k={self.dim}" if self.dim else self.reducer.name
         parts = [reducer, self.classifier.name, self.dataset.name]
-        parts += [names[group] for group, usual in _USUAL_CHOICES.items() if names[group] != usual]
+        parts += [names[group] for group, usual in _USUAL_CHOICES.items() if names.get(group, usual) != usual]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]
         if self.seed:
             parts.append(f"seed {self.seed}")

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.diagnostics import counters
 from replication.experiment.plan import Planner
-from replication.experiment.reduction import collected_warnings, fit_reduction
+from replication.experiment.reduction import Reducer, collected_warnings
 
 _SHARES = (1 / 8, 1 / 4, 1 / 2)
 
@@ -36,11 +36,10 @@ def measure(cells: dict[str, Cell], planner: Planner) -> Iterator[Timing]:
             cell, rows = cells[cell_id], np.sort(shuffled[: round(share * len(shuffled))])
             if len(rows) and cell.dim <= data.largest_dim(rows):
                 with threadpool_limits(1), collected_warnings():
-                    fitted = fit_reduction(cell, data, rows, labels=True)
+                    fitted = Reducer(cell, data).fit(rows)
                 if index:
-                    yield Timing(
-                        cell_id, len(rows), cell.dim, fitted.seconds, counters(fitted.reducer).get("iterations")
-                    )
+                    rounds = counters(fitted.reducer.estimator).get("iterations")
+                    yield Timing(cell_id, len(rows), cell.dim, fitted.seconds, rounds)
 
 
 def _by_reducer(cells: dict[str, Cell]) -> list[list[str]]:

@@ -1,12 +1,12 @@
-"""What a fitted reducer can tell about itself."""
+"""What a record keeps of a fitted reducer: its counters, its heaviest terms and a map of its features."""
 
-from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from replication.experiment.anatomy import steps
+from replication.experiment.methods.building import steps
+from replication.experiment.store.record import DocumentMap
 from replication.reducers.fuzzy import FuzzySphericalKMeans
 from replication.reducers.spherical import memberships, unit_rows
 from replication.reducers.validity import count_stuck, fuzzy_silhouette, partition_coefficient, xie_beni
@@ -19,6 +19,7 @@ _ATTRIBUTES = {
     "converged": "converged_",
 }
 _TOP_COMPONENTS, _TOP_TERMS = 10, 8
+MOST_DOCUMENTS = _MOST_MAPPED_FEATURES = 1000
 
 
 def counters(reducer: Any) -> dict[str, float]:
@@ -27,10 +28,9 @@ def counters(reducer: Any) -> dict[str, float]:
     return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
 
 
-def describe_fit(reducer: Any, training_rows: Callable[[], Any]) -> dict[str, float]:
+def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
     about = counters(reducer)
     if isinstance(reducer, FuzzySphericalKMeans):
-        weights = training_rows()
         u = memberships(unit_rows(weights), reducer.components_, reducer.fuzzifier_)
         about["partition_coefficient"] = partition_coefficient(u)
         about["stuck_prototypes"] = count_stuck(u, reducer.fuzzifier_)
@@ -67,3 +67,20 @@ def _heaviest(weights: np.ndarray) -> np.ndarray:
     least = np.partition(weights, -min(_TOP_TERMS, len(weights)))[-_TOP_TERMS:].min()
     heavy = np.flatnonzero(weights >= least)
     return heavy[np.argsort(-weights[heavy], kind="stable")[:_TOP_TERMS]]
+
+
+def document_map(features: Any, y: np.ndarray, rows: np.ndarray) -> DocumentMap | None:
+    if not isinstance(features, np.ndarray) or features.shape[1] > _MOST_MAPPED_FEATURES:
+        return None
+    rows = np.random.RandomState(0).permutation(rows)[:MOST_DOCUMENTS]
+    shown = features[rows]
+    if shown.shape[1] > 2:  # by their directions, or a few long rows would squeeze the rest into a dot
+        shown = shown / np.maximum(np.linalg.norm(shown, axis=1, keepdims=True), np.finfo(float).tiny)
+    centred = shown - shown.mean(axis=0)
+    if not 0 < (largest := np.abs(centred).max()) < np.inf:
+        return None
+    centred = np.column_stack([centred / largest, np.zeros(len(rows))])  # one feature gets a second axis
+    variances, axes = np.linalg.eigh(centred.T @ centred)
+    positions = centred @ axes[:, [-1, -2]]
+    scaled = (positions / np.abs(positions).max()).astype(np.float16)
+    return DocumentMap(y[rows], scaled, np.maximum(variances[[-1, -2]], 0) / variances.sum())

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from replication.errors import InputError, first_line
 from replication.experiment.cell import Choice, Settings, effective, fingerprint
-from replication.experiment.user_code import source_digest
+from replication.experiment.methods.user_code import source_digest
 from replication.features import sentences
 
 # The commit of all-MiniLM-L6-v2 that the shipped results used. A cell that records no commit used this one.

@@ -7,14 +7,9 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
+from replication.tasks.task import Split
 
 VALIDATION, TEST = "validation", "test"
-
-
-@dataclass
-class Split:
-    train: np.ndarray
-    held_out: dict[str, np.ndarray]  # rows, by the name of their fold
 
 
 @dataclass

@@ -12,11 +12,17 @@ from scipy import sparse
 from replication.corpora.corpus import MARKS, Corpus, Labels
 from replication.corpora.formats.matrix import checked
 from replication.errors import InputError, cause_of
-from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
-from replication.experiment.corpus_cache import matrix_arrays, read_corpus, save_corpus, saved_corpus, stored_matrix
 from replication.experiment.embeddings import cached_rows
-from replication.experiment.record import CorpusFacts
+from replication.experiment.methods.building import build
+from replication.experiment.store.corpus_cache import (
+    matrix_arrays,
+    read_corpus,
+    save_corpus,
+    saved_corpus,
+    stored_matrix,
+)
+from replication.experiment.store.record import CorpusFacts
 from replication.features.rows import first_equal, row_contents
 from replication.features.tokens import count_terms, frequent_terms, is_encoder
 from replication.io import storage
@@ -26,7 +32,7 @@ from replication.io import storage
 class Representation:
     labels: Labels
     facts: CorpusFacts
-    twins: np.ndarray  # equal for documents that are the same in this form; -1 for empty ones
+    first_copy: np.ndarray  # for each document, the first that equals it in this form; -1 for an empty one
 
     def largest_dim(self, rows: np.ndarray) -> int:
         """The most dimensions that a reduction fitted on these rows can have."""
@@ -94,8 +100,8 @@ def _load_texts(cell: Cell, cache: Path, corpus: Corpus | None) -> Texts:
         saved = corpus or _unchanged_corpus(cell, cache)
         save_corpus(cache, saved)
     assert isinstance(saved.documents, list)
-    twins = first_equal((text.encode() for text in saved.documents), empty=-1)
-    return Texts(saved.labels, _facts(saved, twins), twins, saved.documents)
+    first_copy = first_equal((text.encode() for text in saved.documents), empty=-1)
+    return Texts(saved.labels, _facts(saved, first_copy), first_copy, saved.documents)
 
 
 def _unchanged_corpus(cell: Cell, cache: Path) -> Corpus:
@@ -109,7 +115,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     terms, min_documents = None, 1
     if not isinstance(corpus.documents, list):
         matrix = corpus.documents
-    elif is_encoder(tokens := methods.build(cell.tokens)):
+    elif is_encoder(tokens := build(cell.tokens)):
         encode = partial(_encoded, encoder=tokens, name=f"tokens={cell.tokens.name}")
         if cell.tokens.is_pretrained:
             rows = cached_rows(cell.tokens, corpus.documents, lambda texts: encode(texts).toarray())
@@ -119,14 +125,14 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     else:
         matrix, terms = _counted(corpus.documents, tokens)
         min_documents = getattr(tokens, "min_documents", 1)
-    twins = first_equal(row_contents(matrix), empty=-1)
+    first_copy = first_equal(row_contents(matrix), empty=-1)
     meta = {
         "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
         "min_documents": min_documents,
         "classes": corpus.classes,
-        "about": asdict(_facts(corpus, twins)),
+        "about": asdict(_facts(corpus, first_copy)),
     }
-    marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": twins}
+    marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": first_copy}
     return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
 
 
@@ -151,10 +157,10 @@ def _encoded(texts: list[str], encoder: Any, name: str) -> sparse.csr_array:
     return matrix
 
 
-def _facts(corpus: Corpus, twins: np.ndarray) -> CorpusFacts:
+def _facts(corpus: Corpus, first_copy: np.ndarray) -> CorpusFacts:
     return CorpusFacts(
         documents=len(corpus.y),
-        empty_documents=int(np.count_nonzero(twins < 0)),
+        empty_documents=int(np.count_nonzero(first_copy < 0)),
         classes=corpus.classes,
         class_sizes=np.bincount(corpus.y, minlength=len(corpus.classes)).tolist(),
         credit=corpus.credit,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from replication.experiment.cell import Settings
+from replication.experiment.cell import Choice, Settings
 
 _PACKAGE = Path(__file__).parents[1]
 # The build copies conf/ into the wheel; a checkout has it at the top.
@@ -26,3 +26,7 @@ def shipped_settings(group: str) -> dict[str, Settings]:
         return inherited | own
 
     return {name: merged(name) for name in files}
+
+
+def shipped_choice(group: str, name: str) -> Choice:
+    return Choice(name, shipped_settings(group)[name])

@@ -10,18 +10,21 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from replication.experiment import anatomy, methods, provenance
 from replication.experiment.cell import Cell, Choice
-from replication.experiment.fitting import fit_classifier
+from replication.experiment.methods.building import build, parts
+from replication.experiment.methods.fitting import fit_classifier
+from replication.experiment.methods.method import method_of
 from replication.experiment.plan import Planner
-from replication.experiment.record import FORMAT_VERSION
-from replication.experiment.reduction import fit_reduction, needs_dense, sliced_width, widened
+from replication.experiment.reduction import Reducer, sliced_width
 from replication.experiment.representation import Matrix
-from replication.experiment.study import Study
+from replication.experiment.store import provenance
+from replication.experiment.store.record import FORMAT_VERSION
+from replication.experiment.store.study import Study
 from replication.export.feature_files import WRITERS, Features
 from replication.export.mlflow_model import save_model
-from replication.features.pipeline import DocumentClassifier, reduce
+from replication.features.pipeline import DocumentClassifier, as_features, finish
 from replication.features.tokens import is_encoder
+from replication.tasks.classify import train_classifier
 
 _WHOLE_CORPUS = Choice("whole", {"_target_": "replication.experiment.protocols.WholeCorpus"})
 
@@ -39,7 +42,7 @@ def export(
             tell("The corpus or a method's code has changed since the study ran. The model is fitted on today's.")
         with threadpool_limits(1):
             model, features = _fit(cell, planner)
-        if kept := [part.anchors_.shape[0] for part in anatomy.parts(model.reducer) if hasattr(part, "anchors_")]:
+        if kept := [part.anchors_.shape[0] for part in parts(model.reducer) if hasattr(part, "anchors_")]:
             tell(
                 f"This model holds the terms and weights of {kept[0]:,} training documents. Share it as you would them."
             )
@@ -61,17 +64,21 @@ def export(
 def _fit(cell: Cell, planner: Planner) -> tuple[DocumentClassifier, Features]:
     data, corpus = planner.representation(cell), planner.corpus(cell)
     labels, rows = data.labels, np.arange(len(data.labels.y))
-    fitted = fit_reduction(widened(cell, data.largest_dim(rows)), data, rows, labels=True)
+    reducer = Reducer(cell, data).widest(rows)
+    fitted = reducer.fit(rows)
     tokens, vocabulary = None, fitted.columns
     if isinstance(data, Matrix) and isinstance(corpus.documents, list):
-        tokens = methods.build(cell.tokens)
+        tokens = build(cell.tokens)
         if not is_encoder(tokens):
             vocabulary = np.array(data.terms, dtype=object)[fitted.columns]
-    output = {"dense": needs_dense(cell, data), "width": sliced_width(cell), "decimals": cell.decimals}
-    model = DocumentClassifier(tokens, vocabulary, fitted.weighting, fitted.reducer, output)
-    features, names = reduce(model, fitted.reducer_input(data, rows)), np.array(labels.classes)
-    classifier, classes = fit_classifier(cell.classifier, cell.seed, features, labels.y, labels.groups)
-    model.classifier, model.labels = classifier.estimator, names[classes]
+    output = {"dense": reducer.is_dense, "width": sliced_width(cell), "decimals": cell.decimals}
+    model = DocumentClassifier(tokens, vocabulary, fitted.weighting, fitted.reducer.estimator, output)
+    features = as_features(fitted.reducer.output(fitted.training_input), reducer.is_dense)
+    features, names = finish(features, sliced_width(cell), cell.decimals), np.array(labels.classes)
+    model.classifier, classes = train_classifier(
+        features, labels, rows, lambda *data: fit_classifier(method_of(cell.classifier), cell.seed, *data).estimator
+    )
+    model.labels = names[classes]
     model.layout_ = asdict(corpus.layout)
     if not isinstance(corpus.documents, list):
         model.width_ = corpus.documents.shape[1]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 import replication
-from replication.experiment.user_code import OURS, imports_of, modules_along
+from replication.experiment.methods.user_code import OURS, imports_of, modules_along
 
 _ALWAYS = ("mlflow", "skops.io", "replication.features.serving")
 

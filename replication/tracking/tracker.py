@@ -20,10 +20,11 @@ import yaml
 from replication.analysis.folds import is_scored
 from replication.analysis.metrics import COUNTS, fold_metrics
 from replication.errors import first_line
-from replication.experiment.record import Predictions, Record
-from replication.experiment.study import Study
+from replication.experiment.store.record import Record
+from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.secrets import redacted
+from replication.tasks.classify import Predictions
 from replication.tracking.connection import STUDY_TAG, Destination, connect, http_status, pages, study_filter
 from replication.tracking.library import import_mlflow
 

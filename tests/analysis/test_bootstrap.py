@@ -22,9 +22,9 @@ from replication.analysis.resampling import Resamples
 from replication.analysis.statistics import WIDENING
 from replication.analysis.view import View
 from replication.errors import InputError
-from replication.experiment.record import Predictions
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 from replication.io.spreadsheet import to_csv
+from replication.tasks.classify import Predictions
 from tests.helpers import documents, findings, page, write_csv
 
 

@@ -16,8 +16,8 @@ from replication.analysis.benchmark import with_benchmark
 from replication.analysis.collect import open_tables
 from replication.commands.composing import compose_sweep
 from replication.experiment import shipped
-from replication.experiment.run import run as run_cells
-from replication.experiment.study import Study
+from replication.experiment.running.runner import run as run_cells
+from replication.experiment.store.study import Study
 from tests.helpers import documents, findings, write_csv
 from tests.made_up import on_corpora
 

@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from replication import load_predictions, load_results, load_tables
 from replication.analysis.metrics import HeldOut, measure
-from replication.experiment.record import Predictions
+from replication.tasks.classify import Predictions
 from tests.helpers import documents, findings, write_csv
 
 

@@ -18,8 +18,8 @@ from replication.commands.monitor import Monitor
 from replication.commands.ui import free_port
 from replication.errors import InputError
 from replication.experiment.plan import Planner
-from replication.experiment.run import run
-from replication.experiment.study import Study
+from replication.experiment.running.runner import run
+from replication.experiment.store.study import Study
 from replication.publish import Published
 from tests.helpers import documents, with_usual, write_csv
 

@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 from replication import compare, load_predictions, load_results, load_tables
 from replication.corpora.custom import load_custom
 from replication.errors import InputError
-from replication.experiment.document_map import document_map
+from replication.experiment.diagnostics import document_map
 from replication.io.spreadsheet import guard
 from tests.helpers import FIXTURES, documents, findings, write_csv
 

@@ -14,8 +14,8 @@ import requests
 
 from replication import load_results
 from replication.commands.composing import compose_sweep
-from replication.experiment.run import run
-from replication.experiment.study import Study
+from replication.experiment.running.runner import run
+from replication.experiment.store.study import Study
 from replication.io.spreadsheet import to_csv
 from tests.helpers import documents, each_cell_once, finish, mlflow_runs, start, write_csv
 

@@ -20,13 +20,12 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from replication import load_predictions, load_tables
 from replication.analysis.metrics import HeldOut, fold_metrics, measure
 from replication.errors import InputError
-from replication.experiment import methods
-from replication.experiment.batches import divide
-from replication.experiment.evaluate import evaluate
-from replication.experiment.record import Predictions
-from replication.experiment.reduction import reduced_features
+from replication.experiment.methods.building import build
+from replication.experiment.reduction import Reducer
+from replication.experiment.running.batches import divide
 from replication.experiment.shipped import CONF
-from tests.helpers import documents, with_usual, write_csv
+from replication.tasks.classify import Predictions
+from tests.helpers import documents, evaluate, with_usual, write_csv
 
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
@@ -84,20 +83,20 @@ def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
 def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan):
     overrides = (f"reducer={reducer}", "dim=3", "weighting=tfidf", "tokens.min_documents=2")
     cell, data, cache = plan(*overrides)
-    train = methods.build(cell.protocol).splits(data.labels, 0)[0].train
+    train = build(cell.protocol).splits(data.labels, 0)[0].train
     write_csv(
         "other.csv", [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())]
     )
     other_cell, other_data, _ = plan(*overrides, path="other.csv")
     assert "zebra" in other_data.terms
     (before, fit), (after, other_fit) = (
-        reduced_features(c, d, train, cache) for c, d in ((cell, data), (other_cell, other_data))
+        Reducer(c, d).features(train, cache) for c, d in ((cell, data), (other_cell, other_data))
     )
     np.testing.assert_array_equal(before[train], after[train])
     assert fit.top_terms == other_fit.top_terms
     assert fit.fit["terms"] == other_fit.fit["terms"]
     if reducer != "chi2":  # the same change does show when the whole corpus is reduced
-        whole = [reduced_features(c, d, None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))]
+        whole = [Reducer(c, d).features(None, cache)[0][train] for c, d in ((cell, data), (other_cell, other_data))]
         assert not np.allclose(*whole)
 
 
@@ -134,7 +133,7 @@ def test_groups_stay_in_one_fold_and_straddling_duplicates_are_counted(plan):
 
 def test_holdout_keeps_the_official_test_set(plan):
     cell, data, _ = plan("protocol=holdout")
-    [split] = methods.build(cell.protocol).splits(replace(data.labels, official_test=np.arange(60) >= 40), 0)
+    [split] = build(cell.protocol).splits(replace(data.labels, official_test=np.arange(60) >= 40), 0)
     assert split.held_out["test"].tolist() == list(range(40, 60))
     assert len(split.train) == 36
     assert sorted([*split.train, *split.held_out["validation"]]) == list(range(40))

@@ -14,8 +14,9 @@ from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 
 from replication import ExactSVD, compare, load_predictions, load_tables
 from replication.classifiers.bayes import NaiveBayes
-from replication.experiment.fitting import fit_classifier, fit_transformer
-from replication.experiment.given import given_choice
+from replication.experiment.methods.fitting import fit_classifier, fit_transformer
+from replication.experiment.methods.method import method_of
+from replication.experiment.methods.objects import given_choice
 from replication.tracking.library import import_mlflow
 from tests.helpers import documents
 
@@ -56,7 +57,9 @@ def test_tuned_logistic_is_a_plain_nested_search_and_its_choices_are_shown(fill)
 def test_the_standardiser_is_fitted_inside_each_inner_fold():
     SEEN.clear()
     choice = given_choice("classifier", "spy", GridSearchCV(Spy(), {"level": [0]}, cv=3))
-    fit_classifier(choice.with_settings(_standardize_=True), 0, np.arange(30.0)[:, None] ** 2, np.arange(30) % 2)
+    fit_classifier(
+        method_of(choice.with_settings(_standardize_=True)), 0, np.arange(30.0)[:, None] ** 2, np.arange(30) % 2
+    )
     assert [len(X) for X in SEEN] == [20, 20, 20, 30]
     np.testing.assert_allclose([(X.mean(), X.std()) for X in SEEN], [(0, 1)] * 4, atol=1e-12)
 
@@ -104,7 +107,7 @@ def test_a_tuned_model_exports(command):
 )
 def test_a_method_that_refuses_sparse_input_gets_it_dense(transformer):
     X = sparse.random_array((20, 6), density=0.5, rng=0, format="csr")
-    found = fit_transformer(transformer, X, None).estimator.transform(X)
+    found = fit_transformer(method_of(given_choice("reducer", "it", transformer)), 0, X, None).estimator.transform(X)
     np.testing.assert_allclose(found, transformer.fit(X.toarray()).transform(X.toarray()), atol=1e-12)
 
 

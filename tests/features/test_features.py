@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from replication.experiment import methods
+from replication.experiment.methods.building import build
 from replication.features.scaling import Standardizer
 from replication.features.tm import TmTokenizer
 from replication.features.tokens import Tokenizer, count_terms
@@ -24,7 +24,7 @@ FIRST_ROW = {
 
 @pytest.mark.parametrize("name", FIRST_ROW)
 def test_weights_by_hand(name, plan):
-    weighting = methods.build(plan(f"weighting={name}")[0].weighting)
+    weighting = build(plan(f"weighting={name}")[0].weighting)
     weights = weighting.fit(sparse.csr_array(COUNTS)).transform(sparse.csr_array(COUNTS)).toarray()
     np.testing.assert_allclose(weights[0], FIRST_ROW[name])
     assert not weights[3].any()
@@ -46,7 +46,7 @@ def test_tokens(tokenizer, text, tokens):
 
 def test_sklearn_tokens_are_scikit_learns(plan):
     texts = ["It's 10/10, a naïve_b film<br />the END ½½", "東京 x2 the the"]
-    counts, terms = count_terms(texts, methods.build(plan("tokens=sklearn")[0].tokens))
+    counts, terms = count_terms(texts, build(plan("tokens=sklearn")[0].tokens))
     expected = CountVectorizer().fit(texts)
     assert terms == expected.get_feature_names_out().tolist()
     np.testing.assert_array_equal(counts.toarray(), expected.transform(texts).toarray())
@@ -54,11 +54,11 @@ def test_sklearn_tokens_are_scikit_learns(plan):
 
 def test_character_grams_are_scikit_learns_and_words_keep_stop_words(plan):
     texts = ["Not  a NAÏVE film,\treally", "東京大学 is big"]
-    counts, terms = count_terms(texts, methods.build(plan("tokens=characters")[0].tokens))
+    counts, terms = count_terms(texts, build(plan("tokens=characters")[0].tokens))
     expected = CountVectorizer(analyzer="char_wb", ngram_range=(2, 4)).fit(texts)
     assert terms == expected.get_feature_names_out().tolist()
     np.testing.assert_array_equal(counts.toarray(), expected.transform(texts).toarray())
-    assert methods.build(plan("tokens=words")[0].tokens)("It is NOT good") == ["it", "is", "not", "good"]
+    assert build(plan("tokens=words")[0].tokens)("It is NOT good") == ["it", "is", "not", "good"]
 
 
 def test_standardising_saves_nearly_uniform_columns_and_keeps_sparse_ratios():

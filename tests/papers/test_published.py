@@ -10,9 +10,9 @@ from replication.commands.composing import compose_sweep
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
 from replication.experiment.protocols import Holdout
-from replication.experiment.run import run
+from replication.experiment.running.runner import run
 from replication.experiment.shipped import CONF
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 from tests.helpers import documents, findings
 
 FILE = """# @package _global_

@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from replication import FuzzyNeighbourEmbedding
-from replication.experiment.reduction import reduced_features
+from replication.experiment.reduction import Reducer
 from replication.reducers import agreement
 from replication.tracking.library import import_mlflow
 from tests.helpers import documents, write_csv
@@ -96,7 +96,19 @@ def test_documents_that_share_nothing_and_empty_ones():
 
 
 def test_every_dim_of_a_small_corpus_carries_something():
-    assert np.linalg.matrix_rank(FuzzyNeighbourEmbedding(30).fit_transform(weights(30, 200))) == 30
+    features = FuzzyNeighbourEmbedding(30).fit_transform(weights(30, 200))
+    assert np.linalg.matrix_rank(features - features.mean(axis=0)) == 29  # all that 30 centred documents have
+    assert not features[:, -1].any()
+
+
+@pytest.mark.parametrize(
+    ("n", "m", "neighbours"), [(200, 384, 50), (320, 384, 50), (410, 768, 400)], ids=["200", "320", "by Lanczos"]
+)
+def test_no_feature_is_constant_on_few_dense_rows_but_not_on_new_ones(n, m, neighbours):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n + 100, m)) + rng.normal(size=(8, m))[rng.integers(8, size=n + 100)]
+    model = FuzzyNeighbourEmbedding(100, n_neighbors=neighbours).fit(X[:n])
+    assert (model.transform(X[n:]).std(axis=0) < 10 * model.transform(X[:n]).std(axis=0)).all()
 
 
 def test_nothing_held_out_reaches_the_fit(plan):
@@ -104,7 +116,7 @@ def test_nothing_held_out_reaches_the_fit(plan):
     found = []
     for name, held_out in (("a.csv", rows[40:]), ("b.csv", [rows[40], *documents(19, seed=9)])):
         cell, data, cache = plan("reducer=fuzzy_neighbours", "dim=5", path=write_csv(name, rows[:40] + held_out))
-        found.append(reduced_features(cell, data, train, cache)[0])
+        found.append(Reducer(cell, data).features(train, cache)[0])
     np.testing.assert_array_equal(found[0][:41], found[1][:41])
     assert not np.allclose(found[0][41:], found[1][41:])
 

@@ -11,7 +11,7 @@ import pytest
 
 from replication import compare, load_results
 from replication.errors import InputError
-from replication.experiment.study import Study
+from replication.experiment.store.study import Study
 from replication.tracking.library import mlflow_settings
 from tests.helpers import documents, each_cell_once, mlflow_client, mlflow_runs
 

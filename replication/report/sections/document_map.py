@@ -6,7 +6,7 @@ import pandas as pd
 
 from replication.analysis.maps import best_maps
 from replication.analysis.view import View, by
-from replication.experiment.document_map import MOST_DOCUMENTS
+from replication.experiment.diagnostics import MOST_DOCUMENTS
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
 from replication.report.styles import MOST_PICKED, class_styles

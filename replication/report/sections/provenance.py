@@ -5,7 +5,7 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.results import Environment
 from replication.analysis.view import View, by
-from replication.experiment.record import CorpusFacts
+from replication.experiment.store.record import CorpusFacts
 from replication.report.document import Block, Code, Section, Table
 
 _MOST_CLASSES, _MOST_NAMED = 8, 20

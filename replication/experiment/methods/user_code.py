@@ -7,25 +7,28 @@ import sysconfig
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
+from types import ModuleType
 
 from replication.experiment.cell import Settings, targets
 
 OURS = ("replication", "fuzzylash")
-# These count by the methods version, and their releases are named in each record.
+# Their source is not hashed: METHODS_VERSION stands for it, and each record names their releases.
 STACK = {*OURS, "sklearn", "xgboost", "skfuzzy", "umap", "hydra", "numpy", "scipy", *sys.stdlib_module_names}
-_INSTALLED = ("site-packages", "dist-packages")
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
-def is_loose(module: str) -> bool:
-    """Whether an imported module is the user's own: a notebook, a script, or any file that is not installed."""
-    if module != "__main__" and module.partition(".")[0] in STACK:
-        return False
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return module == "__main__" or file is None or not any(part in _INSTALLED for part in Path(file).parts)
+def local_modules() -> list[str]:
+    """The imported modules that are the user's own: Python files outside every installed package."""
+    files = {name: str(vars(own).get("__file__")) for name, own in list(sys.modules.items()) if type(own) is ModuleType}
+    return [
+        name
+        for name, file in files.items()
+        if file.endswith(".py") and name.partition(".")[0] not in STACK and not _INSTALLED & set(Path(file).parts)
+    ]
 
 
 def source_files(settings: Settings) -> dict[str, Path]:
-    """By module: the files of the targets, and all that they import from their package or from loose code."""
+    """By module: the targets' files, and what they import from their own package or from uninstalled files."""
     pending = list(targets(settings))
     own_packages = {target.partition(".")[0] for target in pending}
     installed = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")]

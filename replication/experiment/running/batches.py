@@ -6,13 +6,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from replication.errors import DISK_FULL, cause_of
-from replication.experiment import methods
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.evaluate import evaluate
-from replication.experiment.lifeline import end_with_parent
+from replication.experiment.methods.building import extend_import_path
 from replication.experiment.reduction import SharedFits, fit_key, widened
 from replication.experiment.representation import Representation, load_representation, representation_key
-from replication.experiment.study import Study
+from replication.experiment.running.lifeline import end_with_parent
+from replication.experiment.store.study import Study
 from replication.io import storage
 
 
@@ -41,7 +41,7 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
     """Write a record or a failure for each cell. Only a full disk ends the batch early."""
     if os.getppid() == sweep_pid:
         end_with_parent(sweep_pid)
-    methods.search_also(search_path)
+    extend_import_path(search_path)
     study = Study(folder)
     loaded: dict[str, Representation] = {}
     fits: dict[str, SharedFits] = {}  # of one family, whose cells come in a row
@@ -54,9 +54,9 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
                     loaded = {key: load_representation(cell, study.cache)}
                 if (family := _family(cell)) not in fits:
                     fits = {family: {}}
-                record, predictions = evaluate(cell, loaded[key], study.cache, fits[family])
+                record, outputs = evaluate(cell, loaded[key], study.cache, fits[family])
                 record.provenance.command = command
-                study.write(record, predictions)
+                study.write(record, outputs)
             except Exception as error:
                 if isinstance(error, OSError) and error.errno in DISK_FULL:
                     raise

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from replication.errors import RESUME, InputError, cause_of
-from replication.experiment.batches import divide, run_batch
 from replication.experiment.cell import Cell
 from replication.experiment.plan import Planner
-from replication.experiment.record import Record
-from replication.experiment.study import Hole, Study
-from replication.experiment.workers import Job, Launch, run_here
+from replication.experiment.running.batches import divide, run_batch
+from replication.experiment.running.workers import Job, Launch, run_here
+from replication.experiment.store.record import Record
+from replication.experiment.store.study import Hole, Study
 
 
 @dataclass

@@ -8,7 +8,7 @@ from dataclasses import replace
 from hydra.utils import get_object
 
 from replication.experiment.cell import Cell
-from replication.experiment.given import reducer_choice
+from replication.experiment.methods.objects import given_at_dim
 
 
 def with_settled_dim(cell: Cell) -> Cell:
@@ -33,7 +33,7 @@ def can_shrink(cell: Cell) -> bool:
 
 def at_dim(cell: Cell, dim: int) -> Cell:
     if cell.reducer.is_given:
-        reducer, dim = reducer_choice(cell.reducer, dim)
+        reducer, dim = given_at_dim(cell.reducer, dim)
         return replace(cell, reducer=reducer, dim=dim)
     settings = deepcopy(cell.reducer.settings)
     for *parents, last in cell.reducer.dim_at or []:

@@ -1,4 +1,4 @@
-"""What a cell leaves: a record and its predictions, as typed forms of the stored JSON and arrays."""
+"""The record of a cell that has run, as a typed form of the stored JSON."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -8,8 +8,7 @@ import numpy as np
 
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.document_map import DocumentMap
-from replication.experiment.provenance import Provenance
+from replication.experiment.store.provenance import Provenance
 
 FORMAT_VERSION = 1
 
@@ -39,32 +38,17 @@ class Totals:
 
 
 @dataclass
-class Predictions:
-    """An entry per held-out document. Classes and folds are indices into the record's lists of them."""
+class DocumentMap:
+    """A sample of the documents on the first two principal axes of their features."""
 
-    row: np.ndarray
-    fold: np.ndarray
-    truth: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray | None = None  # probabilities (documents, classes)
-    decisions: np.ndarray | None = None  # in their place, the values of decision_function
-    group: np.ndarray | None = None  # if the corpus has groups
-
-    @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
-        arrays = [part.arrays() for part in parts]
-        return cls(**{name: np.concatenate([own[name] for own in arrays]) for name in arrays[0]})
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: array for name, array in vars(self).items() if array is not None}
-
-    def take(self, entries: np.ndarray) -> Self:
-        return type(self)(**{name: array[entries] for name, array in self.arrays().items()})
+    truth: np.ndarray  # each document's class
+    positions: np.ndarray  # (documents, 2), scaled to lie between −1 and 1
+    variance: np.ndarray  # each axis's share of the features' variance
 
 
 @dataclass
 class Record:
-    """One cell's outcome, without the predictions, which are large and are read when needed."""
+    """One cell's outcome, without the task's outputs, which are large and are read when needed."""
 
     cell: Cell
     corpus: CorpusFacts
@@ -75,7 +59,7 @@ class Record:
     warnings: dict[str, str] = field(default_factory=dict)  # the first message of each kind
     top_terms: list[list[str]] = field(default_factory=list)
     tuned: dict[str, dict[str, Any]] = field(default_factory=dict)  # per fold, the parameters that searches chose
-    uses_labels: bool | None = None  # whether the features depend on labels; None if that is not known
+    uses_labels: bool | None = None  # False if the reducer got no labels; None if it got them and may have used them
     seconds: float = 0.0  # from its start to its end, by the clock; 0 if that is not known
     slot: str = ""  # the request that it answered
     map: DocumentMap | None = None  # stored with the arrays, and so absent from a record that was read

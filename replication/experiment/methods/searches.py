@@ -9,11 +9,18 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from replication.experiment.anatomy import grid_parameter, steps
+from replication.experiment.methods.building import steps
 from replication.features.scaling import Standardizer
 
 _STEP = "after_standardizing"
 _PREFIX = f"{_STEP}__"
+
+
+def grid_parameter(estimator: Any) -> str | None:
+    """The name of the parameter that holds a search's candidates; None for an estimator that is no search."""
+    if not hasattr(estimator, "estimator"):
+        return None
+    return next((name for name in ("param_grid", "param_distributions") if hasattr(estimator, name)), None)
 
 
 def with_standardizer(classifier: Any) -> Any:
@@ -36,7 +43,7 @@ def with_inner_folds(estimator: Any) -> list[Any]:
 
 @contextmanager
 def grouped_inner_folds(estimator: Any, y: np.ndarray | None, groups: np.ndarray | None) -> Iterator[None]:
-    """While it lasts, the estimator's own cross-validation keeps each group in one fold."""
+    """Inside this block, the estimator's own cross-validation keeps each group in one fold."""
     original = [] if groups is None else [(step, step.cv) for step in with_inner_folds(estimator)]
     try:
         for step, cv in original:
@@ -67,19 +74,19 @@ def chosen_parameters(fitted: Any) -> dict[str, Any]:
     return chosen
 
 
-def is_judged_by_classifier(reducer: Any) -> bool:
-    """Whether it is a search over a pipeline whose last step is there only to score the others."""
+def ends_in_scorer(reducer: Any) -> bool:
+    """Whether it is a search over a pipeline whose last step is a classifier that only scores the candidates."""
     if not grid_parameter(reducer):
         return False
     *reducing, last = steps(reducer.estimator)
     return bool(reducing) and hasattr(last, "predict") and not hasattr(last, "transform")
 
 
-def winner(fitted: Any, as_reducer: bool) -> Any:
-    """The fitted estimator, with each search replaced by the best that it found."""
+def best(fitted: Any, as_reducer: bool) -> Any:
+    """The fitted estimator, with each search replaced by the best candidate that it found."""
     if isinstance(fitted, Pipeline):
-        fitted.steps = [(name, winner(step, as_reducer)) for name, step in fitted.steps]
+        fitted.steps = [(name, best(step, as_reducer)) for name, step in fitted.steps]
     elif grid_parameter(fitted):
-        best = fitted.best_estimator_
-        return best[:-1] if as_reducer and is_judged_by_classifier(fitted) else best
+        found = fitted.best_estimator_
+        return found[:-1] if as_reducer and ends_in_scorer(fitted) else found
     return fitted

@@ -13,10 +13,11 @@ from typing import Self
 from replication.corpora.corpus import Originals
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.document_map import DocumentMap
-from replication.experiment.record import Predictions, Record, check_format
-from replication.experiment.requests import add_requests, named, read_requests, withdraw_request
+from replication.experiment.store.record import DocumentMap, Record, check_format
+from replication.experiment.store.requests import add_requests, named, read_requests, withdraw_request
 from replication.io import storage
+from replication.tasks.classify import Predictions
+from replication.tasks.task import Outputs
 
 _ABANDONED_AFTER_SECONDS = 3600
 _MAP = "map_"  # the start of its arrays' names
@@ -92,15 +93,18 @@ class Study:
         record = Record.from_json(bundle[0])
         return record if record.cell.id == cell_id else None
 
+    def outputs(self, cell_id: str) -> Outputs:
+        return {name: own for name, own in self._arrays(cell_id).items() if not name.startswith(_MAP)}
+
     def predictions(self, cell_id: str) -> Predictions:
-        return Predictions(**{name: own for name, own in self._arrays(cell_id).items() if not name.startswith(_MAP)})
+        return Predictions(**self.outputs(cell_id))
 
     def map(self, cell_id: str) -> DocumentMap | None:
         arrays = {name.removeprefix(_MAP): own for name, own in self._arrays(cell_id).items() if name.startswith(_MAP)}
         return DocumentMap(**arrays) if arrays else None
 
-    def write(self, record: Record, predictions: Predictions) -> None:
-        arrays = predictions.arrays()
+    def write(self, record: Record, outputs: Outputs) -> None:
+        arrays = dict(outputs)
         if record.map:
             arrays |= {_MAP + name: array for name, array in vars(record.map).items()}
         storage.write_bundle(self._record_path(record.cell.id), (record.to_json(), arrays), compress=True)

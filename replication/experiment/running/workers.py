@@ -16,7 +16,7 @@ import joblib
 from joblib.externals import loky
 from joblib.parallel import LokyBackend
 
-from replication.experiment.lifeline import ONE_THREAD, start_worker
+from replication.experiment.running.lifeline import ONE_THREAD, start_worker
 
 Result = TypeVar("Result")
 Job = Callable[[], None]

@@ -8,14 +8,14 @@ from scipy import sparse
 from replication.corpora.capping import capped
 from replication.corpora.corpus import MARKS, Corpus
 from replication.errors import InputError
-from replication.experiment import methods
 from replication.experiment.cell import Cell
+from replication.experiment.methods.building import build
 from replication.io import storage
 
 
 def read_corpus(cell: Cell, cache: Path) -> Corpus:
     if not cell.dataset.is_given:
-        corpus, caps = methods.build(cell.dataset), cell.dataset.benchmark
+        corpus, caps = build(cell.dataset), cell.dataset.benchmark
         return capped(corpus, caps["train"], caps["test"]) if caps else corpus
     if (corpus := saved_corpus(cache, cell.corpus)) is None:
         raise InputError(f"The corpus was given in memory, and {cache} has no copy of it. Call compare again.")

@@ -45,7 +45,7 @@ def versions() -> dict[str, str]:
 @cache
 def _commit() -> str | None:
     """None for an installed wheel, which the version identifies."""
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     if not (root / ".git").exists():
         return None
     try:

@@ -1,0 +1,62 @@
+"""Faults of earlier releases that changed some cells' results. Those cells get new IDs, and all others keep theirs."""
+
+from replication.experiment.cell import Cell, fingerprint
+from replication.experiment.methods import searches
+from replication.experiment.methods.building import parts
+from replication.experiment.methods.method import Method, has_own_fit_transform, method_of
+from replication.reducers.neighbours import FuzzyNeighbourEmbedding
+
+# The reducer and the weighting once transformed the training and the held-out rows in one call.
+SEPARATE_TRANSFORMS = "separate transforms"
+# A feature that was constant on the training rows, up to rounding, once passed for a real one.
+CONSTANT_FEATURES = "constant features"
+# Some of scikit-learn's supervised reducers were once recorded as unsupervised.
+USE_OF_LABELS = "use of labels"
+_AMPLE_DOCUMENTS_PER_DIM = 10
+
+
+def corrections(cell: Cell, holds_out: bool, distinct_documents: int) -> list[str]:
+    """Those that may change this cell's record. When in doubt, one counts.
+
+    `holds_out` says whether some documents are kept from the reducer. It is fitted on `distinct_documents`.
+    """
+    methods = [method_of(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"]
+    reducer = parts(methods[-1].example)
+    if any(isinstance(part, FuzzyNeighbourEmbedding) for part in reducer):
+        # A user's documents may form so few tight clusters that even many of them agree on fewer than dim axes.
+        too_few = cell.dataset.is_users_corpus or distinct_documents < _AMPLE_DOCUMENTS_PER_DIM * cell.dim
+    else:
+        too_few = distinct_documents <= cell.dim and not all(map(_is_ours, reducer))  # ours give zeros past the rank
+    applies = {
+        SEPARATE_TRANSFORMS: holds_out and any(map(_may_depend_on_the_call, methods)),
+        CONSTANT_FEATURES: too_few,
+        USE_OF_LABELS: holds_out and any(map(_was_taken_for_unsupervised, methods)),
+    }
+    return [name for name, is_due in applies.items() if is_due]
+
+
+def source_with_inner_folds(source: str | None, method: Method, grouped: bool) -> str | None:
+    """The inner folds of searches once leaked. Stored IDs have that correction in the digest of the method's source."""
+    standardized_inside = method.choice.standardize and searches.grid_parameter(method.example)
+    if standardized_inside or (grouped and searches.with_inner_folds(method.example)):
+        return fingerprint(source, "inner folds")[:8]
+    return source
+
+
+def _is_ours(part: object) -> bool:
+    return type(part).__module__.startswith("replication.")
+
+
+def _may_depend_on_the_call(method: Method) -> bool:
+    """Our transformers and scikit-learn's treat each row by itself, but a user's function inside one may not."""
+    return any(
+        has_own_fit_transform(part)
+        or not type(part).__module__.startswith(("sklearn.", "replication."))
+        or getattr(part, "func", None) is not None
+        for part in parts(method.example)
+    )
+
+
+def _was_taken_for_unsupervised(method: Method) -> bool:
+    has_untagged_part = any(hasattr(part, "score_func") for part in parts(method.example))
+    return method.choice.supervised is None and has_untagged_part

@@ -1,0 +1,1 @@
+"""Building an estimator from its settings, describing it once, and fitting it."""

@@ -1,0 +1,1 @@
+"""Dividing cells into jobs, and the processes that run them."""

@@ -1,0 +1,1 @@
+"""What a study keeps on disk: records, requests and copies of corpora."""
