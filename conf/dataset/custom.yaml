@@ -1,26 +1,26 @@
 # @package _global_
-# docs/your-corpus.md explains these keys. null leaves each to the file.
+# docs/your-corpus.md explains these keys. null means that the key is not used, or is found from the file.
 defaults:
   - override /protocol: strict
 
 dataset:
   _target_: replication.corpora.custom.load_custom
   path: ???
-  name: null # in figures and tables; by default, the file's
-  text: null # column, dotted path, or a list of them to join; found if it is clear
-  label: null # column or dotted path; found if it is clear
+  name: null # shown in figures and tables; by default, the file's name
+  text: null # column, dotted path, or a list of them to join
+  label: null # column or dotted path
   labels: null # file with one label per line
-  label_separator: null # between the several labels of a row
+  label_separator: null # separates a row's labels, if it has several
   positive: null # one label against the rest
   id: null # column that names the rows in predictions and exports
   ignore: null # column, or a list of them, to leave out
   group: null # column whose equal values stay in one fold
-  group_repeats: null # true keeps equal documents in one fold
+  group_repeats: null # true keeps duplicate documents in one fold
   split: null # column that says train, validation or test
   test: null # file or folder with the test set
-  format: null # if the suffix does not tell
+  format: null # if the suffix does not show it
   delimiter: null # such as @, tab or space
   quote: null # single, double or none
   header: null # false if the first row is a document
-  sheet: null # of a workbook
+  sheet: null # the sheet of a workbook
   encoding: null # if not UTF-8, UTF-16 or Windows-1252

@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> None:
     from replication.analysis.mistakes import NEARLY_ALL, mistakes
     from replication.analysis.view import View
     from replication.commands.recompute import chosen_cell, fresh_planner, stored_cell
-    from replication.corpora.overview import excerpt
+    from replication.corpora.inspection import excerpt
     from replication.io import storage
     from replication.io.spreadsheet import to_csv
 

@@ -9,7 +9,9 @@ from replication.errors import InputError
 
 
 def main(arguments: list[str]) -> None:
-    description = "Show what is read from a corpus: classes, lengths, vocabulary, repeats and overlap. Nothing is run."
+    description = (
+        "Show what is read from a corpus: classes, lengths, vocabulary, duplicates and overlap. Nothing is run."
+    )
     parser = argparse.ArgumentParser(prog="fuzzylash inspect", description=description)
     parser.add_argument("overrides", nargs="+", metavar="key=value", help="as for fuzzylash run: dataset.path=FILE …")
     overrides = parser.parse_args(arguments).overrides
@@ -20,8 +22,7 @@ def main(arguments: list[str]) -> None:
     config = compose_one(overrides)
     cell = cell_from(config, config.hydra.runtime.choices, overrides)
 
-    from replication.corpora.inspection import findings
-    from replication.corpora.overview import what_was_read
+    from replication.corpora.inspection import findings, what_was_read
     from replication.experiment.methods.building import build
     from replication.experiment.store.corpus_cache import read_corpus
     from replication.features.tokens import Tokenizer, is_encoder

@@ -1,1 +1,1 @@
-"""Texts and labels in: the published corpora and users' files."""
+"""Reading documents and labels: from the published corpora, from users' files and from Python objects."""

@@ -42,7 +42,10 @@ def corpora_folder() -> Path:
 
 
 def locate(archive: Archive) -> Path:
-    """The file's path, after a download if it is missing. A copy of a tar archive may be repacked: counts check it."""
+    """The file's path. It is downloaded if it is missing.
+
+    A local tar archive may have been repacked, so its reader checks the document counts instead of the hash.
+    """
     path = corpora_folder() / archive.name
     if path.is_file():
         if not path.name.endswith(".tar.gz") and _sha256(path) not in dict(archive.addresses).values():
@@ -57,7 +60,7 @@ def locate(archive: Archive) -> Path:
             problems.append(f"  {url}\n    {_reason(error)}")
     raise InputError(
         f"{archive.name} is missing and could not be downloaded. Get it from\n" + "\n".join(problems) + "\n"
-        f"and put it, as it is, in {path.parent} (FUZZYLASH_DATA names another folder)."
+        f"and put it in {path.parent} without unpacking it. To use another folder, set FUZZYLASH_DATA."
     )
 
 
@@ -78,7 +81,7 @@ def members(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def parsed_once(parse: Callable[[Path], Parsed], path: Path) -> Parsed:
-    """A sweep over topics or draws makes many corpora of one archive. They share the result, so none may change it."""
+    """Cached, since a sweep over topics or samples reads one archive many times. Do not modify the result."""
     status = path.stat()
     return _parsed(parse, path, (status.st_size, status.st_ctime_ns))
 
@@ -91,7 +94,8 @@ def _parsed(parse: Callable[[Path], Any], path: Path, version: tuple[int, int]) 
 def expect(path: Path, what: str, found: int, expected: int) -> None:
     if found != expected:
         raise InputError(
-            f"{path} holds {found:,} {what}, but the published corpus has {expected:,}. Delete it to download it again."
+            f"{path} differs from the published corpus: the number of {what} is {found:,}, not {expected:,}. "
+            "Delete it to download it again."
         )
 
 
@@ -107,9 +111,9 @@ def _download(url: str, sha256: str | None, path: Path) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 fetched = Path(pooch.retrieve(url, sha256, path.name, folder, downloader=downloader))
                 if sha256 is None:
-                    _check_whole(fetched)
+                    _check_complete(fetched)
                 with storage.replacing(path) as temporary:
-                    shutil.copyfile(fetched, temporary)  # a copy gets the usual mode; pooch's file is private
+                    shutil.copyfile(fetched, temporary)  # a copy gets normal permissions; pooch's file is private
             return
         except (ValueError, requests.RequestException) as error:
             # Waiting again for a host that never answered would only delay the advice.
@@ -122,7 +126,7 @@ def _sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def _check_whole(path: Path) -> None:
+def _check_complete(path: Path) -> None:
     try:
         for _ in members(path):
             pass

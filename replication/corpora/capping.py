@@ -1,21 +1,21 @@
-"""The benchmark's sample of a corpus: capped in size, and split once and for all."""
+"""The benchmark's sample of a corpus, with a maximum size and a fixed split."""
 
 import numpy as np
 
 from replication.corpora.corpus import Corpus, Originals, Places
 from replication.errors import InputError
 
-_TEST_SHARE = 1 / 3  # of a corpus without an official test set
+_TEST_SHARE = 1 / 3  # for a corpus without an official test set
 
 
 def capped(corpus: Corpus, train: int, test: int) -> Corpus:
-    """A seeded sample that keeps the classes' shares, with its test set marked as official.
+    """A seeded, stratified sample, with its test set marked as official.
 
-    Of texts that differ only in case and spacing, one is kept (one for each side of an official split), so that no
-    split which we draw, now or inside a method, parts equal texts.
+    Texts that differ only in case and spacing are kept once (once on each side of an official split). So no split
+    that we make, here or inside a method, puts equal texts on both sides.
     """
     if not isinstance(corpus.documents, list) or corpus.groups is not None:
-        raise InputError("The benchmark samples texts without groups. For this corpus, use experiment=compare.")
+        raise InputError("The benchmark needs texts, and cannot use groups. For this corpus, use experiment=compare.")
     official = np.zeros(len(corpus.y), bool) if corpus.official_test is None else corpus.official_test
     first: dict[tuple[str, bool], int] = {}
     for row, text in enumerate(corpus.documents):
@@ -26,7 +26,7 @@ def capped(corpus: Corpus, train: int, test: int) -> Corpus:
         rest = np.setdiff1d(rows, in_test)
     else:
         in_test, rest = _stratified(rows[official[rows]], corpus.y, test), rows[~official[rows]]
-    # In random order, since several corpora are sorted by class or date, and a search's inner folds do not shuffle.
+    # Shuffled, because several corpora are sorted by class or date and a grid search does not shuffle its folds.
     kept = np.random.RandomState(0).permutation(np.union1d(_stratified(rest, corpus.y, train), in_test))
     texts = [corpus.documents[row] for row in kept]
     sample = Corpus(texts, corpus.y[kept], corpus.classes, None, np.isin(kept, in_test), corpus.credit, corpus.notes)
@@ -39,7 +39,7 @@ def capped(corpus: Corpus, train: int, test: int) -> Corpus:
 
 
 def _stratified(rows: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
-    """Our own draw from a frozen stream, so that no upgrade of a library can change the benchmark."""
+    """Uses only RandomState, whose numbers never change, so that no library upgrade can alter the benchmark."""
     shuffled = np.random.RandomState(0).permutation(rows)
     place = np.empty(len(rows))  # within its class, from 0 to 1
     for label in np.unique(y[rows]):

@@ -21,16 +21,16 @@ _WITH_OWN_MODULE = {"reuters": reuters, "ohsumed": ohsumed, "imdb": imdb}
 class Entry:
     name: str
     title: str
-    kinds: list[str]  # by which a leaderboard chooses corpora
-    counts: dict[str, int]  # documents, of which in the official test set, and classes
+    kinds: list[str]  # tags, by which a leaderboard selects corpora
+    counts: dict[str, int]  # of documents, official test documents and classes
     credit: str
     terms: str
     flaws: str
-    address: str = ""  # of the folder that holds the files
-    download: str = ""  # in its place, that of the only file, which then needs no folder here either
+    address: str = ""  # the URL of the folder that holds the files
+    download: str = ""  # instead of `address`: the URL of a single file, which is stored without a subfolder
     files: dict[str, str] = field(default_factory=dict)  # each one's SHA-256
-    mirror: list[str] = field(default_factory=list)  # a second address of the only file, and its SHA-256
-    parts: list[dict[str, Any]] = field(default_factory=list)  # each a layout and its arguments
+    mirror: list[str] = field(default_factory=list)  # for a single file: a second URL and its SHA-256
+    parts: list[dict[str, Any]] = field(default_factory=list)  # each names a function of layouts.py and its arguments
     labels: dict[int, str] = field(default_factory=dict)  # the names of numbered classes
     test_rows: dict[str, str] = field(default_factory=dict)  # where a .mat file lists the test set
 
@@ -55,12 +55,12 @@ def entries() -> dict[str, Entry]:
 
 def entry_named(name: str) -> Entry:
     if name not in entries():
-        raise InputError(f"There is no corpus {name}. There are {listing(list(entries()), 30)}.")
+        raise InputError(f"There is no corpus {name}. The corpora are {listing(list(entries()), 30)}.")
     return entries()[name]
 
 
 def load(corpus: str, positive: Any = None, **options: Any) -> Corpus:
-    """`options` replace those of its layouts."""
+    """`options` override the arguments that catalogue.yaml gives to the corpus's layouts."""
     if corpus in _WITH_OWN_MODULE:
         return getattr(_WITH_OWN_MODULE[corpus], f"load_{corpus}")()
     entry = entry_named(corpus)

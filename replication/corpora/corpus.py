@@ -16,7 +16,7 @@ from replication.errors import InputError, Quoting
 
 @dataclass
 class Labels:
-    """All that is known of the documents but their content. A protocol splits by this alone."""
+    """Everything about the documents except their content. A protocol needs only this to split them."""
 
     y: np.ndarray
     classes: list[str]
@@ -25,29 +25,29 @@ class Labels:
     official_validation: np.ndarray | None = None
 
 
-MARKS = tuple(name for name in Labels.__dataclass_fields__ if name != "classes")  # its arrays
+MARKS = tuple(name for name in Labels.__dataclass_fields__ if name != "classes")  # the names of its arrays
 
 
 @dataclass
 class Layout:
-    """What a user's file called its columns, so that another file can be read like it."""
+    """The column names of a training file, so that a test file or new data can be read in the same way."""
 
     text: list[str] = field(default_factory=list)
     label: str | None = None
     id: str | None = None
     features: list[str] | None = None  # the columns of a matrix, if they have names
-    first_index: int | None = None  # of a matrix from SVMlight
+    first_index: int | None = None  # 0 or 1: the index of the first column in an SVMlight file
 
 
 @dataclass
 class Places:
-    """Where each document stands in the user's files."""
+    """The file and line of each document."""
 
     files: list[str]
     lines: list[int | None]  # None for a document that is a whole file
 
     def names(self) -> list[Any]:
-        """The lines, with their files unless all are in one."""
+        """For messages: each line number, preceded by its file if there are several files."""
         if self.are_in_one_file:
             return self.lines
         return [file if line is None else f"{file}:{line}" for file, line in zip(self.files, self.lines, strict=True)]
@@ -59,16 +59,16 @@ class Places:
 
 @dataclass
 class Originals:
-    """How the user knows the documents and classes of a corpus."""
+    """The documents' positions and ids, and the classes, as the user gave them."""
 
-    rows: list[int]  # each document's position in what was given, of which some may have been left out
+    rows: list[int]  # positions in the input; incomplete rows are left out, so there may be gaps
     ids: list[Any]
-    classes: list[Any]  # a label 1 is the class "1"
+    classes: list[Any]  # in their original type: 1 where Corpus.classes has "1"
 
 
 @dataclass
 class Corpus:
-    """`documents` are texts, or the rows of a ready-made matrix. Of two `classes`, the second is positive."""
+    """`documents` are texts, or the rows of a matrix. With two `classes`, the second is the positive one."""
 
     documents: list[str] | sparse.csr_array
     y: np.ndarray
@@ -98,11 +98,12 @@ class Corpus:
 
     @property
     def storable_notes(self) -> list[str]:
+        """The notes without quotations from the documents, which must not reach records or reports."""
         return [note.unquoted if isinstance(note, Quoting) else note for note in self.notes]
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the content, whatever file it came from."""
+        """A hash of the content, which does not depend on the file or its format."""
         sha = hashlib.sha256()
         if isinstance(self.documents, list):
             for text in self.documents:
@@ -112,10 +113,10 @@ class Corpus:
             matrix = self.documents
             for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
                 sha.update(np.asarray(part, dtype="<f8").tobytes())
-        marks = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
+        arrays = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
         if self.official_validation is not None:
-            marks.append(self.official_validation.tolist())
-        sha.update(json.dumps([self.classes, marks]).encode())
+            arrays.append(self.official_validation.tolist())
+        sha.update(json.dumps([self.classes, arrays]).encode())
         return sha.hexdigest()
 
 
@@ -143,5 +144,6 @@ def encode_labels(labels: Sequence[str], positive: str | None = None) -> tuple[n
 
 
 def listing(names: Sequence[object], most: int = 12) -> str:
+    """The first names, in quotes, for a message."""
     shown = ", ".join(repr(str(name)[:40]) for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

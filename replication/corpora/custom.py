@@ -6,14 +6,20 @@ from typing import Any
 from scipy import sparse
 
 from replication.corpora.corpus import Corpus, Originals, Places
-from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
+from replication.corpora.formats.labels import (
+    complete_rows,
+    encode_groups,
+    encode_users_labels,
+    normalised,
+    one_label_each,
+)
 from replication.corpora.formats.matrix import aligned, checked
-from replication.corpora.formats.several_labels import one_label_each
-from replication.corpora.formats.splits import TEST, TRAIN, official_marks
+from replication.corpora.formats.splits import TEST, TRAIN, split_masks
 from replication.corpora.formats.table import Numbers
-from replication.corpora.leaks import leak_warnings
+from replication.corpora.leaks import groups_with_duplicates, leak_warnings
 from replication.corpora.user_file import Keys, Rows, UserFile, check_keys, existing
 from replication.errors import InputError
+from replication.wording import counted
 
 
 def load_custom(
@@ -38,7 +44,7 @@ def load_custom(
     group_repeats: bool | None = None,
     ignore: Any = None,
 ) -> Corpus:
-    """`name` is for figures, and changes nothing that is read."""
+    """`name` only labels figures and tables. It does not affect what is read."""
     if group_repeats not in (None, True, False):
         raise InputError(f"dataset.group_repeats must be true or false; got {group_repeats!r}.")
     keys = Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote, header, ignore)
@@ -55,14 +61,14 @@ def _read(path: str, test: str | None, keys: Keys) -> Rows:
     check_keys(keys, given)
     training = given[0].read()
     if test is None:
-        return _with_settled_columns(training, [training.content])
+        return _stacked(training, [training.content])
     if "split" in training.cells:
         raise InputError(f"{path} has a split of its own, and dataset.test names another. Use one of them.")
     return _joined(training, UserFile(paths[1], own_keys[1], like=training.layout).read())
 
 
-def _with_settled_columns(rows: Rows, contents: list[list[str] | Numbers]) -> Rows:
-    """A matrix of all the `contents`. SVMlight's columns start at 1 unless some row has a column 0."""
+def _stacked(rows: Rows, contents: list[list[str] | Numbers]) -> Rows:
+    """Stack the matrices in `contents`. SVMlight's columns start at 1 unless some row has a column 0."""
     if isinstance(rows.content, list):
         return rows
     parts = [part for part in contents if isinstance(part, Numbers)]
@@ -72,7 +78,7 @@ def _with_settled_columns(rows: Rows, contents: list[list[str] | Numbers]) -> Ro
         width = max(part.values.shape[1] for part in parts) - rows.layout.first_index
     last = rows.places.files[-1]
     values = checked(sparse.vstack([aligned(part, last, rows.layout, width) for part in parts]), last)
-    shape = f"a matrix of {values.shape[0]:,} rows and {width:,} columns"
+    shape = f"a matrix of {counted(values.shape[0], 'row')} and {counted(width, 'column')}"
     notes = [rows.notes[0].replace(": a matrix", f": {shape}", 1), *rows.notes[1:]]
     return replace(rows, content=Numbers(values), notes=notes)
 
@@ -89,7 +95,7 @@ def _joined(training: Rows, test: Rows) -> Rows:
     rows = replace(training, cells=cells, places=places, notes=list(dict.fromkeys(training.notes + test.notes)))
     if isinstance(training.content, list) and isinstance(test.content, list):
         return replace(rows, content=training.content + test.content)
-    return _with_settled_columns(rows, [training.content, test.content])
+    return _stacked(rows, [training.content, test.content])
 
 
 def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repeats: bool) -> Corpus:
@@ -110,11 +116,9 @@ def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repe
     if "group" in rows.cells:
         corpus.groups = encode_groups(of_kept(rows.cells["group"]))
     if "split" in rows.cells:
-        parts = [tidy(name) for name in of_kept(rows.cells["split"])]
-        corpus.official_test, corpus.official_validation = official_marks(parts, "dataset.split")
+        parts = [normalised(name) for name in of_kept(rows.cells["split"])]
+        corpus.official_test, corpus.official_validation = split_masks(parts, "dataset.split")
     if group_repeats:
-        from replication.corpora.repeats import groups_with_repeats
-
-        corpus.groups = groups_with_repeats(corpus.documents, corpus.groups)
+        corpus.groups = groups_with_duplicates(corpus.documents, corpus.groups)
     notes += leak_warnings(corpus, of_kept(labels), rows.layout.features, is_file=True)
     return corpus

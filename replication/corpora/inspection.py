@@ -1,4 +1,4 @@
-"""What may be wrong with a corpus, and what to do about it."""
+"""A corpus in words: what was read, what may be wrong with it, and what to do about that."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,12 +7,33 @@ from scipy import sparse
 
 from replication.corpora.corpus import Corpus
 from replication.corpora.formats.table import some_lines
-from replication.corpora.leaks import shared_groups
-from replication.corpora.repeats import first_occurrences
+from replication.corpora.leaks import first_occurrences, shared_groups
+from replication.errors import Quoting
 from replication.features.tokens import count_terms
 from replication.wording import counted
 
+_MOST_CLASSES, _EXCERPT = 20, 100
 _SHORT = 15  # words; in such texts, stop words carry much of the meaning
+
+
+def what_was_read(corpus: Corpus) -> list[str]:
+    sizes = np.bincount(corpus.y, minlength=len(corpus.classes))
+    named = [f"{corpus.classes[j][:40]!r} {sizes[j]:,}" for j in np.argsort(-sizes, kind="stable")]
+    if len(named) > _MOST_CLASSES:  # keep the smallest, which are the most likely to be mistakes
+        named = [*named[: _MOST_CLASSES - 5], "…", *named[-5:]]
+    lines = [f"{counted(len(corpus.y), 'document')} in {counted(len(sizes), 'class')}: {', '.join(named)}."]
+    if corpus.official_test is not None:
+        parts = {"training": corpus.in_training} | corpus.held_out
+        lines.append(f"Your split: {', '.join(f'{rows.sum():,} {part}' for part, rows in parts.items())}.")
+    if isinstance(corpus.documents, list):
+        lines.append(
+            Quoting(f"The first document, of class {corpus.classes[corpus.y[0]][:40]!r}:", excerpt(corpus.documents[0]))
+        )
+    return lines
+
+
+def excerpt(text: str) -> str:
+    return text[:_EXCERPT] + "…" if len(text) > _EXCERPT else text
 
 
 def findings(corpus: Corpus, tokenizer: Callable[[str], list[str]], folds: int) -> Iterator[str]:
@@ -21,13 +42,13 @@ def findings(corpus: Corpus, tokenizer: Callable[[str], list[str]], folds: int) 
     else:
         yield _matrix(corpus.documents)
     sizes = np.bincount(corpus.y)
-    if corpus.official_test is None and (small := np.count_nonzero(sizes < folds)):
+    if corpus.official_test is None and (small := int((sizes < folds).sum())):
         yield (
-            f"Small classes: {small} with fewer documents than the {folds} folds. Merge or remove them, lower folds=, "
-            "or set one class against the rest with dataset.positive=."
+            f"Small classes: {counted(small, 'class')} with fewer documents than the {folds} folds. Merge or remove "
+            "them, lower folds=, or set one class against the rest with dataset.positive=."
         )
     firsts = first_occurrences(corpus.documents)
-    yield _repeats(corpus, firsts)
+    yield _duplicates(corpus, firsts)
     yield _conflicts(corpus, firsts)
     if corpus.official_test is not None:
         yield _overlap(corpus, firsts, corpus.official_test)
@@ -45,10 +66,12 @@ def _texts(corpus: Corpus, texts: list[str], tokenizer: Callable[[str], list[str
     counts, terms = count_terms(texts, tokenizer)
     documents_with = np.bincount(counts.indices, minlength=len(terms))
     commonest = ", ".join(terms[j] for j in np.argsort(-documents_with, kind="stable")[:8])
-    vocabulary = f"Vocabulary: {len(terms):,} terms, of which {np.count_nonzero(documents_with == 1):,} occur in one "
-    vocabulary += f"document only (tokens.min_documents=2 drops those). The commonest: {commonest}."
+    vocabulary = f"Vocabulary: {counted(len(terms), 'term')}, {np.count_nonzero(documents_with == 1):,} of them in "
+    vocabulary += f"only one document (tokens.min_documents=2 drops those). The most common: {commonest}."
     if len(empty := np.flatnonzero(np.diff(counts.indptr) == 0)):
-        vocabulary += f" {len(empty):,} document(s) have no term ({_where(corpus, empty)}): try tokens=sklearn."
+        vocabulary += (
+            f" No term is left in {counted(len(empty), 'document')} ({_where(corpus, empty)}): try tokens=sklearn."
+        )
     yield vocabulary
 
 
@@ -56,7 +79,7 @@ def _matrix(values: sparse.csr_array) -> str:
     unused = values.shape[1] - len(np.unique(values.indices))
     return (
         f"Lengths: {_spread(np.diff(values.indptr), 'non-zero values')}. Values run from {values.min():g} to "
-        f"{values.max():g}. Of {values.shape[1]:,} columns, {unused:,} are all zero."
+        f"{values.max():g}. Columns that are all zero: {unused:,} of {values.shape[1]:,}."
     )
 
 
@@ -64,14 +87,16 @@ def _spread(values: np.ndarray, unit: str) -> str:
     return f"{values.min():,} to {values.max():,} {unit}, median {np.median(values):,.0f}"
 
 
-def _repeats(corpus: Corpus, firsts: np.ndarray) -> str:
+def _duplicates(corpus: Corpus, firsts: np.ndarray) -> str:
     if not len(repeats := np.flatnonzero(firsts != np.arange(len(firsts)))):
-        return "Repeats: none."
-    found = f"Repeats: {len(repeats):,} document(s) ({len(repeats) / len(firsts):.1%}) equal an earlier one"
+        return "Duplicates: none."
+    found = f"Duplicates: {counted(len(repeats), 'document')} ({len(repeats) / len(firsts):.1%}) with an earlier copy"
     found += f" ({_where(corpus, repeats)})."
     if corpus.groups is not None and (corpus.groups[firsts] == corpus.groups).all():
         return f"{found} Their groups keep them in one fold."
-    return f"{found} Across folds they flatter every score; dataset.group_repeats=true keeps them in one."
+    return (
+        f"{found} Copies in different folds make the scores too high. dataset.group_repeats=true keeps them together."
+    )
 
 
 def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:
@@ -79,8 +104,9 @@ def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:
         return "Conflicting labels: none."
     example = _where(corpus, np.flatnonzero(firsts == disputed[0]))
     return (
-        f"Conflicting labels: {len(disputed):,} document(s) occur under several labels, such as {example}. Correct or "
-        "remove them; if several labels apply, join them in one row and set dataset.label_separator=."
+        f"Conflicting labels: {counted(len(disputed), 'document')} with copies under different labels, such as "
+        f"{example}. Correct or remove them. If several labels apply, join them in one row and set "
+        "dataset.label_separator=."
     )
 
 
@@ -106,7 +132,7 @@ def _overlap(corpus: Corpus, firsts: np.ndarray, in_test: np.ndarray) -> str:
 def _where(corpus: Corpus, rows: np.ndarray) -> str:
     first = rows[:6].tolist()
     if corpus.places is None:
-        return f"documents {some_lines([row + 1 for row in first])}"
+        return f"{'document' if len(first) == 1 else 'documents'} {some_lines([row + 1 for row in first])}"
     names = corpus.places.names()
     shown = some_lines([names[row] for row in first])
-    return f"line(s) {shown}" if corpus.places.are_in_one_file else shown
+    return f"{'line' if len(first) == 1 else 'lines'} {shown}" if corpus.places.are_in_one_file else shown

@@ -1,4 +1,4 @@
-"""The ways in which published corpora lie in their files. Each function makes a reader of one or two of them."""
+"""The file layouts of the published corpora. Each function returns a reader for one layout."""
 
 import csv
 import io
@@ -10,11 +10,11 @@ from pathlib import Path
 from replication.corpora.archives import members
 
 Document = tuple[str, str, bool]  # its text, its label, and whether it is in the official test set
-Reader = Callable[[Path], Iterator[Document]]  # from the folder that holds the corpus's files
+Reader = Callable[[Path], Iterator[Document]]  # takes the folder that holds the corpus's files
 
 
 def matched_lines(file: str, pattern: str, *, encoding: str = "utf-8", test: bool = False, member: str = "") -> Reader:
-    """A document per line, of which the pattern names `text` and `label`. With `member`, the file is a zip."""
+    """A document per line. The pattern has the groups `text` and `label`. With `member`, the file is a zip."""
 
     def read(folder: Path) -> Iterator[Document]:
         data = zipfile.Path(folder / file, member).read_bytes() if member else (folder / file).read_bytes()
@@ -38,7 +38,7 @@ def parallel_lines(texts: str, labels: str, *, encoding: str = "utf-8", test: bo
 
 
 def csv_rows(file: str, text: Sequence[int], label: int, *, header: bool = False, test: bool = False) -> Reader:
-    """The columns `text` are joined."""
+    """A document per row. The columns listed in `text` are joined."""
 
     def read(folder: Path) -> Iterator[Document]:
         rows = list(csv.reader(io.StringIO((folder / file).read_bytes().decode(), newline="")))
@@ -49,7 +49,7 @@ def csv_rows(file: str, text: Sequence[int], label: int, *, header: bool = False
 
 
 def packed_files(file: str, pattern: str, *, encoding: str, headers: bool = True) -> Reader:
-    """A document per member of a zip or tar archive. The pattern names `label`, and `test` in the test set's paths."""
+    """A document per file of a zip or tar archive. The pattern finds the groups `label` and `test` in its path."""
 
     def read(folder: Path) -> Iterator[Document]:
         for name, data in sorted(_members(folder / file)):
@@ -65,7 +65,7 @@ def packed_files(file: str, pattern: str, *, encoding: str, headers: bool = True
 
 
 def split_by_matlab(reader: Reader, file: str, variable: str) -> Reader:
-    """The test set is the documents whose numbers, from 1, a variable of a .mat file lists."""
+    """A variable of a .mat file lists the numbers of the test documents, counting from 1."""
 
     def read(folder: Path) -> Iterator[Document]:
         from scipy.io import loadmat
@@ -77,7 +77,7 @@ def split_by_matlab(reader: Reader, file: str, variable: str) -> Reader:
 
 
 def _lines(data: bytes, encoding: str) -> list[str]:
-    """Not by splitlines, which also breaks at characters that some of these texts hold."""
+    """str.splitlines would also split at control characters that occur inside some of these texts."""
     return [line.strip(" \r") for line in data.decode(encoding).removesuffix("\n").split("\n")]
 
 

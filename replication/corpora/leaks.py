@@ -1,14 +1,17 @@
-"""Warnings about data that would make the scores wrong: copies of the label, and flawed splits."""
+"""Finding what would make the scores wrong: copies of the label, duplicate documents and flawed splits."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from replication.corpora.corpus import Corpus, listing
 from replication.corpora.formats.columns import as_override
 from replication.corpora.formats.table import some_lines
 from replication.errors import WARNING
+from replication.features.rows import first_equal, row_contents
+from replication.features.tokens import Tokenizer
 from replication.wording import counted
 
 _MIN_ROWS = 5  # a pattern in fewer rows may be chance, such as a rare term in a tiny class
@@ -20,12 +23,12 @@ def leak_warnings(corpus: Corpus, labels: Sequence[str], columns: list[str] | No
     found = list(_split_warnings(corpus))
     if not isinstance(corpus.documents, list):
         codes = np.unique(labels, return_inverse=True)[1]
-        if copies := label_copies(corpus.documents, codes):
+        if copies := _label_copies(corpus.documents, codes):
             found.append(_copy_warning(copies, columns, is_file))
     return [WARNING + text for text in found]
 
 
-def label_copies(matrix: sparse.csr_array, y: np.ndarray) -> list[int]:
+def _label_copies(matrix: sparse.csr_array, y: np.ndarray) -> list[int]:
     """The columns that have one value per class (any coding of the label), or one class per value (a finer label)."""
     sizes, rows = np.bincount(y), np.arange(len(y))
     # Either kind is non-zero throughout some class, which rules out nearly every column of a sparse matrix.
@@ -77,3 +80,20 @@ def _split_warnings(corpus: Corpus) -> Iterator[str]:
                 f"your split divides groups: the training set shares a group with {shared:,} of the "
                 f"{counted(size, f'{part} document')}. That can make the scores too high. Put each group on one side."
             )
+
+
+def first_occurrences(documents: list[str] | sparse.csr_array) -> np.ndarray:
+    """For each document, the position of its first copy. Texts are copies if they have the same words in any order."""
+    if not isinstance(documents, list):
+        return first_equal(row_contents(documents))
+    words = Tokenizer(keep_stop_words=True)
+    return first_equal((" ".join(sorted(words(text))) or text).encode(errors="replace") for text in documents)
+
+
+def groups_with_duplicates(documents: list[str] | sparse.csr_array, groups: np.ndarray | None) -> np.ndarray:
+    """The smallest groups that keep copies together, and keep each of the given `groups` together too."""
+    firsts = first_occurrences(documents)
+    rows = np.arange(len(firsts))
+    leaders = rows if groups is None else np.unique(groups, return_index=True)[1][groups]
+    links = sparse.coo_array((np.ones(2 * len(rows)), (np.tile(rows, 2), np.r_[firsts, leaders])), (len(rows),) * 2)
+    return connected_components(links, directed=False)[1]

@@ -1,4 +1,4 @@
-"""A corpus from Python objects. It follows the rules for users' files, so that both give the same numbers."""
+"""A corpus from Python objects. It follows the rules for users' files, so that both give the same results."""
 
 from collections.abc import Iterable, Mapping, Set
 from itertools import combinations
@@ -10,13 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from replication.corpora.corpus import Corpus, Originals
-from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, tidy
+from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, normalised
 from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.splits import official_marks
+from replication.corpora.formats.splits import split_masks
 from replication.corpora.formats.table import as_text
 from replication.corpora.leaks import leak_warnings
 from replication.errors import InputError
 from replication.io import files
+from replication.wording import counted
 
 
 def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = None, positive: Any = None) -> Corpus:
@@ -27,7 +28,7 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
     notes: list[str] = []
     index = _common_index(given, notes)
     values = _entries(labels, "labels", size)
-    names = [tidy(text) for text in as_text(values)]
+    names = [normalised(text) for text in as_text(values)]
     needed = {"text": content, "label": names} if isinstance(content, list) else {"label": names}
     kept = complete_rows(needed, range(size), notes)
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
@@ -37,7 +38,7 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
         corpus.groups = encode_groups([group_names[i] for i in kept])
     if split is not None:
         parts = _entries(split, "split", size)
-        corpus.official_test, corpus.official_validation = official_marks(as_text(parts[i] for i in kept), "split")
+        corpus.official_test, corpus.official_validation = split_masks(as_text(parts[i] for i in kept), "split")
     value_of = dict(zip(names, values, strict=True))
     original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
     ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
@@ -51,7 +52,7 @@ def _content(documents: Any) -> list[str] | sparse.csr_array:
     if sparse.issparse(documents):
         return checked(documents, "The matrix")
     if isinstance(documents, str | bytes | PathLike):
-        raise InputError("compare takes the documents themselves, a text for each. For a file, use fuzzylash run.")
+        raise InputError("compare takes the documents themselves, as a list of texts. For a file, use fuzzylash run.")
     table = _as_array(documents, "The documents")
     if not table.size:
         raise InputError("There are no documents.")
@@ -93,7 +94,9 @@ def _entries(given: Any, name: str, size: int) -> list[Any]:
         given = given.astype(object)
     table = _as_array(given.to_pylist() if hasattr(given, "to_pylist") else given, name)
     if len(table) != size:
-        raise InputError(f"There are {size:,} documents, and {name} has {len(table):,} entries. Give one for each.")
+        raise InputError(
+            f"{name} has {counted(len(table), 'entry')} for {counted(size, 'document')}. Give one for each."
+        )
     values = _without_missing(table.ravel().tolist())
     if len(values) != size or not all(map(pd.api.types.is_scalar, values)):
         raise InputError(f"{name} must hold one value for each document, not several.")
@@ -101,11 +104,12 @@ def _entries(given: Any, name: str, size: int) -> list[Any]:
 
 
 def _without_missing(values: list[Any]) -> list[Any]:
-    """None for each of pandas' and NumPy's ways to say so."""
+    """Replace pandas' and NumPy's missing values with None."""
     return [None if v is np.ma.masked or (pd.api.types.is_scalar(v) and pd.isna(v)) else v for v in values]
 
 
 def _common_index(given: dict[str, Any], notes: list[str]) -> pd.Index | None:
+    """The index of the first pandas object, if any. Indexes that contradict matching by position are refused."""
     indexes = {name: part.index for name, part in given.items() if isinstance(part, pd.Series | pd.DataFrame)}
     for (name, index), (other_name, other) in combinations(indexes.items(), 2):
         if len(index) != len(other) or index.tolist() == other.tolist() or index.equals(other):

@@ -1,4 +1,4 @@
-"""Ohsumed, in Moschitti's distribution, which files an abstract once under each of its categories."""
+"""Ohsumed, in Moschitti's distribution, which has a copy of each abstract for each of its categories."""
 
 import re
 from pathlib import Path
@@ -30,9 +30,10 @@ CATEGORIES = {
 def load_ohsumed(
     positive: str = VIRUS_DISEASES, others: int | None = 5000, draw: str = "abstracts", draw_seed: int = 0
 ) -> Corpus:
-    """One category against a draw of other "abstracts", or of other "files", which repeat and conflict.
+    """One category against a random sample of `others`. `draw` says what is sampled.
 
-    With the draw "whole", the documents are all abstracts, in the same order for every category.
+    "abstracts" samples the abstracts outside the category. "files" samples the files of the other categories, so an
+    abstract may occur several times and in both classes. "whole" takes all abstracts, in one order for every category.
     """
     if draw not in ("abstracts", "files", "whole"):
         raise InputError(f"dataset.draw={draw} is unknown. Choose abstracts, files or whole.")
@@ -46,7 +47,7 @@ def load_ohsumed(
     expect(path, "Virus Diseases abstracts", sum(category == VIRUS_DISEASES for _, category, _ in filed), 391)
     chosen = [number for number, category, _ in filed if category == positive]
     if not chosen:
-        raise InputError(f"dataset.positive={positive} is no Ohsumed category. They are C01 to C23.")
+        raise InputError(f"dataset.positive={positive} is not an Ohsumed category. They are C01 to C23.")
     if draw == "files":
         rest = [number for number, category, _ in filed if category != positive]
     else:
@@ -54,7 +55,7 @@ def load_ohsumed(
     if others is not None:
         if not 1 <= others <= len(rest):
             raise InputError(f"dataset.others must be from 1 to {len(rest):,}, or null for all; got {others}.")
-        # RandomState's stream is frozen, so the draw survives NumPy upgrades.
+        # RandomState's numbers never change, so a NumPy upgrade cannot alter the sample.
         rest = [rest[i] for i in sorted(np.random.RandomState(draw_seed).permutation(len(rest))[:others])]
     numbers, positives = chosen + rest, [True] * len(chosen) + [False] * len(rest)
     if draw == "whole":

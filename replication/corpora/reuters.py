@@ -40,7 +40,7 @@ def load_reuters(positive: str = "grain", stories: str = "all") -> Corpus:
         raise InputError(f"dataset.stories={stories} is unknown. Choose from {listing(list(subsets))}.")
     if positive not in topics:
         common = [topic for topic, _ in topics.most_common()]
-        raise InputError(f"dataset.positive={positive} is no Reuters topic. They are {listing(common)}.")
+        raise InputError(f"dataset.positive={positive} is not a Reuters topic. The topics are {listing(common)}.")
     texts, topic_sets, _ = zip(*subsets[stories], strict=True)
     return Corpus(list(texts), *against_the_rest([positive in s for s in topic_sets], positive), credit=CREDIT)
 

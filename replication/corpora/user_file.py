@@ -1,4 +1,4 @@
-"""One file of the user's, with each column in its role."""
+"""Reading one of the user's files, and giving its columns their roles: text, label, group, split and id."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from replication.corpora.formats.lines import read_lines
 from replication.corpora.formats.matrix import check_label_count
 from replication.corpora.formats.table import Nested, Numbers, Source, Table, as_text, plain_name
 from replication.errors import QUOTING, WARNING, InputError
+from replication.io.files import LimitError
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Keys:
 
 @dataclass
 class Rows:
+    """What was read from a file, before its labels are checked and its incomplete rows are left out."""
+
     content: list[str] | Numbers
     cells: dict[str, list[str]]  # by role: label, group, split and id, where the file has them
     places: Places
@@ -55,7 +58,7 @@ class Rows:
 
 class UserFile:
     def __init__(self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True) -> None:
-        """`like` is the layout of the training file. Without `has_labels`, none are looked for."""
+        """`like` is the layout of the training file. `has_labels` is false for a file that is to be labelled."""
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
         ignored = set(map(plain_name, keys.ignored_columns))
@@ -75,7 +78,7 @@ class UserFile:
         if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
             self.source.likely_headerless = True
 
-    def heeds(self, key: str) -> bool:
+    def accepts(self, key: str) -> bool:
         return key in self.format.keys or (key == "encoding" and self.keys.labels is not None)
 
     def read(self) -> Rows:
@@ -107,22 +110,23 @@ class UserFile:
         content: list[str] | Numbers
         if texts:
             content = [
-                "\n".join(filter(None, map(_spelt_out, parts))) for parts in zip(*map(table.column, texts), strict=True)
+                "\n".join(filter(None, map(_joined_text, parts)))
+                for parts in zip(*map(table.column, texts), strict=True)
             ]
             found = f"text from {' and '.join(map(repr, layout.text))}"
         else:
             content = numeric_columns.numbers_of(table, [*taken, *table.roles.values()], self.path, self.like.features)
             layout.features, found = content.names, "a matrix"
             if unused := [table.header[j] for j in numeric_columns.row_names(table, taken)]:
-                table.notes.append(f"Left out the column(s) {listing(unused)}, which name the rows.")
+                table.notes.append(f"Left out {listing(unused)}: row names or numbers are not features.")
         cells = {role: table.column(index) for role, index in chosen.items()}
         roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
         notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *table.notes]
         if self.keys.labels is not None:
-            cells["label"] = self._labels_apart(content, notes)
+            cells["label"] = self._labels_from_file(content, notes)
         if texts and self.has_labels and not self.like.text:
-            notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed(chosen))
-        if "text" in table.roles or not self.format.has_columns:  # the names are ours, and another file has its own
+            notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed_roles(chosen))
+        if "text" in table.roles or not self.format.has_columns:  # we made these names up, so do not record them
             layout.text, layout.label = [], None
         return Rows(content, cells, self._places(table), layout, table.codes.get(chosen.get("label", -1), []), notes)
 
@@ -130,16 +134,16 @@ class UserFile:
         try:
             return self.format.read(self.source)
         except InputError as error:
-            if self.keys.format is None and readers.is_unknown(self.path) and "limit" not in str(error):
+            if self.keys.format is None and readers.is_unknown(self.path) and not isinstance(error, LimitError):
                 raise InputError(f"{error}\n{readers.unknown_format(self.path)}") from error
             raise
 
     def _stated_columns(self, table: Table) -> dict[str, int]:
-        """Those that a key names, or the format fixes."""
+        """By role, the columns that a key names or that the format defines."""
         fixed = ("label", "split") if self.source.has_labels else ()
         chosen = {role: table.roles[role] for role in fixed if role in table.roles}
         for role in ("label", "group", "split", "id"):
-            if (name := getattr(self.keys, role)) is not None and self.format.has_columns and self.heeds(role):
+            if (name := getattr(self.keys, role)) is not None and self.format.has_columns and self.accepts(role):
                 chosen[role] = columns.named_column(table, role, name)
         if not self.has_labels and "id" not in chosen:
             found = [j for name in (self.like.id, "id", "file") if name for j in columns.columns_named(table, name)]
@@ -149,16 +153,16 @@ class UserFile:
     def _ignored_columns(self, table: Table) -> list[int]:
         """A test file need not have the columns that are left out of the training file."""
         found = []
-        for name in self.keys.ignored_columns if self.heeds("ignore") else []:
+        for name in self.keys.ignored_columns if self.accepts("ignore") else []:
             if not (matches := columns.columns_named(table, name)) and self.like == Layout():
-                raise InputError(f"dataset.ignore={name} is not a column. {columns.on_offer(table)}")
+                raise InputError(f"dataset.ignore={name} is not a column. {columns.describe_columns(table)}")
             found += matches
         if found:
             table.notes.append(f"Left out {listing([table.header[j] for j in found])}, as dataset.ignore asks.")
         return found
 
     def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
-        """A matrix has no such columns."""
+        """Returns no columns for a matrix."""
         if not self.format.has_columns or (self.like.features and self.keys.text is None):
             return []
         if self.keys.text_columns:
@@ -171,22 +175,22 @@ class UserFile:
         if not candidates and numeric_columns.is_numeric(table, taken, needs_label):
             return []
         guess = columns.text_column(table, candidates, taken, self.source.has_labels)
-        self._check_stand_in(table, guess)
+        self._check_substitute(table, guess)
         return [guess]
 
-    def _check_stand_in(self, table: Table, guess: int) -> None:
-        """The training file had its texts in a named column, which this file lacks. Another may hold anything."""
+    def _check_substitute(self, table: Table, guess: int) -> None:
+        """If the training file's text column is missing here, never use another named column without saying so."""
         name = table.header[guess]
         if all(map(str.isdecimal, self.like.text)) or name.isdecimal() or plain_name(name) == "text":
             return
         problem = f"{self.path.name} lacks the column {self.like.text[0]!r}, which held the training texts."
         named = [heading for j, heading in enumerate(table.header) if heading and j not in table.roles.values()]
         if len(named) > 1 and not self.has_labels:
-            raise InputError(f"{problem} Name its text column with dataset.text=. {columns.on_offer(table)}")
-        table.notes.append(f"{WARNING}{problem} Its column {name!r} is read in their place.")
+            raise InputError(f"{problem} Name its text column with dataset.text=. {columns.describe_columns(table)}")
+        table.notes.append(f"{WARNING}{problem} Its column {name!r} is read instead.")
 
     def _as_in_training(self, table: Table) -> list[int]:
-        """Columns that were only numbered are others here if this file has no labels."""
+        """The training file's text columns. A column number does not carry over to a file without labels."""
         if not self.source.has_labels and all(map(str.isdecimal, self.like.text)) and len(self.like.text) == 1:
             return []
         try:
@@ -195,33 +199,33 @@ class UserFile:
             if len(self.like.text) == 1:
                 return []
             wanted = " and ".join(map(repr, self.like.text))
-            advice = f"Name its own with dataset.text=. {columns.on_offer(table)}"
+            advice = f"Name its text columns with dataset.text=. {columns.describe_columns(table)}"
             raise InputError(f"{self.path} lacks one of the columns {wanted}. {advice}") from error
 
     def _label_column(self, table: Table, texts: list[int], taken: list[int], width: int) -> int:
-        """Columns past `width` were made of dotted paths."""
+        """`width` is the file's own number of columns. Later columns were added for dotted paths."""
         if not self.format.has_columns:
             raise InputError(f"{self.path} holds no labels. Give a file with one label per line: dataset.labels=.")
         if self.like.label is not None:
             if found := columns.columns_named(table, self.like.label):
                 return found[0]
             raise InputError(
-                f"{self.path} lacks the label column {self.like.label!r}. {columns.on_offer(table)} "
+                f"{self.path} lacks the label column {self.like.label!r}. {columns.describe_columns(table)} "
                 "For a file without labels, use fuzzylash export and then fuzzylash predict."
             )
         if not texts:
             return numeric_columns.numeric_label_column(table, taken)
         return columns.label_column(table, taken, has_nested_text=max(texts) >= width)
 
-    def _guessed(self, chosen: dict[str, int]) -> list[str]:
+    def _guessed_roles(self, chosen: dict[str, int]) -> list[str]:
         is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}
         return [role for role, guessed in (is_open | {"split": "split" not in chosen}).items() if guessed]
 
-    def _labels_apart(self, content: list[str] | Numbers, notes: list[str]) -> list[str]:
+    def _labels_from_file(self, content: list[str] | Numbers, notes: list[str]) -> list[str]:
         lines = read_lines(Source(existing(self.keys.labels, "labels"), encoding=self.keys.encoding))
         notes += lines.notes
         shape = (len(content),) if isinstance(content, list) else content.values.shape
-        check_label_count(self.path, shape, len(lines.rows), self.heeds("header"))
+        check_label_count(self.path, shape, len(lines.rows), self.accepts("header"))
         return lines.column(0)
 
     def _places(self, table: Table) -> Places:
@@ -239,20 +243,22 @@ def existing(path: object, key: str) -> Path:
 
 
 def check_keys(keys: Keys, given: list[UserFile]) -> None:
-    """A key must apply to one of the files at least."""
+    """Refuse a key that applies to none of the files."""
     if keys.label is not None and keys.labels is not None:
         raise InputError("dataset.label names a column of labels, and dataset.labels a file of them. Give one.")
     for key in readers.FORMAT_KEYS:
-        if getattr(keys, key) is not None and not any(file.heeds(key) for file in given):
+        if getattr(keys, key) is not None and not any(file.accepts(key) for file in given):
             kind, offer = given[0].format.title, ", ".join(given[0].format.keys)
-            raise InputError(f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These do: {offer}.")
+            raise InputError(
+                f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These keys apply: {offer}."
+            )
 
 
 def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _spelt_out(cell: str) -> str:
+def _joined_text(cell: str) -> str:
     """A text may come as a list of its words or sentences."""
     return " ".join(as_text(cell.value)) if isinstance(cell, Nested) else cell
 
@@ -261,6 +267,6 @@ def _refuse_nested(table: Table, role: str, index: int) -> None:
     takes_lists = role in ("text", "label")
     if any(isinstance(cell, Nested) and not (takes_lists and cell.is_plain_list) for cell in table.column(index)):
         raise InputError(
-            f"The column {table.header[index]!r} holds lists or objects. Name what holds the {role} with "
-            f"dataset.{role}=, as a dotted path. {columns.on_offer(table)}"
+            f"The column {table.header[index]!r} holds lists or objects. Give the dotted path to the {role} "
+            f"with dataset.{role}=. {columns.describe_columns(table)}"
         )

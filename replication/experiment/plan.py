@@ -9,7 +9,7 @@ import numpy as np
 
 from replication.classifiers.functional_tree import FunctionalTreeClassifier
 from replication.corpora.corpus import Corpus
-from replication.corpora.overview import what_was_read
+from replication.corpora.inspection import what_was_read
 from replication.errors import InputError
 from replication.experiment.cell import Cell, Choice, fingerprint, targets
 from replication.experiment.corrections import corrections, source_with_inner_folds

@@ -1,4 +1,4 @@
-"""A user's file as bytes or text, within stated limits."""
+"""Reading a user's file as bytes or text: unpacking it, decoding it, and enforcing the size limits."""
 
 import bz2
 import gzip
@@ -18,6 +18,7 @@ from typing import IO, Any
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from replication.errors import InputError, Quoting
+from replication.wording import counted
 
 MAX_BYTES = 2**30  # after decompression
 MAX_ROWS = 5_000_000
@@ -26,7 +27,7 @@ MAX_COLUMNS = 10_000_000
 CHUNK = 2**20
 PACKED = (".gz", ".bz2", ".xz", ".zip")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
-# By how a file starts, since browsers unpack a download and leave its name.
+# Chosen by a file's first bytes, not its suffix: a browser may unpack a download and keep its name.
 _UNPACKERS: dict[bytes, tuple[str, Any]] = {
     rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh\d1AY&SY": ("bzip2", bz2.open),
@@ -34,13 +35,17 @@ _UNPACKERS: dict[bytes, tuple[str, Any]] = {
 }
 
 
+class LimitError(InputError):
+    """The input is larger than we accept."""
+
+
 def check_limit(path: Path | str, found: int, limit: int, unit: str) -> None:
     if found > limit:
-        raise InputError(f"{path} holds more than the limit of {limit:,} {unit}. Use a sample of it.")
+        raise LimitError(f"{path} holds more than the limit of {limit:,} {unit}. Use a sample of it.")
 
 
 def check_rows(path: Path, rows: Iterable[object]) -> None:
-    """Counts them without keeping them, and stops at the limit."""
+    """Check the row limit without keeping the rows in memory."""
     check_limit(path, sum(1 for _ in islice(rows, MAX_ROWS + 1)), MAX_ROWS, "rows")
 
 
@@ -50,7 +55,7 @@ def is_hidden(name: str) -> bool:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
-    """A stream of the content, unpacked if it is packed."""
+    """A stream of the content, decompressed if necessary."""
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
     with path.open("rb") as file:
         if path.suffix.lower() == ".zip":
@@ -77,7 +82,9 @@ def _member(path: Path) -> zipfile.ZipInfo:
     members = [one for one in members if not one.is_dir()]
     if len(members) != 1:
         shown = ", ".join(one.filename for one in members[:5])
-        raise InputError(f"{path} holds {len(members):,} files ({shown}). Unpack it, and name a file or folder in it.")
+        raise InputError(
+            f"{path} holds {counted(len(members), 'file')} ({shown}). Unpack it, and name a file or folder in it."
+        )
     if members[0].flag_bits & 1:
         raise InputError(f"{path} needs a password. Unpack it first.")
     return members[0]
@@ -104,8 +111,8 @@ def may_have_too_many_rows(path: Path) -> bool:
 
 
 @contextmanager
-def skimmed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
-    """A stream of text that is good for counting: its ASCII characters are right."""
+def opened_for_scan(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+    """A text stream for counting rows or recognising a format. Only its ASCII characters are sure to be right."""
     with opened(path) as stream:
         _, marked = EncodingDetector.strip_byte_order_mark(stream.peek(4)[:4])
         try:
@@ -115,29 +122,29 @@ def skimmed(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
         yield text
 
 
-def filled_lines(text: IO[str]) -> Iterator[str]:
-    """Without their ends. Empty ones are dropped in bulk, since a file may hold millions."""
+def nonempty_lines(text: IO[str]) -> Iterator[str]:
+    """The non-empty lines, without line endings. It reads in chunks, since a file may hold millions of empty ones."""
     while chunk := text.read(CHUNK) + text.readline():
         yield from filter(None, chunk.split("\n"))
 
 
-def check_lines(path: Path, encoding: str | None = None, remarks: tuple[str, ...] = ()) -> None:
-    """For a format with a row on each line that is not blank and does not start as one of its `remarks`."""
+def check_lines(path: Path, encoding: str | None = None, comments: tuple[str, ...] = ()) -> None:
+    """Check the row limit of a format with a row per line. `comments` are the prefixes of lines to skip."""
     if may_have_too_many_rows(path):
-        with skimmed(path, encoding) as text:
-            lines = filter(None, map(str.strip, filled_lines(text)))
-            check_rows(path, (line for line in lines if not line.startswith(remarks)))
+        with opened_for_scan(path, encoding) as text:
+            lines = filter(None, map(str.strip, nonempty_lines(text)))
+            check_rows(path, (line for line in lines if not line.startswith(comments)))
 
 
 def read_bytes(path: Path) -> bytes:
-    size = unpacked_size(path)  # first, so that a file past the limit is never held
+    size = unpacked_size(path)  # checked first, so that a file over the limit is never loaded
     with opened(path) as stream:
         return stream.read(size)
 
 
 @contextmanager
-def opened_at_random(path: Path) -> Iterator[IO[bytes]]:
-    """For a format that is read from its end, in which an unpacking stream would be slow."""
+def opened_seekable(path: Path) -> Iterator[IO[bytes]]:
+    """A stream with fast seeks, for a format that is read from its end. A packed file is unpacked to disk first."""
     with opened(path) as stream, tempfile.TemporaryFile() as unpacked:
         if not isinstance(stream, io.BufferedReader):
             unpacked.writelines(chunks(path))
@@ -148,8 +155,8 @@ def opened_at_random(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def opened_zip(path: Path, kind: str) -> Iterator[IO[bytes]]:
-    """A file in a format that is a zip archive inside."""
-    with opened_at_random(path) as stream, readable_as(path, kind):
+    """A stream of a file whose format is a zip archive, such as xlsx or npz, after checking its unpacked size."""
+    with opened_seekable(path) as stream, readable_as(path, kind):
         with zipfile.ZipFile(stream) as archive:
             check_limit(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked")
         stream.seek(0)
@@ -173,12 +180,14 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
         if notes is not None and decoded.original_encoding in ("windows-1252", "latin-1"):
             _note_encoding(text, decoded.original_encoding, notes)
     if text.count("\0") > len(text) / 100:
-        raise InputError(f"{path} is not text. If it is UTF-16 without a mark, set dataset.encoding=utf-16-le.")
+        raise InputError(
+            f"{path} is not text. If it is UTF-16 without a byte-order mark, set dataset.encoding=utf-16-le."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _note_encoding(text: str, encoding: str, notes: list[str]) -> None:
-    note = f"Text that is not UTF-8 was read as {encoding}; if that garbles it, set dataset.encoding=."
+    note = f"Text that is not UTF-8 was read as {encoding}. If that garbles it, set dataset.encoding=."
     if not any(earlier.startswith(note) for earlier in notes):
         strange = re.finditer(r"[^\s,;]{0,12}[^\0-\x7f].{0,20}", text)
         notes.append(Quoting(note, "It now reads: " + " … ".join(found[0] for found in islice(strange, 3))))

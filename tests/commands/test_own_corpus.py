@@ -39,18 +39,23 @@ def test_inspect_finds_repeats_conflicts_and_overlap(command):
     write_csv("train.csv", [("red green blue", "a"), ("Blue, green, RED!", "b"), ("cyan", "a"), ("pink red", "b")])
     write_csv("test.csv", [("cyan", "a"), ("teal", "b")])
     text = command("inspect", "dataset.path=train.csv", "dataset.test=test.csv").text
-    assert "Your split: 4 training, 2 test." in text
-    assert "1 to 3 words, median 2" in text
-    assert "Vocabulary: 6 terms, of which 2 occur in one document only" in text
-    assert "Repeats: 2 document(s) (33.3%) equal an earlier one (train.csv:3, test.csv:2)" in text
-    assert "Conflicting labels: 1 document(s) occur under several labels, such as train.csv:2, train.csv:3" in text
-    assert "1 test document (50.0%) with a copy in the training set (test.csv:2)" in text
+    lines = dict(line.split(": ", 1) for line in text.splitlines() if ": " in line)
+    facts = {
+        "Your split": ["4 training", "2 test"],
+        "Lengths": ["1 to 3 words, median 2"],
+        "Vocabulary": ["6 terms, 2 "],
+        "Duplicates": ["2 documents (33.3%)", "train.csv:3, test.csv:2"],
+        "Conflicting labels": ["1 document ", "train.csv:2, train.csv:3"],
+        "Overlap of training and test": ["1 test document (50.0%)", "test.csv:2"],
+    }
+    for topic, expected in facts.items():
+        assert all(fact in lines[topic] for fact in expected), lines[topic]
     assert not Path("studies").exists()
 
 
 def test_inspect_takes_a_matrix_and_a_published_corpus(command):
-    assert "Of 11 columns, 0 are all zero" in command("inspect", f"dataset.path={INPUTS}/first_column_empty.svm").text
-    assert "Repeats:" in command("inspect", "dataset=sample").text
+    assert "all zero: 0 of 11" in command("inspect", f"dataset.path={INPUTS}/first_column_empty.svm").text
+    assert "Duplicates:" in command("inspect", "dataset=sample").text
 
 
 def test_repeats_are_a_warning_until_they_are_kept_together(fill):

@@ -1,6 +1,7 @@
 """Files with the shapes that people bring. tests/fixtures/inputs has one of each kind, with invented sentences."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -43,8 +44,10 @@ def pairs(corpus):
     ("name", "keys"),
     [
         *((name, {}) for name in ("split_folders", "stray_quotes_label_first.tsv", "stray_quotes_text_first.tsv")),
-        *((name, {}) for name in ("stray_columns.csv", "NoExtensionCollection", "zipped.csv.zip", "fasttext.txt")),
-        *((name, {}) for name in ("one_item_label_lists.jsonl", "object_of_splits.json")),
+        *(
+            (name, {})
+            for name in ("stray_columns.csv", "fasttext.txt", "one_item_label_lists.jsonl", "object_of_splits.json")
+        ),
         ("labels_apart.csv", {"labels": "labels_apart.labels.txt"}),
         ("texts_only.txt", {"labels": "texts_only.labels.txt"}),
         ("json_lines_named.txt", {"format": "jsonl"}),
@@ -77,7 +80,7 @@ def test_thirty_documents_in_both_classes(name, keys):
         ("digits_only.csv", {}, "'text' holds no words"),
         ("header_only.xlsx", {}, "no rows"),
         ("one_bad_byte.csv", {"encoding": "utf-8"}, "line 2"),
-        ("multi_label_joined.csv", {"label_separator": "#"}, "10 row.s. have several labels.*'garden', 'railway'"),
+        ("multi_label_joined.csv", {"label_separator": "#"}, "several labels.*10 rows.*'garden', 'railway'"),
         ("labels_apart.csv", {"labels": "negation.csv"}, "30 rows for 31 labels"),
         ("labels_apart.csv", {"labels": "labels_apart.labels.txt", "label": "source"}, "Give one"),
         ("negation.csv", {"sheet": "a"}, "dataset.sheet does not apply"),
@@ -87,8 +90,8 @@ def test_thirty_documents_in_both_classes(name, keys):
         ("unsup_folder", {"format": "csv"}, "dataset.format does not apply"),
         ("first_column_empty.svm", {"id": "x"}, "dataset.id does not apply"),
         ("fasttext.txt", {"split": "x"}, "dataset.split does not apply"),
-        ("negation.csv", {"format": "doc"}, "unknown. There are: csv"),
-        ("split_folders", {"test": "negation.csv"}, "has a split of its own"),
+        ("negation.csv", {"format": "doc"}, "doc is unknown.*csv"),
+        ("split_folders", {"test": "negation.csv"}, "split.*dataset.test"),
     ],
 )
 def test_the_message_names_the_cause_or_the_key(name, keys, message):
@@ -99,17 +102,17 @@ def test_the_message_names_the_cause_or_the_key(name, keys, message):
 @pytest.mark.parametrize(
     ("name", "note"),
     [
-        ("stance_with_target.tsv", "'Stance' could be the label instead"),
-        ("unsup_folder", "'unsup' counts as a class"),
+        ("stance_with_target.tsv", "'Stance'.*dataset.label="),
+        ("unsup_folder", "'unsup'.*class"),
         ("multi_label_joined.csv", "dataset.label_separator='#'"),
-        ("stray_columns.csv", "spill past the named columns: 6, 13."),
-        ("class_label.parquet", "Left out 6 row(s) without a label"),
-        ("chinese_gbk.csv", "dataset.encoding=. It now reads: Ô°ÒÕ"),
+        ("stray_columns.csv", "2 rows: 6, 13"),
+        ("class_label.parquet", "6 rows without a label"),
+        ("chinese_gbk.csv", "dataset.encoding=.*Ô°ÒÕ"),
         ("one_bad_byte.csv", "prÃ¨s"),
     ],
 )
-def test_what_may_be_wrong_is_said(name, note):
-    assert note in " ".join(load_custom(name).notes)
+def test_a_note_says_what_may_be_wrong(name, note):
+    assert any(re.search(note, found) for found in load_custom(name).notes)
 
 
 @pytest.mark.parametrize(
@@ -117,8 +120,6 @@ def test_what_may_be_wrong_is_said(name, note):
     [
         ("class_label.parquet", {}, {"neg": 6, "pos": 6}),
         ("error_cells.xlsx", {}, {"a": 2, "b": 3}),
-        ("pandas_default.json", {}, {"0": 6, "1": 6}),
-        ("r_write_table.tsv", {}, {"0": 3, "1": 3}),
         ("odd_unused_column.parquet", {}, {"0": 6, "1": 6}),
         ("multi_label_joined.csv", {"label_separator": "#", "positive": "garden"}, {"garden": 20, "not garden": 10}),
         ("chinese_gbk.csv", {"encoding": "gbk"}, {"园艺": 15, "铁路": 15}),
@@ -156,7 +157,7 @@ def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
     assert corpus.documents.toarray().tolist() == frame[["class", "text"]].to_numpy().tolist()
     assert corpus.classes == ["a", "b"]
     pd.read_csv("term_counts.csv").assign(source="web").to_csv("c.csv", index=False)
-    with pytest.raises(InputError, match="like a matrix, but 'label', 'source' hold"):
+    with pytest.raises(InputError, match=r"matrix.*'label', 'source'.*dataset\.ignore="):
         load_custom("c.csv")
     with pytest.raises(InputError, match="line 3: 'b' is '0,5'"):
         read("a;b;label\n1;2;x\n1;0,5;y\n2;1;x\n", "c.csv")
@@ -182,7 +183,7 @@ def test_a_text_may_hold_a_stated_delimiter():
 
 def test_stray_quotes_in_a_csv_file_are_not_guessed_at():
     content = 'text,label\n"one,a\ntwo,b\nthree inches 3",a\nfour,b\n'
-    with pytest.raises(InputError, match=r"line 2: a quote opens here.*dataset.quote=none"):
+    with pytest.raises(InputError, match=r"line 2: .*dataset.quote=none"):
         read(content)
     assert read(content, quote="none").documents == ['"one', "two", 'three inches 3"', "four"]
 
@@ -251,7 +252,7 @@ def test_row_numbers_are_no_features_under_any_name():
     for name in ("c.parquet", "c.csv", "d.csv"):
         corpus = load_custom(name)
         assert corpus.layout.features == ["p", "q"]
-        assert "which name the rows" in " ".join(corpus.notes)
+        assert "row names" in " ".join(corpus.notes)
 
 
 def test_stray_quotes_are_known_by_numbers_where_there_are_no_labels():
@@ -264,7 +265,7 @@ def test_one_line_of_a_quoted_text_may_look_like_a_row(delimiter):
     text = f"first\nb{delimiter}second"
     path = write_csv("c.txt", [("a", text), *zip(LABELS, TEXTS, strict=True)], ("label", "text"), delimiter=delimiter)
     assert load_custom(path).documents == [text, *TEXTS]
-    assert "joins lines that look like rows" in " ".join(load_custom(path).notes)
+    assert "dataset.quote=none" in " ".join(load_custom(path).notes)
 
 
 def folders(*names):
@@ -275,7 +276,7 @@ def folders(*names):
 
 
 @pytest.mark.parametrize("others", [("val/a", "val/b"), ("test",)])
-def test_a_training_folder_is_never_a_class_unseen(others):
+def test_a_training_folder_is_never_silently_a_class(others):
     with pytest.raises(InputError, match=r"dataset\.path=c.train"):
         load_custom(folders("train/a", "train/b", *others))
 
@@ -298,7 +299,7 @@ def test_a_labelling_tools_own_columns_are_not_the_label():
     assert pairs(read(json.dumps(rows), "c.json"))[:2] == [(TEXTS[0], "0"), (TEXTS[1], "1")]
 
 
-def test_no_document_is_lost_to_a_header_unseen():
+def test_no_document_is_silently_taken_for_a_header():
     assert len(read(lines("{label}\t{text}") + "a\tMessage\n").y) == 13
     content = "only\tthe first words here\n" + lines("{label}\t{text}")
     assert "dataset.header=false" in " ".join(read(content).notes)

@@ -17,7 +17,7 @@ from replication.corpora.corpus import Corpus
 from replication.errors import InputError
 from replication.experiment.shipped import CONF
 
-# From the corpora's own descriptions: surplus copies of a text, and one document with its class.
+# From the corpora's own descriptions: the number of duplicates, and one document with its class.
 FACTS = {
     "r8": (79, "asian exporters fear damage", "trade"),
     "bbc": (98, "Ad sales boost Time Warner profit", "business"),
@@ -93,12 +93,12 @@ def test_the_command_lists_without_downloading_and_fetches_for_later(served, com
     corpus = catalogue.load("small")
     assert corpus.documents == ["caf\xe9 \x85 one", "two", "three"]
     assert [corpus.classes[y] for y in corpus.y] == ["negative", "positive", "negative"]
-    assert "There is no corpus smal" in command("corpora", "smal").text
+    assert "no corpus smal" in command("corpora", "smal").text
 
 
 def test_hashes_and_counts_are_checked(served, command):
     served.counts["documents"] = 4
-    assert "holds 3 documents, but the published corpus has 4" in command("corpora", "--fetch").text
+    assert "documents is 3, not 4" in command("corpora", "--fetch").text
     Path("data/small/labels.txt").write_bytes(b"1\r\n1\r\n0\r\n")
     with pytest.raises(InputError, match="its SHA-256 differs"):
         catalogue.load("small")

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import zipfile
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,6 @@ from sklearn.datasets import dump_svmlight_file
 
 from replication.corpora.custom import load_custom
 from replication.errors import InputError
-from replication.io import files
 from tests.helpers import write_csv
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -157,11 +157,10 @@ def test_numeric_labels_positive_class_and_groups():
 
 def test_the_choice_of_columns_and_every_dropped_row_are_reported():
     corpus = load_custom(write_csv("c.csv", [("", "NA"), ("text only", ""), (" ", "null"), *ROWS], ["Review", "Class"]))
-    assert corpus.notes[:3] == [
-        "c.csv: text from 'Review', label from 'Class'.",
-        "Left out 2 row(s) without a text: 2, 4.",
-        "Left out 1 row(s) without a label: 3.",
-    ]
+    for note, facts in zip(
+        corpus.notes[:3], ["'Review'.*'Class'", "2 rows.*text: 2, 4", "1 row .*label: 3"], strict=True
+    ):
+        assert re.search(facts, note)
     assert len(corpus.y) == 5
 
 
@@ -189,19 +188,19 @@ REFUSED = {
     "format of c.doc is unknown": lambda: written("c.doc", b"\xd0\xcf\x11\xe0\0\0"),
     "no rows of data": lambda: written("c.csv", ""),
     "only one class": lambda: write_csv("c.csv", ROWS[:3]),
-    "'NA', 'na' differ only in case": lambda: write_csv("c.csv", [*ROWS, ("x", "na")]),
+    "'NA', 'na' differ": lambda: write_csv("c.csv", [*ROWS, ("x", "na")]),
     "holds the label.*'text', 'a', 'b'": lambda: write_csv("c.csv", [(*r, r[1]) for r in ROWS], ["text", "a", "b"]),
     "'NA', 'NA.' differ": lambda: write_csv("c.csv", [*ROWS, ("x", "NA.")]),
     "'NA', 'ＮＡ' differ": lambda: write_csv("c.csv", [*ROWS, ("x", "ＮＡ")]),
     "holds the text": lambda: write_csv("c.csv", [(t, t, y) for t, y in ROWS], ["body", "abstract", "label"]),
     "line 3: 3 cells": lambda: written("c.csv", "text,label\none,a\ntwo, three,b\nfour,b\n"),
-    "line 2: a quote is left open": lambda: written("c.csv", 'text,label\n"one,a\ntwo,b\n'),
+    "line 2: a quote": lambda: written("c.csv", 'text,label\n"one,a\ntwo,b\n'),
     "truncated.*gzip": lambda: written("c.csv.gz", gzip.compress(clean().encode())[:-20]),
     "truncated.*xlsx": lambda: written("c.xlsx", Path(workbook(ROWS)).read_bytes()[:-200]),
     "truncated.*Parquet": lambda: written("c.parquet", Path(parquet()).read_bytes()[:-20]),
     "dataset.sheet": lambda: workbook(ROWS, ROWS),
     "line 2: not JSON": lambda: written("c.jsonl", '{"text": "a", "label": 1}\n{"text'),
-    "Inside them lie text.a": lambda: written("c.jsonl", '{"text": {"a": 1}, "label": 1}\n{"text": "b", "label": 2}'),
+    "nested values are text.a": lambda: written("c.jsonl", '{"text": {"a": 1}, "label": 1}\n{"text": "b", "label": 2}'),
     "utf-16-le": lambda: written("c.csv", clean().encode("utf-16-le")),
     "row 2: a value is missing": lambda: npz(X=[[1], [np.nan]], y=[0, 1]),
     "2 rows for 3 labels": lambda: npz(X=np.eye(2), y=[0, 1, 1]),
@@ -216,11 +215,3 @@ REFUSED = {
 def test_the_error_names_the_cause(cause):
     with pytest.raises(InputError, match=cause):
         load_custom(REFUSED[cause]())
-
-
-def test_the_limit_applies_to_the_unpacked_size(monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 10_000)
-    np.savez_compressed("m.npz", X=np.zeros((100, 100)), y=np.zeros(100))
-    for path in (written("c.csv.gz", gzip.compress(b"a,b\n" * 10_000)), "m.npz"):
-        with pytest.raises(InputError, match="10,000 bytes once unpacked"):
-            load_custom(path)

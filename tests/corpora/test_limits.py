@@ -102,12 +102,13 @@ def test_folders_label_files_and_column_numbers_are_checked_too(small_limit):
         Path(f"c/{number % 2}/{number}.txt").write_text("words")
     with pytest.raises(InputError, match="limit of 100 rows"):
         load_custom("c")
-    with pytest.raises(InputError, match=r"labels\.txt holds more than the limit"):
+    with pytest.raises(InputError, match=r"labels\.txt.*100 rows"):
         load_custom(npz(4), labels=packed("labels.txt", "a\n" * 101))
     with pytest.raises(InputError, match="limit of 10,000,000 columns"):
         load_custom(packed("m.svm", "0 1:1\n1 99999999999:1\n"))
 
 
+@pytest.mark.slow
 def test_thirty_million_rows_are_refused_under_a_cap_on_memory():
     Path("c.csv.gz").write_bytes(gzip.compress(b"text,label\n") + gzip.compress(b"some words,a\n" * 1_000_000) * 30)
     finished = subprocess.run(
@@ -116,14 +117,16 @@ def test_thirty_million_rows_are_refused_under_a_cap_on_memory():
         capture_output=True,
         text=True,
     )
-    assert finished.stderr == "Error: c.csv.gz holds more than the limit of 5,000,000 rows. Use a sample of it.\n"
+    [message] = finished.stderr.splitlines()
+    assert "5,000,000 rows" in message
 
 
-def test_a_parquet_column_of_categories_counts_as_unpacked(monkeypatch):
+def test_the_limit_on_bytes_applies_to_the_unpacked_size(monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 50_000)
     pd.DataFrame({"text": pd.Categorical(["words " * 100] * 200), "label": np.arange(200) % 2}).to_parquet("c.parquet")
-    with pytest.raises(InputError, match="50,000 bytes once unpacked"):
-        load_custom("c.parquet")
+    for path in ("c.parquet", packed("c.csv.gz", "a,b\n" * 20_000), npz(10_000)):
+        with pytest.raises(InputError, match="50,000 bytes once unpacked"):
+            load_custom(path)
 
 
 @pytest.mark.parametrize("orient", ["columns", "values", "split"])

@@ -91,7 +91,11 @@ def test_a_failure_of_tls_is_named(data, server):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(GOOD[:-300], "truncated"), (b"<html>", "damaged"), (packed({"reut2-000.sgm": b"<REUTERS>"}), "holds 1 stories")],
+    [
+        (GOOD[:-300], "truncated"),
+        (b"<html>", "damaged"),
+        (packed({"reut2-000.sgm": b"<REUTERS>"}), "stories is 1, not 21,578"),
+    ],
     ids=["truncated", "no archive", "wrong counts"],
 )
 def test_a_bad_copy_is_refused(data, content, cause):

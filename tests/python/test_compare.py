@@ -220,7 +220,7 @@ def test_long_work_shows_its_progress(monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"labels": LABELS[1:]}, "60 documents, and labels has 59"),
+        ({"labels": LABELS[1:]}, "59 entries for 60 documents"),
         ({"labels": [["a", "b"]] * 60}, "one value for each document"),
         ({"labels": ["a"] * 60}, "only one class"),
         ({"texts": "corpus.csv"}, "For a file, use fuzzylash run"),

@@ -1,1 +1,1 @@
-"""Users' files, a format to a module."""
+"""Readers of users' files, and the rules that they share for headers, columns and labels."""

@@ -1,4 +1,4 @@
-"""CSV and its relatives."""
+"""Delimited text, such as CSV and TSV."""
 
 import csv
 import io
@@ -8,21 +8,28 @@ from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
-from replication.corpora.formats.header import LOOK_AT, TITLE_ROWS, UnevenRowError, find_table, numbers_in
+from replication.corpora.formats.header import (
+    SAMPLE_ROWS,
+    TITLE_ROWS,
+    UnevenRowError,
+    find_table,
+    gather_spilled_cells,
+    numbers_in,
+)
 from replication.corpora.formats.quoting import reader, split_rows
-from replication.corpora.formats.spills import gather_spilled_cells
 from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name, some_lines
 from replication.errors import InputError
 from replication.io import files
+from replication.wording import counted
 
 _DELIMITERS = "\t,;|"
-_SAMPLE = 2**25  # characters, from which the delimiter is chosen
+_SAMPLE = 2**25  # the delimiter is chosen from this many characters
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _NAMED_QUOTES = {"none": "", "null": "", "false": "", "single": "'", "double": '"'}
 _SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!"}
 _OTHER_LAYOUTS = (
-    "If something else parts the columns, name it, as in dataset.delimiter=@, or dataset.delimiter=space for a line's "
-    "first space. For a document on each line, give their labels with dataset.labels=FILE."
+    "If something else separates the columns, name it, as in dataset.delimiter=@. dataset.delimiter=space splits each "
+    "line at its first space. If each line is a document, give the labels with dataset.labels=FILE."
 )
 
 
@@ -47,16 +54,20 @@ def read_delimited(source: Source) -> Table:
     try:
         table = find_table(rows, source)
     except UnevenRowError as error:
-        advice = f"Put quotes around text that holds {chosen!r}; if yours are 'these', set dataset.quote=single."
+        advice = (
+            f"Put quotes around text that holds {chosen!r}. If the file uses single quotes, set dataset.quote=single."
+        )
         raise InputError(f"{error} {advice} {_OTHER_LAYOUTS}") from None
-    filled = [sum(map(bool, cells)) for _, cells in table.rows[:LOOK_AT]]
+    filled = [sum(map(bool, cells)) for _, cells in table.rows[:SAMPLE_ROWS]]
     if source.has_labels and filled and filled.count(1) > len(filled) / 2 and not _has_known_header(table, source):
         raise InputError(
-            f"Most rows of {source.path} have one cell, where a text and a label are due. {_OTHER_LAYOUTS}"
+            f"Most rows of {source.path} have one cell, but a text and a label are needed. {_OTHER_LAYOUTS}"
         )
     gather_spilled_cells(table, chosen)
     if errors := [line for line, cells in table.rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
-        table.notes.append(f"A spreadsheet's error such as #N/A was read as text, on line(s) {some_lines(errors)}.")
+        table.notes.append(
+            f"An error value such as #N/A was read as text on {counted(len(errors), 'line')}: {some_lines(errors)}."
+        )
     table.notes[:0] = notes
     return table
 
@@ -64,14 +75,17 @@ def read_delimited(source: Source) -> Table:
 def is_spaced_matrix(text: str) -> bool:
     """Whether it starts with equally long rows of numbers between spaces, as np.savetxt writes by default."""
     start = text[: files.CHUNK]
-    lines = start.split("\n", LOOK_AT)[:-1] or [start]  # the last may be cut off
+    lines = start.split("\n", SAMPLE_ROWS)[:-1] or [start]  # the last may be cut off
     rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
     has_one_width = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
     return has_one_width and "\t" not in start and all(numbers_in(cells) == cells for cells in rows)
 
 
 def likeliest_delimiter(text: str, names: Collection[str]) -> tuple[str, bool, float]:
-    """The one that sets one of the expected `names` apart, or else gives the most even rows; and both those facts."""
+    """The delimiter that reveals one of the expected column `names`, or else gives the most rows of equal width.
+
+    Also returns whether it revealed a name, and the share of rows that have the most common width.
+    """
     csv.field_size_limit(files.MAX_BYTES)
     return max(((candidate, *_fit(text, candidate, names)) for candidate in _DELIMITERS), key=lambda fit: fit[1:])
 
@@ -81,7 +95,7 @@ def _stated(source: Source) -> tuple[str | None, str | None]:
     if delimiter is not None:
         delimiter = _NAMED_DELIMITERS.get(str(delimiter).lower(), str(delimiter))
         if not delimiter or re.search("[\r\n]", delimiter):
-            raise InputError("dataset.delimiter must be what stands between two cells, or tab, space or comma.")
+            raise InputError("dataset.delimiter must be the characters between two cells, or tab, space or comma.")
     if quote is not None:
         quote = _NAMED_QUOTES.get(str(quote).lower(), str(quote))
         if len(quote) > 1 or quote.isspace():
@@ -94,7 +108,7 @@ def _stated(source: Source) -> tuple[str | None, str | None]:
 def _rows(text: str, source: Source, delimiter: str, quote: str | None, notes: list[str]) -> NumberedRows:
     is_label_then_text = delimiter == " " and not quote and not text.lstrip().startswith('"')
     if len(delimiter) == 1 and not is_label_then_text:
-        is_customary = delimiter in _DELIMITERS + " "  # a program that writes another knows no quoting either
+        is_customary = delimiter in _DELIMITERS + " "  # files with other delimiters rarely use quotes
         return split_rows(text, source.path, delimiter, quote if is_customary else quote or "", notes)
     if quote:
         raise InputError("dataset.quote applies only to a delimiter of one character.")
@@ -103,19 +117,19 @@ def _rows(text: str, source: Source, delimiter: str, quote: str | None, notes: l
 
 
 def _with_texts_rejoined(rows: NumberedRows, delimiter: str) -> NumberedRows:
-    """In a file of a label and a text, a row whose text holds the delimiter is known by the label at one end."""
+    """In a file of two columns, rejoin a text that holds the delimiter. A known label at one end shows how."""
     pairs = [cells for _, cells in rows if len(cells) == 2]
     if len(pairs) <= len(rows) / 2:
         return rows
     firsts, lasts = ({cell.strip() for cell in column} for column in zip(*pairs, strict=True))
-    mended = []
+    rejoined = []
     for line, cells in rows:
         if len(cells) > 2 and len(firsts) < len(lasts) and cells[0].strip() in firsts:
             cells = [cells[0], delimiter.join(cells[1:])]
         elif len(cells) > 2 and len(lasts) < len(firsts) and cells[-1].strip() in lasts:
             cells = [delimiter.join(cells[:-1]), cells[-1]]
-        mended.append((line, cells))
-    return mended
+        rejoined.append((line, cells))
+    return rejoined
 
 
 def _has_known_header(table: Table, source: Source) -> bool:
@@ -123,14 +137,14 @@ def _has_known_header(table: Table, source: Source) -> bool:
 
 
 def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> None:
-    """A quoted text may span lines, so lines are not rows."""
-    with files.skimmed(source.path, source.encoding) as lines:
+    """Check the row limit by parsing the file, because a quoted text may span several lines."""
+    with files.opened_for_scan(source.path, source.encoding) as lines:
         delimiter = delimiter or likeliest_delimiter(lines.read(_SAMPLE), source.names)[0]
-    csv.field_size_limit(_SAMPLE)  # an open quote must not swallow the file
+    csv.field_size_limit(_SAMPLE)  # so that an unclosed quote cannot pull the whole file into memory
     try:
         for candidate in ('"' if quote is None else quote, ""):
-            with files.skimmed(source.path, source.encoding) as text, suppress(csv.Error):
-                rows = filter(any, reader(files.filled_lines(text), delimiter[0], candidate))
+            with files.opened_for_scan(source.path, source.encoding) as text, suppress(csv.Error):
+                rows = filter(any, reader(files.nonempty_lines(text), delimiter[0], candidate))
                 return files.check_rows(source.path, islice(rows, 1, None))
     finally:
         csv.field_size_limit(files.MAX_BYTES)
@@ -138,7 +152,7 @@ def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> Non
 
 def _fit(text: str, delimiter: str, names: Collection[str]) -> tuple[bool, float]:
     parsed = csv.reader(io.StringIO(text[:_SAMPLE]), delimiter=delimiter, skipinitialspace=True)
-    rows = list(islice(filter(None, parsed), LOOK_AT))
+    rows = list(islice(filter(None, parsed), SAMPLE_ROWS))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not widths:
         return False, 0.0

@@ -8,14 +8,15 @@ from pathlib import Path
 from replication.corpora.corpus import listing
 from replication.corpora.formats.splits import TRAIN, are_parts, part_named
 from replication.corpora.formats.table import Source, Table
-from replication.errors import InputError
+from replication.errors import WARNING, InputError
 from replication.io import files
+from replication.wording import counted
 
 _UNLABELLED = ("unsup", "unsupervised", "unlabeled", "unlabelled")
 
 
 def read_class_folders(source: Source) -> Table:
-    """A file per document, at any depth below its class."""
+    """Each file is a document. It may be at any depth inside its class folder."""
     files.check_rows(source.path, _visible_files(source.path, []))
     notes: list[str] = []
     visible = sorted(Path(name).relative_to(source.path) for name in _visible_files(source.path, notes))
@@ -28,8 +29,8 @@ def read_class_folders(source: Source) -> Table:
     files.check_limit(source.path, sum((source.path / p).stat().st_size for p in documents), files.MAX_BYTES, "bytes")
     for size in accumulate(files.unpacked_size(source.path / path) for path in documents):
         files.check_limit(source.path, size, files.MAX_BYTES, "bytes once unpacked")
-    if loose := len(visible) - len(documents):
-        notes.append(f"Skipped {loose} file(s) outside the class folders.")
+    if outside := len(visible) - len(documents):
+        notes.append(f"Skipped {counted(outside, 'file')} outside the class folders.")
     rows = []
     for path in documents:
         text = files.read_text(source.path / path, source.encoding, notes).strip()
@@ -47,12 +48,12 @@ def _is_split(folder: Path, visible: list[Path], notes: list[str]) -> bool:
         return False
     if are_parts(tops) and with_classes == set(tops):
         return True
-    advice = f"name its parts: dataset.path={folder / training[0]} and, for labelled test documents, dataset.test=."
+    advice = f"set dataset.path={folder / training[0]}, and name any labelled test folder with dataset.test=."
     if all(map(part_named, tops)):
         raise InputError(
-            f"{folder} holds {listing(tops)}, which are not train and test folders of classes. So {advice}"
+            f"{folder} holds {listing(tops)}, which are not train and test folders of classes. Instead, {advice}"
         )
-    notes.append(f"Warning: the folder {training[0]!r} counts as a class. If this is a split, {advice}")
+    notes.append(f"{WARNING}the folder {training[0]!r} counts as a class. If this is a split, {advice}")
     return False
 
 
@@ -67,6 +68,6 @@ def _visible_files(folder: Path | str, notes: list[str], depth: int = 0) -> Iter
                 try:
                     yield from _visible_files(entry.path, notes, depth + 1)
                 except PermissionError:
-                    notes.append(f"Skipped the folder {entry.name!r}, which you may not read.")
+                    notes.append(f"Skipped the folder {entry.name!r}, which you have no permission to read.")
             elif entry.is_file():
                 yield entry.path

@@ -1,17 +1,20 @@
-"""Finding the header among rows of cells, as CSV files and spreadsheets hold them."""
+"""From the rows of a CSV file or a spreadsheet to a table: finding the header, and the cells that overflow it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import pairwise
 
-from replication.corpora.formats.table import NumberedRows, Source, Table, as_number, is_number, plain_name
+from replication.corpora.formats.table import NumberedRows, Source, Table, as_number, is_number, plain_name, some_lines
 from replication.errors import WARNING, InputError
 from replication.io.files import MAX_ROWS, check_limit
+from replication.wording import counted
 
-LOOK_AT = 200
+SAMPLE_ROWS = 200
 TITLE_ROWS = 20
-_LONGEST_HEADING = 3  # in words, where nothing else tells a header from a text
+_LONGEST_HEADING = 3  # words; a longer cell is taken for a text if nothing else decides
 _LONG_RUN = 10  # so many rising numbers in a row are no accident
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")  # as pandas writes it
 
 
 class UnevenRowError(InputError):
@@ -19,7 +22,7 @@ class UnevenRowError(InputError):
 
 
 def find_table(rows: NumberedRows, source: Source) -> Table:
-    """Find the header below any title, and set aside blank rows and repeats of the header."""
+    """Find the header below any title, and drop blank rows and copies of the header."""
     path, names = source.path, {name for name in source.names if not name.isdecimal()}  # any cell may be a number
     rows = [(line, stripped) for line, cells in rows if any(stripped := [cell.strip() for cell in cells])]
     check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
@@ -29,23 +32,23 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
         return _without_header(rows, [])
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
-    notes = [f"Skipped {at} row(s) above the header."] if at else []
+    notes = [f"Skipped {counted(at, 'row')} above the header."] if at else []
     is_numeric = len(numbers_in(header)) > max(1, sum(map(bool, header)) / 2)
     may_be_a_row = is_numeric and len(header) < _LONG_RUN and numbers_in(header) == header
     if repeats := 0 if may_be_a_row else sum(cells == header for _, cells in body):
         body = [(line, cells) for line, cells in body if cells != header]
     if _has_row_names(header, body):
-        notes.append("Each row has one cell more than the header, which is taken as its name, as R writes it.")
+        notes.append("Each row has one more cell than the header. The first is taken as the row's name, as in R.")
         header = ["", *header]
     for line, cells in body:
         if any(cells[len(header) :]):
-            raise UnevenRowError(f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}.")
+            raise UnevenRowError(f"{path}, line {line}: {len(cells)} cells, but the header has {len(header)}.")
     named = any(plain_name(cell) in names and not _recurs(cell, j, body) for j, cell in enumerate(header))
     if not named and source.header is None:
         is_numbered = is_numeric and _is_numbered_header(header, body)
         is_wordy = not source.has_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
-        is_measured = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
-        if not is_numbered and (is_wordy or is_measured or _has_repeated_cell(header, body)):
+        is_values = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
+        if not is_numbered and (is_wordy or is_values or _has_repeated_cell(header, body)):
             notes.append(
                 "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
                 "dataset.header=true."
@@ -59,7 +62,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
         else:
             notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
     if repeats:
-        notes.append(f"Skipped {repeats} repeat(s) of the header.")
+        notes.append(f"Skipped {counted(repeats, 'copy')} of the header.")
     return Table(header, body, notes)
 
 
@@ -89,7 +92,7 @@ def _is_numbered_header(first: list[str], body: NumberedRows) -> bool:
     if len(numbers) < (3 if any(words) else 2) or _has_repeated_cell(words, body):
         return False
     counts_from_zero = numbers == [str(j) for j in range(len(numbers))]
-    return counts_from_zero or (rises(first) and not any(rises(cells) for _, cells in body[:LOOK_AT]))
+    return counts_from_zero or (rises(first) and not any(rises(cells) for _, cells in body[:SAMPLE_ROWS]))
 
 
 def _has_repeated_cell(cells: list[str], rows: NumberedRows) -> bool:
@@ -104,7 +107,7 @@ def _has_row_names(header: list[str], body: NumberedRows) -> bool:
 
 
 def _header_index(rows: NumberedRows, names: Collection[str]) -> int:
-    filled = [sum(map(bool, cells)) for _, cells in rows[:LOOK_AT]]
+    filled = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
     usual = Counter(filled).most_common(1)[0][0]
     # A header may leave one cell empty, as pandas does above its index.
     wide = [at for at, count in enumerate(filled[:TITLE_ROWS]) if count >= max(min(usual, 2), usual - 1)] or [0]
@@ -112,7 +115,7 @@ def _header_index(rows: NumberedRows, names: Collection[str]) -> int:
         others = [row for row in rows[wide[0] :] if row[1] != rows[at][1]]
         cells = rows[at][1]
         short = all(len(cell) <= 80 for cell in cells)
-        # Below rows of its own width, a row must be a header beyond doubt, or those would be lost as a title.
+        # Rows above the header are dropped as a title. If they are as wide as the data, leave no room for doubt.
         if at != wide[0] and (usual < 2 or _has_repeated_cell(cells, others)):
             continue
         if short and any(plain_name(cell) in names and not _recurs(cell, j, others) for j, cell in enumerate(cells)):
@@ -122,3 +125,26 @@ def _header_index(rows: NumberedRows, names: Collection[str]) -> int:
 
 def _recurs(cell: str, index: int, rows: NumberedRows) -> bool:
     return any(cells[index : index + 1] == [cell] for _, cells in rows)
+
+
+def gather_spilled_cells(table: Table, delimiter: str) -> None:
+    """A text that holds the delimiter may have spilled into unnamed columns when a spreadsheet opened it.
+
+    Such cells are joined to the text again, unless they are all in one column, which may hold remarks.
+    """
+    width = max((j + 1 for j, heading in enumerate(table.header) if not _UNNAMED.fullmatch(heading)), default=0)
+    spilled = [(line, cells) for line, cells in table.rows if any(cells[width:])]
+    if width < 2 or not spilled or len(spilled) >= len(table.rows) / 2:
+        return
+    last = table.column(width - 1)
+    is_text = len(set(last)) > len(last) / 2
+    outcome = "left out, so check those rows"
+    if is_text and any(cells[width] and any(cells[width + 1 :]) for _, cells in spilled):
+        outcome = f"joined to {table.header[width - 1]!r}"
+        for _, cells in spilled:
+            cells[width - 1] = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
+    lines = some_lines([line for line, _ in spilled])
+    table.notes.append(
+        f"There are cells beyond the named columns in {counted(len(spilled), 'row')}: {lines}. They were {outcome}."
+    )
+    table.header = table.header[:width]

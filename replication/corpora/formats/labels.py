@@ -1,4 +1,4 @@
-"""Users' labels: one spelling for each, and no guess where two might be the same."""
+"""Users' labels: normalising their spelling, refusing near-duplicates, and handling several labels in a row."""
 
 import re
 import unicodedata
@@ -9,21 +9,24 @@ from contextlib import suppress
 import numpy as np
 
 from replication.corpora.corpus import encode_labels, listing
-from replication.corpora.formats.table import as_number, is_number, some_lines
+from replication.corpora.formats.table import Nested, as_number, as_text, is_number, some_lines
 from replication.errors import WARNING, InputError
+from replication.wording import counted
 
 MAX_CLASSES = 1000
+_SEPARATORS = ("#", "|", ";", ",", "+", "/", " ")
+_NAMED_SEPARATORS = {"space": " ", "comma": ",", "semicolon": ";"}
 
 
-def tidy(label: object) -> str:
-    """Without stray spaces and invisible marks; a whole number loses its + and its .0"""
+def normalised(label: object) -> str:
+    """Remove stray spaces and invisible characters. Write a whole number without a + or a .0 ending."""
     text = " ".join(re.sub("[\ufeff\u200b]", "", unicodedata.normalize("NFC", str(label))).split())
     whole = re.fullmatch(r"\+?(-?\d+)(?:\.0*|,00?)?", text)
     return whole[1] if whole else text
 
 
 def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
-    chosen = label_meant(labels, positive)
+    chosen = find_positive(labels, positive)
     if chosen is None and (count := len(set(labels))) > MAX_CLASSES:
         raise InputError(
             f"There are {count:,} classes; the limit is {MAX_CLASSES:,}. Check dataset.label=, or "
@@ -36,45 +39,45 @@ def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str
             '"unlabelled", as in scikit-learn, remove those documents or leave their labels empty.'
         )
     if len(classes) == 2 and chosen is None:
-        notes.append(f"F1 is that of the class {classes[1]!r}; dataset.positive= chooses the other.")
+        notes.append(f"F1 is computed for the class {classes[1]!r}. To choose the other, set dataset.positive=.")
     return y, classes
 
 
-def label_meant(labels: Iterable[str], positive: object) -> str | None:
-    """The label that dataset.positive names, as the file spells it. Labels that are spelt nearly alike are refused."""
+def find_positive(labels: Iterable[str], positive: object) -> str | None:
+    """The label that dataset.positive names, as the file spells it. Nearly identical labels are refused."""
     spellings = defaultdict(list)
     for label in sorted(set(labels)):
-        spellings[_loosely(label)].append(label)
+        spellings[_comparable(label)].append(label)
     for alike in spellings.values():
         if len(alike) > 1:
             raise InputError(
-                f"The labels {listing(alike)} differ only in case, a full stop or how they are typed. "
+                f"The labels {listing(alike)} differ only in case, a full stop or the form of a character or number. "
                 "Spell them alike if they are one class, or rename one if they are not."
             )
     if positive is None or (positive == "null" and positive not in spellings):
         return None
-    if (wanted := _loosely(tidy(positive))) in spellings:
+    if (wanted := _comparable(normalised(positive))) in spellings:
         return spellings[wanted][0]
     if isinstance(positive, int | float):  # Hydra has read 1e3 or 1_0 as a number
         for [label] in spellings.values():
             with suppress(ValueError):
                 if float(label) == positive:
                     return label
-    return tidy(positive)
+    return normalised(positive)
 
 
 def encode_groups(names: Sequence[str]) -> np.ndarray:
     """A row without a group is a group of its own."""
     codes: dict[object, int] = {}
-    return np.array([codes.setdefault(tidy(name) or row, len(codes)) for row, name in enumerate(names)])
+    return np.array([codes.setdefault(normalised(name) or row, len(codes)) for row, name in enumerate(names)])
 
 
 def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: list[str]) -> list[int]:
-    """The rows that have a value in every role. A note names the `lines` of the others."""
+    """The rows that have a value for every role. A note lists the `lines` of the other rows."""
     kept = list(range(len(lines)))
     for role, cells in values.items():
         if lacking := [lines[i] for i in kept if not cells[i]]:
-            notes.append(f"Left out {len(lacking):,} row(s) without a {role}: {some_lines(lacking)}.")
+            notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.")
             kept = [i for i in kept if cells[i]]
     if not kept:
         raise InputError(f"No row has a {' and a '.join(values)}. Check dataset.text= and dataset.label=.")
@@ -82,12 +85,67 @@ def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: 
 
 
 def _count_unlabelled(labels: Sequence[str]) -> int:
-    """The labels -1, unless they belong to a scale: -1 and 1 alone, or a minority among -1, 0, 1 or beside -2."""
+    """How many labels are -1. Returns 0 if -1 looks like a real class: beside 1 alone, or a minority on a scale."""
     sizes = {as_number(label) if is_number(label) else label: size for label, size in Counter(labels).items()}
     is_scale = set(sizes) == {-1, 0, 1} or -2 in sizes
     return 0 if set(sizes) == {-1, 1} or (is_scale and sizes.get(-1, 0) <= len(labels) / 2) else sizes.get(-1, 0)
 
 
-def _loosely(label: str) -> str | float:
+def _comparable(label: str) -> str | float:
     label = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
     return float(label) if re.fullmatch(r"-?\d{1,12}(\.\d+)?", label) else label
+
+
+def one_label_each(cells: Sequence[str], separator: object, positive: object, notes: list[str]) -> list[str]:
+    """If some rows have several labels, every row becomes "POSITIVE" or "not POSITIVE". "" is a missing label."""
+    if separator is not None:
+        separator = _NAMED_SEPARATORS.get(str(separator), str(separator))
+    if separator == "":
+        raise InputError("dataset.label_separator is empty.")
+    labels_of = {cell: _labels(cell, separator) for cell in set(cells)}
+    several = sum(len(labels_of[cell]) > 1 for cell in cells)
+    if not several:
+        if separator is None and (
+            warning := _joined_warning({cell for cell in labels_of if not isinstance(cell, Nested)})
+        ):
+            notes.append(warning)
+        return [labels_of[cell][0] if labels_of[cell] else "" for cell in cells]
+    everything = sorted({label for own in labels_of.values() for label in own})
+    if (chosen := find_positive(everything, positive)) not in everything:
+        raise InputError(
+            f"There are several labels in {counted(several, 'row')}. Set one against the rest with dataset.positive=. "
+            f"The labels are {listing(everything, 40)}."
+        )
+    # An empty list means that no label applies. An empty cell means that the labels are unknown.
+    return [str(chosen) if chosen in labels_of[cell] else f"not {chosen}" if cell else "" for cell in cells]
+
+
+def _labels(cell: str, separator: object) -> list[str]:
+    if isinstance(cell, Nested):
+        items = as_text(cell.value)
+    elif separator is None:
+        items = [cell]
+    elif cell[:1] + cell[-1:] in ("[]", "()", "{}"):  # a list, a tuple or a set, as pandas writes it into a CSV file
+        items = [item.strip().strip("'\",") for item in cell[1:-1].split(str(separator))]
+    else:
+        items = cell.split(str(separator))
+    return list(dict.fromkeys(filter(None, map(normalised, items))))
+
+
+def _joined_warning(labels: set[str]) -> str | None:
+    """A label looks joined if its parts are labels too, or occur in another order."""
+    for separator in _SEPARATORS:
+        parts_of = {
+            label: frozenset(part.strip(" []()'\"{}") for part in label.split(separator)) - {""} for label in labels
+        }
+        alone = {part for parts in parts_of.values() if len(parts) == 1 for part in parts}
+        joined = {label: parts for label, parts in sorted(parts_of.items()) if len(parts) > 1}
+        needed = all if separator == " " else any  # "very good" is one label, although "good" is a label
+        suspects = [label for label, parts in joined.items() if needed(part in alone for part in parts)]
+        if suspects or len(set(joined.values())) < len(joined):
+            name = next((name for name, mark in _NAMED_SEPARATORS.items() if mark == separator), f"'{separator}'")
+            return (
+                f"{WARNING}{listing(suspects or list(joined), 3)} may be lists of labels, but each is read as "
+                f'one class. For one label against the rest: "dataset.label_separator={name}" dataset.positive=LABEL.'
+            )
+    return None

@@ -1,4 +1,4 @@
-"""Plain text with a document on each line, bare or with fastText's labels."""
+"""Plain text with a document on each line, with or without fastText's labels."""
 
 import re
 
@@ -9,7 +9,7 @@ _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 
 def read_lines(source: Source) -> Table:
-    """A blank line counts, so that the lines stay beside those of a file of labels."""
+    """Blank lines are kept, so that the rows still match those of a file of labels."""
     files.check_lines(source.path, source.encoding)
     notes: list[str] = []
     text = files.read_text(source.path, source.encoding, notes).rstrip()
@@ -27,7 +27,7 @@ def read_fasttext(source: Source) -> Table:
 
 
 def is_fasttext(first_line: str) -> bool:
-    """Not if a delimiter follows the only label at once: that is a table whose labels keep the prefix."""
+    """False if a delimiter directly follows the only label: that is a table whose labels have fastText's prefix."""
     if re.match(r"__label__\S+ __label__", first_line):
         return True
     return "\t" not in first_line and bool(re.search(r"(?<!\S)__label__[^\s,;|]+( |$)", first_line))

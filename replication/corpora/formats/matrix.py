@@ -1,4 +1,4 @@
-"""A ready-made matrix, which has a row per document."""
+"""Checks on a user's matrix, which has a row per document."""
 
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from replication.corpora.corpus import Layout, listing
 from replication.corpora.formats.table import Numbers, Table, as_text
 from replication.errors import InputError
 from replication.io import files
+from replication.wording import counted
 
 
 def checked(matrix: Any, origin: Path | str) -> sparse.csr_array:
-    """The one form that all formats share, so that equal content has an equal digest."""
+    """Validate the matrix and convert it to one canonical form, so that equal content has an equal digest."""
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(f"{origin} must hold a two-dimensional matrix of real numbers.")
     check_shape(origin, matrix.shape)
@@ -50,30 +51,32 @@ def as_table(matrix: Any, labels: Any, path: Path, is_open_ended: bool = False) 
 
 def check_label_count(path: Path, shape: tuple[int, ...], labels: int, has_header_key: bool = False) -> None:
     if labels != shape[0]:
-        advice = "Give one per row, with no header."
+        advice = "Give one label per row, with no header."
         if has_header_key and abs(labels - shape[0]) == 1:
             advice += (
                 f" If the first row of {path.name} was misread, set dataset.header={str(labels < shape[0]).lower()}."
             )
         elif shape[1:] == (labels,):
             advice = "It has as many columns as labels: transpose it, so that each document is a row."
-        raise InputError(f"{path} has {shape[0]:,} rows for {labels:,} labels. {advice}")
+        raise InputError(f"{path} has {counted(shape[0], 'row')} for {counted(labels, 'label')}. {advice}")
 
 
 def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> sparse.csr_array:
-    """With the columns of the matrix that had this layout and width."""
+    """The matrix with the same columns as the training matrix, which had this layout and width."""
     values = numbers.values
     if numbers.is_open_ended:
         first = layout.first_index or 0
         if values[:, :first].nnz:
             raise InputError(f"{path} counts its columns from 0, and the training file counted them from 1.")
         values = values[:, first:]
-        values.resize(values.shape[0], width)  # a later column was empty in training, and so is unknown
+        values.resize(values.shape[0], width)  # drop the columns beyond the last that training used
     elif numbers.names and layout.features and numbers.names != layout.features:
         place = {name: j for j, name in enumerate(numbers.names)}
         if lacking := [name for name in layout.features if name not in place]:
-            raise InputError(f"{path} lacks the column(s) {listing(lacking)}.")
+            raise InputError(
+                f"{path} lacks {counted(len(lacking), 'column')} of the training matrix: {listing(lacking)}."
+            )
         values = values[:, [place[name] for name in layout.features]]
     elif values.shape[1] != width:
-        raise InputError(f"{path} has {values.shape[1]:,} columns, and the training matrix had {width:,}.")
+        raise InputError(f"{path} has {counted(values.shape[1], 'column')}, and the training matrix had {width:,}.")
     return values

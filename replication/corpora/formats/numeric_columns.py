@@ -1,4 +1,4 @@
-"""A table without texts, whose numeric columns are a ready-made matrix."""
+"""A table without texts, whose numeric columns are the matrix."""
 
 import re
 from collections.abc import Collection
@@ -16,27 +16,27 @@ from replication.errors import InputError
 # Also spellings that we refuse, such as 0,5 or (0.5), so that the error can name the cell.
 _NUMBER = re.compile(r"[-+\u2212(]?[\d.,]+(e[-+\u2212]?\d+)?[-)]?", re.IGNORECASE)
 _ID_NAME = re.compile(r"|(.*\W|doc|row)?id|index( level \d)?|unnamed: 0|docs?|document|file|(file|row.?)?names?")
-_SHORTEST_RUN = 10  # of whole numbers, each once, that is no chance
-_ROWS_LOOKED_AT = 50
+_SHORTEST_RUN = 10  # so many consecutive whole numbers in a column must be row numbers
+_SAMPLE_ROWS = 50
 _SURELY_A_MATRIX = 20  # numeric columns
 
 
 def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
-    """Whether, beside a label and the names of its rows, it holds numbers alone."""
+    """Whether the table holds only numbers, apart from a label and row names."""
     free = _free(table, taken)
     words = [j for j in free if not _looks_numeric(table, j)]
     is_label = needs_label and len(words) == 1 and len(set(table.column(words[0]))) < len(table.rows)
     if words and not is_label and len(free) - len(words) >= _SURELY_A_MATRIX:
         raise InputError(
-            f"This looks like a matrix, but {listing([table.header[j] for j in words])} hold(s) words. Name the label "
-            "with dataset.label= and the row names with dataset.id=, and leave other columns out with dataset.ignore=. "
-            "If the file has texts, name their column with dataset.text=."
+            f"This looks like a matrix, but there are words in {listing([table.header[j] for j in words])}. Name the "
+            "label with dataset.label= and the row names with dataset.id=, and leave other columns out with "
+            "dataset.ignore=. If the file has texts, name their column with dataset.text=."
         )
     return (not words or is_label) and (table.numbers is not None or len(free) - len(words) >= 2)
 
 
 def numeric_label_column(table: Table, taken: Collection[int]) -> int:
-    """A term may be called class or label, so a column of words comes before one with such a name."""
+    """A column of words is preferred to one named "class" or "label", which may be the counts of that term."""
     free = _free(table, taken)
     candidates = [j for j in free if not _looks_numeric(table, j)]
     candidates = candidates or [j for j in free if plain_name(table.header[j]) in LABEL_NAMES] or free
@@ -44,7 +44,7 @@ def numeric_label_column(table: Table, taken: Collection[int]) -> int:
 
 
 def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[str] | None = None) -> Numbers:
-    """`wanted` are the names of another file's columns, which these must follow."""
+    """`wanted` are the column names of the training matrix, if this file must match one."""
     columns, by_position = [j for j in _free(table, taken) if _looks_numeric(table, j)], False
     if wanted is not None:
         names, own = set(wanted), [table.header[j] for j in columns]
@@ -60,7 +60,7 @@ def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[st
     if table.numbers is not None:
         blocks, headings = [table.numbers.values, *blocks], [*(table.numbers.names or []), *headings]
     if not blocks:
-        raise InputError(f"{path} has none of the matrix's columns.")
+        raise InputError(f"{path} has none of the training matrix's columns.")
     return Numbers(checked(sparse.hstack(blocks), path), headings)
 
 
@@ -88,7 +88,7 @@ def _free(table: Table, taken: Collection[int]) -> list[int]:
 
 
 def _looks_numeric(table: Table, index: int) -> bool:
-    cells = [cells[index] for _, cells in table.rows[:_ROWS_LOOKED_AT] if index < len(cells) and cells[index]]
+    cells = [cells[index] for _, cells in table.rows[:_SAMPLE_ROWS] if index < len(cells) and cells[index]]
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
 
 

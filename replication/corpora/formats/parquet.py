@@ -15,10 +15,10 @@ def read_parquet(source: Source) -> Table:
     from pyarrow import parquet
 
     rows: list[list[str]] = []
-    with files.opened_at_random(source.path) as stream, files.readable_as(source.path, "Parquet"):
+    with files.opened_seekable(source.path) as stream, files.readable_as(source.path, "Parquet"):
         file = parquet.ParquetFile(stream)
         files.check_limit(source.path, file.metadata.num_rows, files.MAX_ROWS, "rows")
-        # Repeated values are stored once, so only unpacking tells the size.
+        # Repeated values are stored once, so the true size is known only after decoding.
         for size in accumulate(map(_unpacked_size, file.iter_batches(_BATCH))):
             files.check_limit(source.path, size, files.MAX_BYTES, "bytes once unpacked")
         codes = _class_names(file.schema_arrow)
@@ -31,7 +31,7 @@ def read_parquet(source: Source) -> Table:
 
 
 def _values(column: Any) -> list[Any]:
-    """Python's types cannot hold all of Arrow's, such as a date past the year 9999. That must cost no other column."""
+    """Some Arrow values, such as a date after the year 9999, have no Python form. Other columns must still load."""
     with suppress(OverflowError, ValueError):
         return column.to_pylist()
     with suppress(OverflowError, ValueError, NotImplementedError):
@@ -40,7 +40,7 @@ def _values(column: Any) -> list[Any]:
 
 
 def _class_names(schema: Any) -> dict[int, list[str]]:
-    """Hugging Face stores a class as a number, and the names beside the table."""
+    """Hugging Face stores a class as a number, and the class names in the metadata."""
     features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     found = {}
     for index, heading in enumerate(schema.names):
@@ -54,12 +54,12 @@ def _class_names(schema: Any) -> dict[int, list[str]]:
 def _decoded(value: Any, names: list[str]) -> Any:
     if isinstance(value, list):
         return [_decoded(item, names) for item in value]
-    if value == -1:  # withheld
+    if value == -1:  # Hugging Face's mark for a hidden label
         return None
     return names[value] if isinstance(value, int) and 0 <= value < len(names) else value
 
 
 def _unpacked_size(batch: Any) -> int:
-    """A column of categories counts by the values that it stands for."""
+    """A categorical column is measured by its values, not by its codes."""
     columns = (column.dictionary_decode() if hasattr(column, "dictionary") else column for column in batch.columns)
     return sum(column.nbytes for column in columns)

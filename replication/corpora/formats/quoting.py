@@ -1,4 +1,4 @@
-"""Splitting delimited text into rows, whose quotes may be a writer's or only part of the texts."""
+"""Splitting delimited text into rows. Its quotes may enclose cells, or may just be characters of the texts."""
 
 import csv
 import io
@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from replication.corpora.formats.table import NumberedRows
-from replication.errors import InputError
+from replication.errors import WARNING, InputError
 
-_ADVICE = "If quotes are only part of the texts, set dataset.quote=none; if cells are in 'these', dataset.quote=single."
-_UNDO = "dataset.quote=double changes that."
+_ADVICE = "If quotes are part of the texts, set dataset.quote=none. For single quotes, set dataset.quote=single."
+_UNDO = "If they enclose cells, set dataset.quote=double."
 
 
 def reader(lines: Iterable[str], delimiter: str, quote: str) -> Any:
-    """An empty `quote` is none."""
+    """An empty `quote` turns quoting off."""
     quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     return csv.reader(
         lines, delimiter=delimiter, quotechar=quote or None, quoting=quoting, skipinitialspace=True, strict=True
@@ -23,7 +23,7 @@ def reader(lines: Iterable[str], delimiter: str, quote: str) -> Any:
 
 
 def split_rows(text: str, path: Path, delimiter: str, quote: str | None, notes: list[str]) -> NumberedRows:
-    """Without a stated `quote`, a TSV file may have none, since many programs write it so."""
+    """If `quote` is None, a TSV file may be read without quoting, since many programs write it that way."""
     is_stated, may_be_unquoted = quote is not None, quote is None and delimiter == "\t"
     quote = '"' if quote is None else quote
     try:
@@ -41,11 +41,11 @@ def split_rows(text: str, path: Path, delimiter: str, quote: str | None, notes: 
     spans = [] if is_stated else list(_spans_of_rows(text, rows, delimiter))
     if sure := [line for line, is_sure in spans if is_sure]:
         if not may_be_unquoted:
-            raise InputError(f"{path}, line {sure[0]}: a quote opens here and swallows the rows below it. {_ADVICE}")
-        notes.append(f"Quotes were read as text, since that on line {sure[0]} would swallow rows. {_UNDO}")
+            raise InputError(f"{path}, line {sure[0]}: a quote opens here and encloses the rows below it. {_ADVICE}")
+        notes.append(f"Quotes were read as text, since the one on line {sure[0]} would enclose several rows. {_UNDO}")
         return _split(text, path, delimiter, "")
     if spans:
-        notes.append(f"Warning: a quote on line {spans[0][0]} joins lines that look like rows. {_ADVICE}")
+        notes.append(f"{WARNING}a quote on line {spans[0][0]} joins lines that look like rows. {_ADVICE}")
     return rows
 
 
@@ -66,9 +66,9 @@ def _split(text: str, path: Path, delimiter: str, quote: str) -> NumberedRows:
 
 
 def _spans_of_rows(text: str, rows: NumberedRows, delimiter: str) -> Iterator[tuple[int, bool]]:
-    """Where a quoted cell spans lines that look like rows, and whether they surely are.
+    """The lines on which a quoted cell starts to span lines that look like rows, and whether they certainly are.
 
-    They are if there are more than two, and in some column all have a label that other rows have, or a number.
+    That is certain if there are over two such lines, and in one column all have a number or a value of other rows.
     """
     spanning = [(line, breaks) for line, cells in rows if (breaks := sum(cell.count("\n") for cell in cells))]
     if not spanning or (width := Counter(len(cells) for _, cells in rows).most_common(1)[0][0]) < 2:

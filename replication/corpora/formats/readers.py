@@ -1,4 +1,4 @@
-"""Which reader takes which file, and the keys that it heeds."""
+"""Choosing the reader for a file, and the keys that apply to each format."""
 
 import re
 from collections.abc import Callable
@@ -7,13 +7,10 @@ from pathlib import Path
 
 from replication.corpora.formats.delimited import is_spaced_matrix, likeliest_delimiter, read_delimited
 from replication.corpora.formats.folders import read_class_folders
-from replication.corpora.formats.json_lines import read_json
+from replication.corpora.formats.json_tables import read_json
 from replication.corpora.formats.lines import is_fasttext, read_fasttext, read_lines
-from replication.corpora.formats.matlab import read_matlab
-from replication.corpora.formats.matrix_market import read_matrix_market
-from replication.corpora.formats.npz import read_npz
+from replication.corpora.formats.matrix_files import read_matlab, read_matrix_market, read_npz, read_svmlight
 from replication.corpora.formats.parquet import read_parquet
-from replication.corpora.formats.svmlight import read_svmlight
 from replication.corpora.formats.table import Source, Table, plain_name
 from replication.corpora.formats.weka import read_arff
 from replication.corpora.formats.workbook import read_workbook
@@ -30,7 +27,7 @@ class Format:
     read: Callable[[Source], Table]
     names: tuple[str, ...]  # for dataset.format, and as suffixes
     keys: tuple[str, ...]  # those of FORMAT_KEYS that apply to it
-    has_columns: bool = True  # if not, text and label choose something else
+    has_columns: bool = True  # if false, dataset.text and dataset.label name variables, or do not apply
 
 
 _TABLE = (*_COLUMNS, "labels", "ignore")
@@ -65,11 +62,11 @@ def format_of(source: Source, stated: str | None) -> Format:
     suffix = _suffix(source.path) if stated is None else str(stated).lower().lstrip(".")
     if stated is not None and suffix != "txt":
         if suffix not in _BY_NAME:
-            raise InputError(f"dataset.format={stated} is unknown. There are: {_CHOICES}.")
+            raise InputError(f"dataset.format={stated} is unknown. The formats are {_CHOICES}.")
         return _BY_NAME[suffix]
     if _BY_NAME.get(suffix, DELIMITED) is not DELIMITED:
         return _BY_NAME[suffix]
-    with files.skimmed(source.path, source.encoding) as stream:
+    with files.opened_for_scan(source.path, source.encoding) as stream:
         start = stream.read(files.CHUNK).removeprefix("\ufeff").lstrip()
     if suffix in ("tar", "tgz"):
         raise InputError(f"{source.path} is an archive. Unpack it, and name a file or folder in it.")

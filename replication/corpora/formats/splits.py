@@ -17,7 +17,7 @@ _PARTS = {
 
 
 def part_named(name: str) -> str | None:
-    """Also for a name such as 20news-bydate-train or TestSet, unless it has the words for two parts."""
+    """The part that a name such as test, 20news-bydate-train or TestSet means. None if it names none, or two."""
     found = {_PARTS[word] for word in map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+", name)) if word in _PARTS}
     return found.pop() if len(found) == 1 else None
 
@@ -28,13 +28,13 @@ def are_parts(names: Iterable[str]) -> bool:
     return len(set(parts)) == len(parts) and {TRAIN, TEST} <= set(parts) and None not in parts
 
 
-def official_marks(names: Sequence[str], key: str) -> tuple[np.ndarray, np.ndarray | None]:
+def split_masks(names: Sequence[str], key: str) -> tuple[np.ndarray, np.ndarray | None]:
     """Which documents are in the test set, and which in the validation set if there is one."""
     part_of = {name: part_named(name) for name in set(names)}
     if None in part_of.values() or not {TRAIN, TEST} <= set(part_of.values()):
         raise InputError(
-            f'{key} must say "train" or "test" (or "validation") for each document, and have both; '
-            f"it has {listing(sorted(part_of))}."
+            f'{key} must say "train" or "test" (or "validation") for each document, and both must occur. '
+            f"It has {listing(sorted(part_of))}."
         )
     parts = np.array([part_of[name] for name in names])
     return parts == TEST, parts == VALIDATION if VALIDATION in parts else None

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*)?|\.\d+)(e[-+\u2212]?\d+)?|nan", re
 @dataclass
 class Source:
     path: Path
-    names: Collection[str] = ()  # of columns that a header is likely to have
+    names: Collection[str] = ()  # column names that a header is likely to have
     encoding: str | None = None
     sheet: str | None = None
     delimiter: str | None = None
@@ -24,8 +24,8 @@ class Source:
     text: Any = None  # the columns or variables that were asked for
     label: Any = None
     header: bool | None = None
-    asked: Collection[str] = ()  # those of the names that a key gave
-    has_labels: bool = True  # False if they lie apart, or are to be predicted
+    asked: Collection[str] = ()  # the plain names of the columns that keys name
+    has_labels: bool = True  # false if they are in another file, or are to be predicted
     ignored: Collection[str] = ()  # the plain names of the columns to leave out
     likely_headerless: bool = False  # because the training file had no header
     caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
@@ -33,11 +33,11 @@ class Source:
 
 @dataclass
 class Numbers:
-    """A ready-made matrix, with a row per document."""
+    """A user's matrix, with a row per document."""
 
     values: sparse.csr_array
     names: list[str] | None = None  # of its columns, if they have any
-    is_open_ended: bool = False  # as in SVMlight, which says neither how many columns there are nor where they start
+    is_open_ended: bool = False  # SVMlight states neither the number of columns nor the first index
 
 
 @dataclass
@@ -47,8 +47,8 @@ class Table:
     header: list[str]
     rows: NumberedRows
     notes: list[str] = field(default_factory=list)
-    numbers: Numbers | None = None  # further columns
-    roles: dict[str, int] = field(default_factory=dict)  # columns whose meaning the format fixes
+    numbers: Numbers | None = None  # numeric columns that are kept as a matrix, not as cells
+    roles: dict[str, int] = field(default_factory=dict)  # the columns whose role the format defines
     codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …
 
     def column(self, index: int) -> list[str]:
@@ -76,6 +76,7 @@ def as_number(cell: str) -> float:
 
 
 def some_lines(lines: Sequence[object], most: int = 5) -> str:
+    """The first few line numbers or names, for a message."""
     shown = ", ".join(map(str, lines[:most]))
     return f"{shown}, …" if len(lines) > most else shown
 

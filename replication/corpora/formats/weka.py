@@ -20,9 +20,9 @@ _SEPARATOR = re.compile(rf"({_QUOTED})|\s*[,\t]\s*")
 def read_arff(source: Source) -> Table:
     import arff
 
-    files.check_lines(source.path, source.encoding, remarks=("%", "@"))
+    files.check_lines(source.path, source.encoding, comments=("%", "@"))
     notes: list[str] = []
-    text = "\n".join(map(_normalised, files.read_text(source.path, source.encoding, notes).split("\n")))
+    text = "\n".join(map(_simplified, files.read_text(source.path, source.encoding, notes).split("\n")))
     data = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line and line[0] not in "%@"]
     is_sparse = bool(data) and all(line.startswith("{") for _, line in data)
     try:
@@ -34,14 +34,14 @@ def read_arff(source: Source) -> Table:
         raise InputError(f"{source.path} is not valid ARFF: {str(error)[:200]}") from error
     lines = [n for n, _ in data] if len(data) == len(content["data"]) else range(1, len(content["data"]) + 1)
     if is_sparse:
-        header, rows, numbers = _of_sparse_rows(content["attributes"], content["data"], source)
+        header, rows, numbers = _sparse_table(content["attributes"], content["data"], source)
     else:
         header, rows, numbers = [name for name, _ in content["attributes"]], content["data"], None
     cells = (as_text(int(v) if isinstance(v, float) and v.is_integer() else v for v in row) for row in rows)
     return Table(header, list(zip(lines, cells, strict=True)), notes, numbers)
 
 
-def _normalised(line: str) -> str:
+def _simplified(line: str) -> str:
     """Rewrite a line for liac-arff, which knows no tabs or dates and truncates fractions in integer attributes."""
     line = line.strip()
     if line.startswith("@"):
@@ -53,10 +53,10 @@ def _normalised(line: str) -> str:
     return line
 
 
-def _of_sparse_rows(
+def _sparse_table(
     attributes: list[tuple[str, Any]], rows: list[dict[int, Any]], source: Source
 ) -> tuple[list[str], list[list[Any]], Numbers | None]:
-    """The numeric attributes stay sparse. What a row leaves out is 0, or a nominal attribute's first value."""
+    """The numeric attributes stay sparse. A value that a row omits is 0, or a nominal attribute's first value."""
     kinds = [kind for _, kind in attributes]
     numeric = [j for j, kind in enumerate(kinds) if kind == "NUMERIC"]
     numeric = [j for j in numeric if plain_name(attributes[j][0]) not in (*source.asked, "id")]

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.header import find_table
-from replication.corpora.formats.spills import gather_spilled_cells
+from replication.corpora.formats.header import find_table, gather_spilled_cells
 from replication.corpora.formats.table import Source, Table, as_text, plain_name
 from replication.errors import WARNING, InputError
 from replication.io import files
