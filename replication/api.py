@@ -86,9 +86,13 @@ def compare(
     return Comparison(study, chosen, scratch)
 
 
-def load_results(study: Folder, **where: Any) -> pd.DataFrame:
-    """The rows of results.csv, for a study's or a report's folder. Keywords choose cells: dim=[10, 50]."""
-    return open_tables(Path(study)).matching(where).results.reset_index(drop=True)
+def load_results(study: Folder, *, outdated: bool = False, **where: Any) -> pd.DataFrame:
+    """The rows of results.csv, for a study's or a report's folder. Keywords choose cells: dim=[10, 50].
+
+    Rows whose corpus or code has changed since are left out, with a warning, unless `outdated` is true.
+    """
+    tables = open_tables(Path(study)).matching(where, as_requested=True)
+    return tables.results.reset_index(drop=True) if outdated else tables.current_results()
 
 
 def load_tables(

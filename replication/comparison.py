@@ -20,10 +20,11 @@ from replication.analysis.results import setting_columns
 from replication.analysis.view import View
 from replication.errors import InputError
 from replication.experiment.store.study import Study
-from replication.publish import Options, sections, write_report
+from replication.io.text import visible
+from replication.publish import Options, sections, warnings_about, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib
-from replication.report.sections import baseline, curves, provenance, ranking, repeats
+from replication.report.sections import baseline, curves, ranking
 
 
 class Comparison:
@@ -37,15 +38,15 @@ class Comparison:
 
     @property
     def results(self) -> pd.DataFrame:
-        """The rows of results.csv: one for each cell and fold."""
-        return self._tables.results.reset_index(drop=True)
+        """The rows of results.csv: one for each cell and fold. Outdated ones are left out, with a warning."""
+        return self._tables.current_results()
 
     def ranking(self, metric: str = "f1") -> pd.DataFrame:
         """A row for each setting, the best first, with intervals. Its first columns are keys of `predictions`."""
         view = View.of(self._tables, metric)
         assert view.metric is not None
         table = pd.concat([found.table for found in rankings(view, view.metric)]).drop(columns=[*SETTING, "merit"])
-        cells = self._tables.results.drop_duplicates("cell").set_index("cell")
+        cells = view.cells.set_index("cell")  # in which dim is never less than the number of features
         shown = cells.loc[table["cell"], setting_columns(self._tables.results)].drop(columns="seed")
         first = ["reducer", "dim", "classifier"]
         varying = [key for key in shown if key not in first and shown[key].nunique() > 1]
@@ -92,10 +93,10 @@ class Comparison:
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
         view, metric = View.of(self._tables, baseline=self._baseline), METRICS["f1"]
         ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
-        parts = (provenance.gaps(view), repeats.section(view), ranked, baseline.section(view, metric))
-        findings = [text for part in parts if part for text in part.findings]
+        parts = (*warnings_about(view), ranked, baseline.section(view, metric))
+        findings = [visible(text) for part in parts if part for text in part.findings]
         tables = [block for block in ranked.blocks if isinstance(block, Table)]
-        return findings, [formatted(table)[: table.rows_in_page] for table in tables]
+        return findings, [formatted(table)[: table.rows_in_page].map(visible) for table in tables]
 
 
 def _figures(parts: list[Section]) -> list[Figure]:

@@ -15,6 +15,7 @@ from replication.experiment.cell import fingerprint
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
+from replication.io.text import visible
 from replication.papers import lsa_notes, published
 from replication.papers.karami import draws, example, figure3, readings, topics, variants, verdict
 from replication.papers.karami.evidence import paper_rows
@@ -27,6 +28,7 @@ from replication.report.sections import (
     confusion,
     curves,
     document_map,
+    features,
     fuzzifiers,
     leaderboard,
     provenance,
@@ -67,7 +69,11 @@ def sections(view: View) -> list[Section]:
         details = []
     else:
         details = _of_benchmark(view) or _details(view)
-    return [provenance.gaps(view), repeats.section(view), *answers, *details, provenance.origin(view)]
+    return [*warnings_about(view), *answers, *details, *filter(None, [features.section(view)]), provenance.origin(view)]
+
+
+def warnings_about(view: View) -> list[Section]:
+    return [provenance.gaps(view), repeats.section(view), features.warnings(view)]
 
 
 def page(view: View) -> Page:
@@ -144,7 +150,7 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     if any(section.title == document_map.TITLE for section in written.sections):
         files["map.csv"] = to_csv(best_maps(view)).encode()  # so that the folder alone can draw it again
     files |= rendered(written, options.formats, options.width)
-    manifest = Manifest(version, sorted(files), written.opening)
+    manifest = Manifest(version, sorted(files), list(map(visible, written.opening)))
     write_files(folder, files, manifest)
     return manifest
 
@@ -161,7 +167,8 @@ def publish(study: Study, tracker: Tracker, baseline: str | None = None) -> Publ
         outcome = Published(tables, manifest.findings)
         try:
             overview = Overview(study.folder / "report", manifest.version, manifest.findings)
-            outcome.sent = tracker.finish(contents.records, overview)
+            current = [record for record in contents.records if record.cell.id not in contents.outdated]
+            outcome.sent = tracker.finish(current, overview)
         except Exception as error:  # whatever is wrong with the tracker, the results are safe
             outcome.tracking_error = tracker.advice(error)
     return outcome

@@ -27,13 +27,37 @@ class Leads:
     method: str  # where the intervals come from
 
 
+@dataclass(frozen=True)
+class Baseline:
+    method: str
+    preparation: str
+    from_benchmark: bool  # then no run of the same method on other tokens or weights stands in for it
+
+
+def choose_baseline(view: View) -> Baseline | None:
+    """Of the methods that answer to its name: the benchmark's own, else the shipped one, else that with most cells."""
+    cells, name = view.main(view.cells), view.baseline or USUAL_BASELINE
+    cells = cells.assign(
+        is_shipped=cells["shipped_reducer"] == name,
+        runs=cells.groupby(["method", "preparation"])["cell"].transform("size"),
+        peers=cells.groupby("preparation")["cell"].transform("size"),
+    )
+    named = cells[cells["is_shipped"] | (cells["reducer"] == name)]
+    if named.empty:
+        return None
+    first = named.sort_values(["from_benchmark", "is_shipped", "runs", "peers"], ascending=False, kind="stable").iloc[0]
+    return Baseline(first["method"], first["preparation"], bool(first["from_benchmark"]))
+
+
 def against_baseline(view: View, metric: Metric) -> list[Leads]:
     """Nothing if the study lacks the usual baseline, and an error if it lacks one that the user chose."""
-    rows, baseline = view.main(view.rows), view.baseline or USUAL_BASELINE
-    rows = rows.assign(is_baseline=(rows["shipped_reducer"] == baseline) | (rows["reducer"] == baseline))
-    if view.baseline and not rows["is_baseline"].any():
-        raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(rows['reducer'].unique())}.")
-    found = [_leads(view, ground, own, metric) for ground, own in by(rows.dropna(subset=metric.name), "ground")]
+    rows, baseline = view.main(view.rows), choose_baseline(view)
+    if baseline is None:
+        if view.baseline:
+            reducers = ", ".join(rows["reducer"].unique())
+            raise InputError(f"The baseline {view.baseline} is not among the reducers: {reducers}.")
+        return []
+    found = [_leads(view, own, baseline, metric) for _, own in by(rows.dropna(subset=metric.name), "ground")]
     return [leads for leads in found if leads]
 
 
@@ -43,34 +67,43 @@ def as_table(found: list[Leads], metric: Metric) -> pd.DataFrame:
     return table.rename(columns={"context": "corpus", "method": "reducer", "model": "classifier", "score": metric.name})
 
 
-def _leads(view: View, ground: str, rows: pd.DataFrame, metric: Metric) -> Leads | None:
-    # Of several methods from the baseline's file, that with the shipped settings; it is listed first.
-    candidates = rows[rows["is_baseline"]].sort_values("shipped_reducer", ascending=False, kind="stable")
-    if candidates.empty or rows["method"].nunique() < 2:
+def _leads(view: View, rows: pd.DataFrame, baseline: Baseline, metric: Metric) -> Leads | None:
+    cells = cells_by(rows, ["preparation", "method", "dim", "model"]).to_dict()
+    if not (pairs := list(_pairs(list(cells), baseline))):
         return None
-    label, cells = candidates["method"].iloc[0], cells_by(rows, _KEYS).to_dict()
+    contexts = rows.groupby("preparation")["context"].first()
     pairing, found = view.pairing(rows, metric), []
-    for own, other in _pairs(list(cells), label):
+    for own, other in pairs:
         if scores := pairing.scores([cells[own], cells[other]]):
-            lead = scores.estimate(0, less=1)
+            lead, (preparation, method, dim, model) = scores.estimate(0, less=1), own
             low, high = metric.clipped_difference([lead.low, lead.high])
-            found.append((*own, *scores.means, lead.mean, low, high, lead.p))
+            label = f"{method} on {preparation}" if method == baseline.method else method
+            found.append((contexts[preparation], label, dim, model, *scores.means, lead.mean, low, high, lead.p))
     if not found:
         return None
     table = pd.DataFrame(found, columns=[*_KEYS, "score", "baseline", "difference", "low", "high", "p"])
     table.loc[table["p"].notna(), "p"] = holm(table["p"].dropna().tolist())
-    return Leads(ground, label, table, pairing.method)
+    return Leads(rows["ground"].iloc[0], baseline.method, table, pairing.method)
 
 
-def _pairs(settings: list[Any], baseline: str) -> Iterator[tuple[Any, Any]]:
-    """A method without dims meets the baseline's largest, and one without a baseline in its context the first other."""
+def _pairs(settings: list[Any], baseline: Baseline) -> Iterator[tuple[Any, Any]]:
+    """A method is compared with the baseline on its own tokens and weights, if the baseline ran on them.
+
+    A method without a dim is compared with the baseline's largest.
+    """
     dims_of: dict[str, dict[str, list[int]]] = {}
-    for context, method, dim, model in settings:
-        if method == baseline:
-            dims_of.setdefault(model, {}).setdefault(context, []).append(dim)
-    for context, method, dim, model in settings:
-        if method != baseline and (contexts := dims_of.get(model)):
-            home = context if context in contexts else next(iter(contexts))
-            dims = contexts[home]
+    others = []
+    for preparation, method, dim, model in settings:
+        if method == baseline.method and (preparation == baseline.preparation or not baseline.from_benchmark):
+            dims_of.setdefault(model, {}).setdefault(preparation, []).append(dim)
+        else:
+            others.append((preparation, method, dim, model))
+    for preparation, method, dim, model in others:
+        if available := dims_of.get(model):
+            home = next(one for one in (preparation, baseline.preparation, *available) if one in available)
+            dims = available[home]
             if dim in dims or 0 in (dim, *dims):
-                yield (context, method, dim, model), (home, baseline, dim if dim in dims else max(dims), model)
+                yield (
+                    (preparation, method, dim, model),
+                    (home, baseline.method, dim if dim in dims else max(dims), model),
+                )

@@ -33,7 +33,9 @@ def with_benchmark(own: Tables) -> Tables:
                 rows = own.answers.predictions(cell_id).row, theirs.answers.predictions(reference_id).row
                 if not np.array_equal(*rows):
                     raise InputError(f"{cell.title} was tested on other documents than the benchmark's. {_HOW}")
-    return own if theirs.cells.keys() <= own.cells.keys() else _merged(own, theirs)
+    merged = own if theirs.cells.keys() <= own.cells.keys() else _merged(own, theirs)
+    marked = merged.results.assign(from_benchmark=merged.results["cell"].isin(theirs.cells).astype(int))
+    return replace(merged, results=marked).upgraded()
 
 
 def _check(cell: Cell, reference: Cell) -> None:
@@ -67,7 +69,9 @@ def _merged(own: Tables, theirs: Tables) -> Tables:
     # Which settings get a column depends on all the cells.
     settings = pd.DataFrame(setting_rows(list(cells.values())), pd.Index(cells, name="cell")).reset_index()
     outcomes = both("results")
-    results = settings.merge(outcomes[["cell", *(name for name in OUTCOMES if name in outcomes)]], on="cell")
+    results = settings.merge(outcomes.filter(["cell", *OUTCOMES, "width"]), on="cell")
+    if "width" in results:  # a table without the column has none that differs from its dim
+        results["width"] = results["width"].fillna(results["dim"].where(results["dim"] > 0))
     answers = Answers.gathered((cell, own.answers if cell in own.cells else theirs.answers) for cell in cells)
     about = _both_about(own.about, theirs.about)
     return Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, answers=answers)

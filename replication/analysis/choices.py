@@ -11,7 +11,7 @@ from replication.analysis.statistics import Estimate, Scores
 from replication.analysis.view import View, by
 
 KEYS = ["context", "method", "dim"]
-TRAITS = ["shipped_reducer", "uses_labels", "is_fuzzy"]
+TRAITS = ["width", "shipped_reducer", "uses_labels", "is_fuzzy"]
 
 
 def mean_scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
@@ -22,7 +22,7 @@ def mean_scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     if "reduce_seconds" in view.cells:
         scores["seconds"] = cells["reduce_seconds"].median()
     described = ["ground", "weighting", "preparation", "reducer", *TRAITS]
-    return scores.join(cells[described].first()).reset_index()
+    return scores.join(cells[described].first().assign(width=cells["width"].max())).reset_index()
 
 
 def by_weighting(view: View) -> pd.DataFrame:

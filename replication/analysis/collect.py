@@ -14,6 +14,7 @@ from replication.analysis.folds import is_scored, scored_predictions
 from replication.analysis.held_out import HeldOut
 from replication.analysis.metrics import held_out_sets, measure, precision_curve
 from replication.analysis.results import DIAGNOSTICS, OUTCOMES, RECALL_COLUMNS, About, Environment, Tables, read_frame
+from replication.analysis.widths import with_widths
 from replication.errors import InputError
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Contents, Study
@@ -57,8 +58,9 @@ def collect(study: Study, contents: Contents) -> Tables:
     results = pd.DataFrame(rows)
     columns = [name for name in results if name not in OUTCOMES] + [name for name in OUTCOMES if name in results]
     costs = read_frame(study.folder / "costs.csv")
-    return Tables(
-        results=results[columns],
+    fitted = pd.Series({record.cell.id: _largest(record, "fitted_dim") for record in records})
+    tables = Tables(
+        results=with_widths(results[columns], fitted, {cell.id: cell for cell in cells}),
         diagnostics=_diagnostics(records),
         confusion=pd.concat(confusions, ignore_index=True) if confusions else pd.DataFrame(columns=_CONFUSION),
         top_terms=_top_terms(records, settings),
@@ -70,12 +72,20 @@ def collect(study: Study, contents: Contents) -> Tables:
         answers=packer.finish(),
         records=study,
     )
+    return tables.upgraded()
+
+
+def _largest(record: Record, name: str) -> float:
+    """Over the reducer's fits."""
+    return max((fit[name] for fit in record.fits if name in fit), default=np.nan)
 
 
 def _diagnostics(records: list[Record]) -> pd.DataFrame:
     rows = []
     for record in records:
         rows.append({"cell": record.cell.id, **record.diagnostics()})
+        if "depends_on_batch" in rows[-1]:
+            rows[-1]["depends_on_batch"] = _largest(record, "depends_on_batch")
         if record.uses_labels is not None:
             rows[-1]["uses_labels"] = int(record.uses_labels)
     table = pd.DataFrame(rows)

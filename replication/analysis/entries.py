@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.averages import averaged_models
-from replication.analysis.baseline import USUAL_BASELINE
+from replication.analysis.baseline import choose_baseline
 from replication.analysis.metrics import Metric
 from replication.analysis.pairing import Pairing
 from replication.analysis.view import View, by
@@ -50,12 +50,22 @@ class Entries:
         self.kinds = self.cells.groupby("entry", sort=False)["kind"].first()
         self.corpora = {ground: _corpus_kinds(own["dataset"].iloc[0]) for ground, own in by(cells, "ground")}
         self.ranked = self.cells[self.cells["kind"].isin(KINDS)]
-        name = view.baseline or USUAL_BASELINE
-        baselines = self.cells[(cells["reducer"] == name) | (cells["shipped_reducer"] == name)]
-        # Of several, that which was run most, and at a tie that with the plainest label.
-        sizes = baselines["entry"][baselines["kind"] != FLOOR].value_counts()
-        self.baseline: str | None = min(sizes.index, key=lambda entry: (-sizes[entry], len(entry)), default=None)
+        self.baseline: str | None = None
+        if chosen := choose_baseline(view):
+            own = self.cells[(cells["method"] == chosen.method) & (cells["preparation"] == chosen.preparation)]
+            self.baseline = next(iter(own["entry"][own["kind"] != FLOOR]), None)
         self._grids: dict[Part, Grid] = {}
+
+    def notes(self) -> pd.Series:
+        """For each entry, what a reader must know about its features."""
+        cells = self._view.settings.merge(self.cells[["context", "method", "entry"]].drop_duplicates())
+        kinds = {
+            "more features than dim": cells["dim"] > cells["requested_dim"],
+            "fewer features than dim": cells["width"] < cells["requested_dim"],
+            "features depend on the batch": cells["depends_on_batch"],
+        }
+        flags = pd.DataFrame(kinds).groupby(cells["entry"]).any()
+        return flags.apply(lambda row: "; ".join(row.index[row]), axis=1)
 
     def grid(self, part: Part) -> Grid:
         if part not in self._grids:
@@ -72,12 +82,14 @@ class Entries:
 
     def _on_ground(self, ground: str, cells: pd.DataFrame, part: Part) -> list[tuple]:
         ranked = cells[cells["kind"].isin(KINDS)]
-        dims = [part.dim] if part.dim else _common(ranked[ranked["dim"] > 0], "dim")
+        dims = [part.dim] if part.dim else _common(ranked[ranked["dim"] > 0], "requested_dim")
         models = [part.model] if part.model else _common(ranked, "model")
         points: dict[str, dict[tuple[int, str], list[tuple]]] = {}
         for entry, dim, model, *values in cells.reindex(columns=_point_columns(self.metric)).to_numpy():
             points.setdefault(entry, {}).setdefault((dim, model), []).append(tuple(values))
         chosen = {entry: _chosen(own, dims, models, self.kinds[entry]) for entry, own in points.items()}
+        if part.dim:  # a method without a dim may have any number of features
+            chosen |= {entry: [] for entry in ranked["entry"][ranked["dim"] == 0]}
         rows = []
         for entry, own in chosen.items():
             if own:

@@ -3,18 +3,29 @@
 import json
 from contextlib import suppress
 from functools import cache
+from math import nan
 from typing import Any
 
 import pandas as pd
 
-from replication.experiment.cell import Cell, effective, flatten, targets
+from replication.experiment.cell import Cell, effective, flatten
 from replication.experiment.shipped import shipped_settings
 
 _FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans", "replication.FuzzyNeighbourEmbedding"}
 _METHODS = ("tokens", "weighting", "reducer", "classifier")
 _FLOOR = "sklearn.dummy.DummyClassifier"
-# For records that do not say whether they used labels.
-_SUPERVISED = {"sklearn.feature_selection.SelectKBest", "sklearn.discriminant_analysis.LinearDiscriminantAnalysis"}
+# Classes that cannot be fitted without labels. Records of the first release say that some of them used none.
+_SUPERVISED = {
+    *("SelectKBest", "SelectPercentile", "SelectFpr", "SelectFdr", "SelectFwe", "GenericUnivariateSelect"),
+    *("PLSRegression", "PLSCanonical", "PLSSVD", "CCA", "LinearDiscriminantAnalysis"),
+    *("PartialLeastSquares", "RoughSetSelector"),
+}
+# Those in the shipped files that ignore any labels they are given.
+_UNSUPERVISED = {
+    *("ExactSVD", "ExactPCA", "FuzzySphericalKMeans", "FuzzyCMeans", "FuzzyNeighbourEmbedding", "SphericalKMeans"),
+    *("LaplacianScoreSelector", "TermWeighting", "TfidfTransformer", "NMF", "LatentDirichletAllocation"),
+    *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline"),
+}
 
 Flat = dict[str, Any]
 
@@ -40,7 +51,7 @@ def traits(settings: pd.DataFrame, cells: dict[str, Cell], keys: list[str]) -> p
                 "is_pretrained": bool(
                     flat["reducer"].get("_pretrained_") or (flat["tokens"].get("_pretrained_") and not reads_text)
                 ),
-                "labels_by_settings": _uses_labels(flat["reducer"], reducing),
+                "labels_by_settings": _uses_labels([flat["reducer"], *([] if reads_text else [flat["weighting"]])]),
             }
         )
     return pd.DataFrame(rows, settings.index)
@@ -91,15 +102,30 @@ def _targets(flat: Flat) -> set[str]:
     return {value for key, value in flat.items() if key.endswith("_target_")}
 
 
-def _uses_labels(reducer: Flat, reducing: set[str]) -> float:
-    """1, 0, or NaN for a method that is not ours and does not say."""
-    if "_supervised_" in reducer:
-        return float(bool(reducer["_supervised_"]))
-    if reducing & _SUPERVISED:
-        return 1.0
-    return 0.0 if reducer and reducing <= _shipped_targets() else float("nan")
+def _uses_labels(steps: list[Flat]) -> float:
+    """1 if any step needs labels, 0 if all are known to use none, and otherwise NaN."""
+    answers = []
+    for step in steps:
+        # An object's settings name its class by a private module, so the class's own name decides.
+        known = ("sklearn.", "replication.")
+        classes = {name.rpartition(".")[2] if name.startswith(known) else "" for name in _targets(step)}
+        if step.get("_supervised_") is not None:
+            answers.append(float(bool(step["_supervised_"])))
+        elif classes & _SUPERVISED:
+            answers.append(1.0)
+        else:
+            answers.append(0.0 if classes and classes <= _UNSUPERVISED else nan)
+    return 1.0 if 1 in answers else sum(answers)
 
 
-@cache
-def _shipped_targets() -> set[str]:
-    return set(targets([shipped_settings(group) for group in ("weighting", "reducer")]))
+def corrected_uses_labels(diagnostics: pd.DataFrame, cells: dict[str, Cell]) -> pd.Series:
+    """A recorded 0 is not believed of a class that needs labels, where the protocol hands them over."""
+
+    def needs_labels(cell: Cell) -> bool:
+        steps = [flatten(cell.choices[group].settings) for group in cell.reducing_groups]
+        return not cell.protocol.settings.get("reduce_whole_corpus") and _uses_labels(steps) == 1
+
+    wrong = [
+        key for key in diagnostics["cell"][diagnostics["uses_labels"] == 0] if key in cells and needs_labels(cells[key])
+    ]
+    return diagnostics["uses_labels"].mask(diagnostics["cell"].isin(wrong), 1)

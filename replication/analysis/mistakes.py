@@ -23,7 +23,7 @@ class Mistakes:
 
 
 def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes:
-    cells, classes = view.cells.set_index("cell"), np.array(corpus.classes, dtype=object)
+    cells, classes = view.settings.set_index("cell"), np.array(corpus.classes, dtype=object)
     peers = cells.index[(cells["ground"] == cells["ground"][cell_id]) & ~cells["is_floor"]].union([cell_id])
     scored, answers = np.zeros(len(corpus.y)), []
     for peer in peers:

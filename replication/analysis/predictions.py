@@ -38,12 +38,17 @@ def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd
 
 def only_cell(tables: Tables, where: dict[str, Any]) -> str:
     """The ID of the one cell with these settings. Of several seeds the lowest is taken, and the default tokens."""
-    chosen = tables.matching(where)
+    try:
+        chosen = tables.matching(where)
+    except InputError:  # a cell with more features than its dim can also be named by the dim that was asked for
+        chosen = tables.matching(where, as_requested=True)
     cells = chosen.results.drop_duplicates("cell")
     if len(current := cells[~cells["cell"].isin(chosen.about.outdated)]):
         cells = current
     if "tokens" in cells and set(cells["tokens"]) == {"letters", "words"}:  # experiment=compare tries both
         cells = cells[cells["tokens"] == "letters"]
+    if pd.api.types.is_scalar(where.get("dim", [])):  # of several dims with one width, the ranking has the largest
+        cells = cells[cells["dim"] == cells.groupby("reducer")["dim"].transform("max")]
     open_keys = [key for key in setting_columns(cells) if key != "seed" and cells[key].nunique() > 1]
     if open_keys:
         key = open_keys[0]

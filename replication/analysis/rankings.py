@@ -20,7 +20,8 @@ SETTING = ["preparation", "method", "dim", "model"]
 class Ranking:
     ground: str
     # The best first. Beside SETTING and the metrics: `cell`, one of the setting's; `merit`, by which it is sorted;
-    # under holdout `validation`; and where there are intervals, `gap`, `low`, `high` and `contender`.
+    # `width`, if a setting has fewer features than its dim; under holdout `validation`;
+    # and where there are intervals, `gap`, `low`, `high` and `contender`.
     table: pd.DataFrame
     basis: str  # how it was made, in words
     majority_rate: float
@@ -69,6 +70,8 @@ def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric, intervals
         rows = rows[rows["seed"].isin(shared.index.unique("seed"))]
     by_setting = rows.groupby(SETTING, sort=False)
     table = by_setting[list(dict.fromkeys([metric.name, "accuracy", "f1"]))].mean()
+    if ((widths := by_setting["width"].max()) < widths.index.get_level_values("dim")).any():
+        table.insert(0, "width", widths.astype("Int64"))
     table["cell"] = by_setting["cell"].first()
     table["merit"] = (shared if len(shared) else merits).mean()
     seeds = names.seeds(rows["seed"]) if len(shared) else "each setting's own seeds"

@@ -2,15 +2,19 @@
 
 import gzip
 import json
+import warnings
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from replication.analysis.answers import ANSWERS_FILE, Answers
 from replication.analysis.distinctions import SETTINGS
+from replication.analysis.identity import corrected_uses_labels
 from replication.analysis.metrics import COUNTS, METRICS, RECALLS
+from replication.analysis.widths import competing_dims, with_widths
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.store.record import FORMAT_VERSION, CorpusFacts, check_format
@@ -27,12 +31,14 @@ DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
-    *("uses_labels", "stuck_prototypes"),
+    *("uses_labels", "stuck_prototypes", "depends_on_batch"),
 )
+# Facts about a cell that are no settings. Each has a column in results.csv only where there is something to tell.
+NOTES = ("width", "from_benchmark", "outdated")
 RECALL_COLUMNS = [f"at_{round(100 * recall)}" for recall in RECALLS]
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
 _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count", "component", "seconds", "rounds"}
-_NUMERIC |= {"x", "y", "variance_x", "variance_y"}
+_NUMERIC |= {*NOTES, "x", "y", "variance_x", "variance_y"}
 _CELLS = "cells.jsonl.gz"
 _OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning", "precision_recall", "map")
 
@@ -103,7 +109,30 @@ class Tables:
         about = About.read(folder / "study.json")
         frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
         results, cells = read_results(folder / "results.csv"), _read_cells(folder / _CELLS)
-        return cls(results, **frames, cells=cells, about=about, answers=Answers.read(folder))
+        return cls(results, **frames, cells=cells, about=about, answers=Answers.read(folder)).upgraded()
+
+    def upgraded(self) -> Self:
+        """With what earlier releases did not write, or wrote wrongly."""
+        results, diagnostics = self.results, self.diagnostics
+        if "width" not in results and "fitted_dim" in diagnostics:
+            results = with_widths(results, np.ceil(diagnostics.groupby("cell")["fitted_dim"].max()), self.cells)
+        if "uses_labels" in diagnostics:
+            diagnostics = diagnostics.assign(uses_labels=corrected_uses_labels(diagnostics, self.cells))
+        is_outdated = results["cell"].isin(self.about.outdated) | (results.get("outdated", 0) == 1)
+        if is_outdated.any():
+            results = results.assign(outdated=is_outdated.astype(int))
+        about = replace(self.about, outdated=sorted(set(results["cell"][is_outdated])))
+        return replace(self, results=results, diagnostics=diagnostics, about=about)
+
+    def current_results(self) -> pd.DataFrame:
+        is_outdated = self.results["cell"].isin(self.about.outdated)
+        if is_outdated.any():
+            warnings.warn(
+                f"{is_outdated.sum():,} of {len(is_outdated):,} rows are outdated and left out: their corpus or their "
+                "method's code has changed. Run them again, or see them with load_results(study, outdated=True).",
+                stacklevel=3,
+            )
+        return self.results[~is_outdated].drop(columns="outdated", errors="ignore").reset_index(drop=True)
 
     def files(self) -> dict[str, bytes]:
         """Each file's name and content."""
@@ -118,18 +147,27 @@ class Tables:
             files[ANSWERS_FILE] = self.answers.packed
         return files
 
-    def where(self, wanted: dict[str, list[Any]]) -> Self:
-        """The cells whose settings are among the wanted values."""
+    def where(self, wanted: dict[str, list[Any]], as_requested: bool = False) -> Self:
+        """The cells whose settings are among the wanted values.
+
+        A cell with more features than its dim counts at their number, unless `as_requested`.
+        """
         results = self.results
+        if "dim" in wanted and not as_requested:
+            results = results.assign(dim=competing_dims(results, setting_columns(results)))
         for key, values in wanted.items():
             if key not in results or key in OUTCOMES:
                 known = ", ".join(name for name in results if name not in OUTCOMES)
                 raise InputError(f"There is no setting {key} to choose by. There are: {known}.")
             present, spelt = results[key].astype(str), [str(value) for value in values]
             if absent := sorted(set(spelt) - set(present)):
-                raise InputError(f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}.")
+                message = f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}."
+                if key == "dim" and "width" in results and not as_requested:
+                    message += " A reducer that returned more features than its dim counts at their number."
+                raise InputError(message)
             results = results[present.isin(spelt)]
         ids = set(results["cell"])
+        results = self.results[self.results["cell"].isin(ids)]
         frames = {name: (frame := getattr(self, name))[frame["cell"].isin(ids)] for name in _OPTIONAL}
         subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
@@ -137,15 +175,15 @@ class Tables:
         kept = Answers.gathered((cell, self.answers) for cell in results["cell"].unique())
         return replace(self, results=results, **frames, cells=cells, about=about, answers=kept)
 
-    def matching(self, where: dict[str, Any]) -> Self:
+    def matching(self, where: dict[str, Any], as_requested: bool = False) -> Self:
         """As `where`, for Python's keywords, each with one value or several."""
         wanted = {key: list(value) if pd.api.types.is_list_like(value) else [value] for key, value in where.items()}
-        return self.where(wanted) if wanted else self
+        return self.where(wanted, as_requested) if wanted else self
 
 
 def setting_columns(results: pd.DataFrame) -> list[str]:
     """A column that changes within a cell, such as a metric or a remark of the user's own, is no setting."""
-    others = results.drop(columns=list(OUTCOMES), errors="ignore").groupby("cell").nunique(dropna=False)
+    others = results.drop(columns=[*OUTCOMES, *NOTES], errors="ignore").groupby("cell").nunique(dropna=False)
     return others.columns[(others <= 1).all()].tolist()
 
 
@@ -176,6 +214,8 @@ def read_results(path: Path) -> pd.DataFrame:
         if (results[name] % 1 != 0).any():
             raise InputError(f"{path}: {name} must be a whole number.")
         results[name] = results[name].astype(int)
+    if "width" in results:
+        results["width"] = np.ceil(results["width"]).astype("Int64")
     settings = setting_columns(results)
     if mixed := [name for name in SETTINGS if name not in settings]:
         raise InputError(f"{path}: the rows of one cell differ in {mixed[0]}.")

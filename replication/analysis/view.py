@@ -14,7 +14,8 @@ from replication.analysis.identity import traits
 from replication.analysis.labelling import detail_keys, labels
 from replication.analysis.metrics import COUNTS, METRICS, Metric, metric_named
 from replication.analysis.pairing import Pairing
-from replication.analysis.results import OUTCOMES, Tables, setting_columns
+from replication.analysis.results import NOTES, OUTCOMES, Tables, setting_columns
+from replication.analysis.widths import competing_dims
 
 
 @dataclass
@@ -25,6 +26,7 @@ class View:
     rows: pd.DataFrame  # a row per cell and scored fold; under holdout, the test set
     validation: pd.DataFrame  # the validation rows of holdout cells
     cells: pd.DataFrame  # a row per cell: labels, traits, mean metrics, summed counts, diagnostics
+    settings: pd.DataFrame  # labels and traits alone, also of the cells that another of equal width stands for
     metric: Metric | None = None  # the user's choice, if any
     margin: float = 0.01
     baseline: str | None = None  # likewise
@@ -36,15 +38,18 @@ class View:
             results = current
         available = [name for name in METRICS if name in results and results[name].notna().any()]
         chosen = None if metric is None else metric_named(metric, available)
-        described = _described(results.drop_duplicates("cell")[["cell", *setting_columns(results)]], tables)
+        settings = _described(results.drop_duplicates("cell"), setting_columns(results), tables)
+        # Of several dims that gave the same width, the largest stands for all.
+        largest = settings.groupby(["context", "method", "dim", "model"])["requested_dim"].transform("max")
+        described = settings[settings["requested_dim"] == largest]
         results = described.merge(results[["cell", *(name for name in OUTCOMES if name in results)]], on="cell")
         scored = scored_rows(results)
         by_cell = results[scored].groupby("cell", sort=False)
         means = by_cell[[name for name in (*METRICS, "majority_rate") if name in results]].mean()
         sums = by_cell[[name for name in ("n_test", *COUNTS) if name in results]].sum(min_count=1)
-        diagnostics = tables.diagnostics.drop(columns="uses_labels", errors="ignore")
+        diagnostics = tables.diagnostics.drop(columns=["uses_labels", "depends_on_batch"], errors="ignore")
         cells = described.join(means.join(sums), on="cell").merge(diagnostics, on="cell", how="left")
-        return cls(tables, results[scored], results[~scored], cells, chosen, margin, baseline)
+        return cls(tables, results[scored], results[~scored], cells, settings, chosen, margin, baseline)
 
     def pairing(self, rows: pd.DataFrame, metric: Metric) -> Pairing:
         return Pairing(rows, metric, self._bootstrap)
@@ -92,11 +97,20 @@ def _with_majority_of_corpus(results: pd.DataFrame, tables: Tables) -> pd.DataFr
     return results.assign(majority_rate=of_corpus.where(covers_corpus).fillna(results["majority_rate"]))
 
 
-def _described(settings: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+def _described(first_rows: pd.DataFrame, keys: list[str], tables: Tables) -> pd.DataFrame:
+    settings, notes = first_rows[["cell", *keys]], first_rows.reindex(columns=NOTES).astype(float)
     own_traits = traits(settings, tables.cells, detail_keys(settings))
-    recorded = tables.diagnostics.set_index("cell").reindex(columns=["uses_labels"])["uses_labels"]
-    own_traits["uses_labels"] = settings["cell"].map(recorded).fillna(own_traits.pop("labels_by_settings"))
-    cells = settings.assign(**labels(settings, tables.cells), **own_traits)
+    recorded = tables.diagnostics.set_index("cell").reindex(columns=["uses_labels", "depends_on_batch"])
+    own_traits["uses_labels"] = (
+        settings["cell"].map(recorded["uses_labels"]).fillna(own_traits.pop("labels_by_settings"))
+    )
+    cells = settings.assign(**labels(settings, tables.cells), **own_traits).assign(
+        depends_on_batch=settings["cell"].map(recorded["depends_on_batch"]) > 0,
+        from_benchmark=notes["from_benchmark"] == 1,
+        requested_dim=settings["dim"],
+        width=notes["width"].fillna(settings["dim"].where(settings["dim"] > 0)),
+        dim=competing_dims(first_rows, keys),
+    )
     for group, label in (("reducer", "method"), ("classifier", "model")):
         cells[f"shipped_{group}"] = _one_per_context(cells, group, label)
 

@@ -19,6 +19,7 @@ from replication.experiment.representation import load_matrix
 from replication.experiment.running.runner import Outcome
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
+from replication.io.text import visible
 from replication.publish import Published
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
@@ -31,7 +32,7 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
     cells = View.of(published.tables).cells
     cells = cells[cells["cell"].isin([record.cell.id for record in records])]
     for context, own in by(cells, "context"):
-        print(f"\n{context}: means over this sweep's dims, classifiers and seeds")
+        print(f"\n{visible(context)}: means over this sweep's dims, classifiers and seeds")
         Console().print(_means(own))
     folder = tracker.study.folder
     print("\n".join(["", *published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
@@ -48,7 +49,7 @@ def _means(cells: pd.DataFrame) -> Table:
     cells = cells.assign(method=cells["method"].astype(str).mask(cells["is_floor"], cells["model"]))
     for method, own in by(cells, "method"):
         accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
-        table.add_row(*map(Text, (method, str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
+        table.add_row(*map(Text, (visible(method), str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
     return table
 
 

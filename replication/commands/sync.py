@@ -45,7 +45,8 @@ def sync(folder: Path, uri: str | None = None, experiment: str | None = None) ->
         raise InputError(published.tracking_error)
     if published.tables is None:
         raise InputError(f"{folder} has no result that is up to date. Run its sweep again.")
-    print(f"Sent {_cells(published.sent)}; MLflow now has all {len(published.tables.cells)}.")
+    current = published.tables.cells.keys() - set(published.tables.about.outdated)
+    print(f"Sent {_cells(published.sent)}; MLflow now has all {len(current)}.")
     return tracker.experiment
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from replication.errors import InputError
 from replication.io.files import read_text
+from replication.io.text import original, visible
 
 _RISKY = re.compile(r"['=@\t\r]|[+-](?![\d.]+(?:e[+-]?\d+)?\Z)")
 # Every table has the column `cell`, so its heading shows the header's line and, beside it, the delimiter.
@@ -17,15 +18,19 @@ _CELL_HEADING = re.compile(r'(?:^|([,;\t|])) *"? *cell *"? *(?:([,;\t|])|$)', re
 _TITLE_LINES = 100
 
 
-def guard(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _RISKY.match(cell) else cell
+def guard(cell: object, keep: str = "") -> object:
+    """Control characters but those to `keep` are spelt out, and an apostrophe keeps a formula from running."""
+    if not isinstance(cell, str):
+        return cell
+    text = visible(cell, keep)
+    return f"'{text}" if _RISKY.match(text) else text
 
 
 def to_csv(table: pd.DataFrame, digits: int = 10) -> str:
     guarded = table.rename(columns=guard)
     for name in guarded.select_dtypes(exclude=["number", "bool"]):
-        if risky := {text: guard(text) for text in guarded[name].dropna().unique() if guard(text) is not text}:
+        keep = "\t\n" if name == "text" else ""  # a whole document, unlike a label, has lines
+        if risky := {text: safe for text in set(guarded[name].dropna()) if (safe := guard(text, keep)) != text}:
             guarded[name] = guarded[name].map(lambda text, risky=risky: risky.get(text, text))
     return guarded.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
 
@@ -91,7 +96,7 @@ def _column_name(heading: str) -> str:
 def _converted(values: np.ndarray, is_numeric: bool) -> pd.Series:
     """Without their guards. Most columns repeat a few values, so each is converted once."""
     codes, distinct = pd.factorize(values)
-    texts = np.array([text.removeprefix("'") for text in distinct], dtype=object)
+    texts = np.array([original(text.removeprefix("'")) for text in distinct], dtype=object)
     return (
         pd.Series(pd.to_numeric(texts, errors="coerce")[codes]) if is_numeric else pd.Series(texts[codes], dtype=object)
     )

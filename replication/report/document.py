@@ -1,5 +1,6 @@
 """The parts of a report. All text in them is plain, and each renderer escapes it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from replication.analysis.statistics import Estimate
+from replication.io.text import visible
 
 MOST_OPENING = 5
 P_VALUE = "p"  # as a column's format
@@ -90,12 +92,22 @@ def formatted(table: Table) -> pd.DataFrame:
     return pd.DataFrame({name: [spell(v, table.formats.get(str(name), ".3f")) for v in c] for name, c in columns})
 
 
+def with_visible_text(data: pd.DataFrame) -> pd.DataFrame:
+    texts = data.select_dtypes(include=["object", "string"])
+    return data.assign(**texts.map(lambda value: visible(value) if isinstance(value, str) else value))
+
+
 def percent(value: float) -> str:
     return f"{100 * value:.2f}%"
 
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:+.{digits}f}".replace("-", "−")
+
+
+def rounded_up(bound: float, digits: int) -> str:
+    """A bound on a loss, which rounding must not shrink."""
+    return f"{math.ceil(round(max(bound, 0) * 10**digits, 6)) / 10**digits:.{digits}f}"
 
 
 def with_interval(estimate: Estimate, digits: int = 3) -> str:

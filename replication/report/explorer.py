@@ -7,6 +7,7 @@ import pandas as pd
 
 from replication.analysis.entries import KINDS, Entries, Part
 from replication.analysis.leaderboard import board
+from replication.io.text import visible
 
 _MOST_DIMS = 12
 
@@ -29,15 +30,21 @@ def explorer_data(entries: Entries) -> dict[str, Any]:
         if not (kind or corpus_kind):
             grid = entries.grid(Part(dim, model)).scores.iterrows()
             scores[f"{places[0]},{places[1]}"] = {
-                entry: [_number(value, ".3f") for value in own] for entry, own in grid
+                visible(str(entry)): [_number(value, ".3f") for value in own] for entry, own in grid
             }
     filters = [
-        {"name": name, "options": ["all" if value is None else str(value) for value in values]}
+        {"name": name, "options": ["all" if value is None else visible(str(value)) for value in values]}
         for name, values in zip(choices, options, strict=True)
     ]
-    against = f"wins, ties, losses against {entries.baseline}" if entries.baseline else "no baseline"
+    against = f"wins, ties, losses against {visible(entries.baseline)}" if entries.baseline else "no baseline"
     headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds"]
-    return {"filters": filters, "headings": headings, "corpora": corpora, "boards": boards, "scores": scores}
+    return {
+        "filters": filters,
+        "headings": headings,
+        "corpora": list(map(visible, corpora)),
+        "boards": boards,
+        "scores": scores,
+    }
 
 
 def _row(entry: str, row: pd.Series, n_corpora: int) -> list[Any]:
@@ -48,7 +55,7 @@ def _row(entry: str, row: pd.Series, n_corpora: int) -> list[Any]:
     rank = _number(row["rank"], ".1f", row["rank low"], row["rank high"])
     score = _number(row["score"], ".3f", row["score low"], row["score high"])
     seconds = _number(row["seconds"], ".2f") if row["kind"] in KINDS else ""
-    return [entry, row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
+    return [visible(entry), row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
 
 
 def _number(value: float, pattern: str, low: float | None = None, high: float | None = None) -> Any:

@@ -9,13 +9,14 @@ from pathlib import Path
 import jinja2
 from pandas.api.types import is_numeric_dtype
 
+from replication.io.text import visible
 from replication.report.document import Code, Explorer, Figure, Page, Table, formatted
 
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-        **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
         **{"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "–": "--", "…": r"\dots{}", "∞": r"$\infty$"},
     }
 )
@@ -66,7 +67,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(excerpt=_excerpt, plain=_plain, latex=lambda text: str(text).translate(_LATEX))
+    environment.filters.update(excerpt=_excerpt, plain=_plain, visible=visible, latex=_latex)
     for kind in (Code, Explorer, Figure, Table):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     return environment
@@ -81,6 +82,10 @@ def _excerpt(table: Table) -> _Excerpt:
     return _Excerpt(caption, list(map(str, cells.columns)), cells.to_numpy().tolist(), numeric)
 
 
+def _latex(text: object) -> str:
+    return visible(str(text)).translate(_LATEX)
+
+
 def _plain(text: str) -> str:
     """Escape what Markdown would read as markup."""
-    return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(text.split()))
+    return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(visible(text).split()))

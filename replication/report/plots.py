@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from PIL import Image
 
 from replication.analysis.metrics import Metric
-from replication.report.document import Figure
+from replication.report.document import Figure, with_visible_text
 from replication.report.fonts import fonts_for
 from replication.report.styles import MOST_PICKED, REFERENCE, Style, styles
 
@@ -57,7 +57,7 @@ def _drawn(figure: Figure, width: float) -> Iterator[Canvas]:
     with matplotlib.rc_context(_STYLE | {"font.family": fonts_for(figure.data).families}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption says so
         canvas = Canvas(figsize=(width, 3), layout="constrained")
-        figure.draw(canvas, figure.data)
+        figure.draw(canvas, with_visible_text(figure.data))
         yield canvas
 
 

@@ -7,9 +7,10 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.averages import over_dims
-from replication.analysis.baseline import USUAL_BASELINE
+from replication.analysis.baseline import choose_baseline
 from replication.analysis.identity import shipped_flat
 from replication.analysis.view import View
+from replication.io.text import visible
 
 MOST_PICKED = 6
 REFERENCE: dict[str, Any] = {"color": "#555555", "linewidth": 0.6, "zorder": 1}
@@ -31,7 +32,7 @@ def leaders(view: View) -> list[str]:
     merit = merit.groupby([cells["method"], cells["ground"]]).max().groupby("method").mean()
     ordered = merit.sort_values(ascending=False, kind="stable").index.tolist()
     users = users_methods(view)
-    baseline = cells["method"][cells["reducer"] == (view.baseline or USUAL_BASELINE)].tolist()[:1]
+    baseline = [chosen.method] if (chosen := choose_baseline(view)) else []
     own = [method for method in ordered if method in users]
     swept = over_dims(cells)
     fuzzy = pd.Index(ordered).intersection(swept["method"][swept["is_fuzzy"]].unique(), sort=False)
@@ -47,7 +48,8 @@ def users_methods(view: View) -> set[str]:
 
 def picked(series: Iterable[str], first: Sequence[str] = ()) -> list[str]:
     labels = list(dict.fromkeys(series))
-    chosen = list(dict.fromkeys([*(label for label in first if label in labels), *labels]))[:MOST_PICKED]
+    leading = [text for label in first for text in (label, visible(label)) if text in labels]  # as a figure spells it
+    chosen = list(dict.fromkeys([*leading, *labels]))[:MOST_PICKED]
     return [label for label in labels if label in chosen]
 
 

@@ -2,13 +2,22 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from replication import load_results, load_tables
+from replication.analysis.collect import open_tables
+from replication.analysis.results import Tables
+from replication.analysis.view import View
+from replication.comparison import Comparison
+from replication.experiment import shipped
+from replication.experiment.cell import Choice
+from replication.experiment.store.study import Study
 from tests.helpers import documents, findings, page, write_csv
+from tests.made_up import results
 
 PAPER = ("reducer=svd,pca,fc15,fc2", "classifier=random_forest,adaboost,functional_tree", "dim=2,3", "folds=2")
 PIPELINES = {
@@ -157,7 +166,55 @@ def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine
     fill("reducer=svd", "dim=2")
     assert findings()[0].startswith("3 cell(s) are outdated")
     assert "the only setting is SVD at 2" in findings()[1]
-    assert load_results("study")["cell"].nunique() == 4
+    everything = load_results("study", outdated=True)
+    assert everything.groupby("outdated")["cell"].nunique().to_dict() == {0: 1, 1: 3}
+    Path("alone").mkdir()
+    everything.to_csv("alone/results.csv", index=False)
+    assert findings("alone")[0].startswith("3 cell(s) are outdated")
+    assert len(load_tables("alone")["ranking_1"]) == 1
+    everything.drop(columns="outdated").to_csv("alone/results.csv", index=False)  # as the first release wrote it
+    Path("alone/study.json").write_text(open_tables(Path("study")).about.text())
+    for source in ("study", "alone"):
+        with pytest.warns(UserWarning, match="15 of 20 rows are outdated"):
+            assert load_results(source)[["reducer", "dim"]].to_numpy().tolist() == [["svd", 2]] * 5
+
+
+def test_a_comparison_holds_current_rows_only(fill):
+    fill("dim=2,3")
+    write_csv("corpus.csv", documents(seed=5))
+    fill("dim=2")
+    with pytest.warns(UserWarning, match="outdated"):
+        assert set(Comparison(Study(Path("study")), None).results["dim"]) == {2}
+
+
+def test_from_results_csv_alone_a_method_is_unsupervised_only_if_that_is_known(folder):
+    recorded = Tables.read(shipped.BENCHMARK)
+    truth = recorded.results.merge(recorded.diagnostics, on="cell").groupby("reducer")["uses_labels"].first()
+    table = results(dict.fromkeys([*truth.index, "mine"], (0.9,) * 3), protocol="strict")
+    told = View.of(Tables(table)).cells.groupby("reducer")["uses_labels"].first()
+    assert told.dropna().to_dict() == truth.to_dict()
+    assert View.of(Tables(table.assign(weighting="mine"))).cells["uses_labels"].min() == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "protocol", "expected"),
+    [
+        ("sklearn.feature_selection._univariate_selection.SelectPercentile", "strict", 1),
+        ("sklearn.cross_decomposition.PLSRegression", "holdout", 1),
+        ("sklearn.cross_decomposition._pls.CCA", "strict", 1),
+        ("sklearn.feature_selection.SelectKBest", "paper", 0),  # which hands over no labels
+        ("sklearn.decomposition.TruncatedSVD", "strict", 0),
+    ],
+)
+def test_a_record_that_denies_labels_to_a_class_that_needs_them_is_not_believed(target, protocol, expected, fill):
+    [record] = fill(f"protocol={protocol}", "folds=2").records
+    steps = {"_target_": "sklearn.pipeline.Pipeline", "steps": [["inner", {"_target_": target}]]}
+    cell = replace(record.cell, reducer=Choice("mine", steps))
+    Study(Path("old")).write(
+        replace(record, cell=cell, uses_labels=False), Study(Path("study")).predictions(record.cell.id).arrays()
+    )
+    tables = open_tables(Path("old"))
+    assert tables.diagnostics["uses_labels"].tolist() == View.of(tables).cells["uses_labels"].tolist() == [expected]
 
 
 def test_the_caption_gives_each_reducers_own_seeds(fill):

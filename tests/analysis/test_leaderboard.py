@@ -1,6 +1,7 @@
 """Ranks over corpora, against SciPy and hand-made results."""
 
 import json
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -14,10 +15,15 @@ from replication import load_results, load_tables
 from replication.analysis.across_corpora import average_ranks, mean_intervals, pairwise_p, signed_rank_p, tied_groups
 from replication.analysis.benchmark import with_benchmark
 from replication.analysis.collect import open_tables
+from replication.analysis.entries import Entries
+from replication.analysis.view import View
 from replication.commands.composing import compose_sweep
 from replication.experiment import shipped
+from replication.experiment.cell import Choice
 from replication.experiment.running.runner import run as run_cells
 from replication.experiment.store.study import Study
+from replication.publish import sections
+from replication.report.document import Table
 from tests.helpers import documents, findings, write_csv
 from tests.made_up import on_corpora
 
@@ -127,6 +133,33 @@ def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
     for name in ("leaderboard", "against_baseline"):
         pd.testing.assert_frame_equal(load_tables("own/report")[name], load_tables("theirs")[name])
     assert set(load_results("own")["reducer"]) == {"mine", "svd"}
+
+
+@pytest.mark.parametrize(
+    "variant", ["reducer.scores=u", "weighting=binary", "tokens=letters", "shared_rank=50", "a file", "an object"]
+)
+def test_with_benchmark_compares_all_with_the_benchmarks_svd(variant, benchmark, mine):
+    benchmark("reducer=pca", "weighting=binary", "output=theirs")  # as LDA, it has no SVD on its own weights
+    for name, data in open_tables(Path("theirs")).files().items():
+        Path("shipped", name).write_bytes(data)
+    benchmark("reducer=svd", "dim=2,3,4", "output=own", *([variant] if "=" in variant else ["reducer.scores=u"]))
+    own = open_tables(Path("own"))
+    if "=" not in variant:
+        settings = {"_target_": "sklearn.decomposition.TruncatedSVD", "_given_": variant == "an object"}
+        own.cells = {key: replace(cell, reducer=Choice("svd", settings)) for key, cell in own.cells.items()}
+    own.results["macro_f1"] = 0.123
+    Path("alone").mkdir()
+    Path("alone/results.csv").write_bytes(with_benchmark(own).files()["results.csv"])
+    theirs = load_results("shipped", reducer="svd").query("fold == 'test'")
+    for view in (View.of(with_benchmark(own), "macro_f1"), View.of(open_tables(Path("alone")), "macro_f1")):
+        tables = {
+            block.name: block.data for part in sections(view) for block in part.blocks if isinstance(block, Table)
+        }
+        compared = tables["against_baseline"]
+        assert sorted(compared["baseline"]) == pytest.approx(sorted(theirs["macro_f1"].tolist() * 4))
+        assert (compared["macro-F1"] == 0.123).sum() == 6
+        baseline = tables["leaderboard"].set_index("method").loc[Entries(view, view.metric).baseline]
+        assert baseline["macro-F1"] == pytest.approx(theirs["macro_f1"].mean())
 
 
 def test_with_benchmark_counts_the_cells_and_warnings_of_both(benchmark):

@@ -226,7 +226,9 @@ def test_a_changed_corpus_is_never_reused_and_mlflow_follows(sweep):
     outcome = sweep("dim=2")
     assert "0 already done" in outcome.text
     assert "1 cell(s) are outdated" in outcome.text
-    assert load_results("study")["dataset.digest"].nunique() == 2  # dim 3 is still the old corpus's
+    written = pd.read_csv("study/results.csv")
+    assert written.groupby("dim")["outdated"].max().to_dict() == {2: 0, 3: 1}  # dim 3 is still the old corpus's
+    assert {cell for cell, _ in mlflow_runs("study/mlflow.db")} == {None, *written.query("dim == 2")["cell"]}
     write_csv("corpus.csv", documents())
     assert "2 already done" in sweep("dim=2,3").text
     assert Path("study/results.csv").read_text() == expected

@@ -50,7 +50,13 @@ def test_a_damaged_table_names_its_fault(text, cause, tmp_path):
 
 def test_text_survives_a_round_trip_and_starts_no_formula(tmp_path):
     texts = ["=1+1", "@x", "-2+3", "+a", "'quoted", "NA", "007", "-1", 'a,"b"', "null", "two\nlines"]
-    (tmp_path / "t.csv").write_text(to_csv(pd.DataFrame({"cell": "c", "label": texts})))
+    texts += ["a\r", "a\t", "\t=1", "a\x00", "a\x1b", "a<U+001B>", "a<U+003C>U+001B>", "<U+00E9>", "\ud800", "a\x85"]
+    (tmp_path / "t.csv").write_text(to_csv(pd.DataFrame({"cell": "c", "label": texts}, dtype=object)))
     assert read_csv(tmp_path / "t.csv", set())["label"].tolist() == texts
     written = pd.read_csv(tmp_path / "t.csv", keep_default_na=False)["label"]
     assert [cell for cell in written if cell[0] in "=+-@"] == ["-1"]
+    assert all(map(str.isprintable, written))
+
+
+def test_a_document_keeps_its_lines():
+    assert to_csv(pd.DataFrame({"text": ["a\nb\x1b"]})) == 'text\n"a\nb<U+001B>"\n'

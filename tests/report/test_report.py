@@ -6,10 +6,12 @@ import pytest
 from PIL import Image
 
 from replication import load_results, load_tables
+from replication.analysis.collect import open_tables
 from replication.analysis.metrics import METRICS
 from replication.analysis.results import Tables
 from replication.analysis.view import View
-from replication.publish import page, sections
+from replication.publish import Options, page, sections, write_report
+from replication.report.document import Table
 from replication.report.pages import markdown_page
 from replication.report.sections.curves import curves_figure
 from tests.helpers import ROOT
@@ -139,6 +141,49 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     assert "rule out every other" in alike
     assert "is 20: NMF" in smallest
     assert "SVD is clearly beaten by NMF in 3 of 3 comparisons, and clearly beats none" in baseline
+
+
+@pytest.mark.parametrize("noise", [0.0001, 0.2])
+def test_advice_for_a_cheaper_setting_bounds_the_loss(noise):
+    curves = {"pls": [0.71, 0.899, 0.9], **dict.fromkeys(["svd", "pca", "nmf", "chi2"], (0.3, 0.4, 0.5))}
+    table = results(curves).query("classifier == 'adaboost'")
+    swing = table["fold"].map({"0": -1, "1": 1}).fillna(0) * (table["dim"] < 30)
+    table["f1"] = table["accuracy"] + 0.45 * noise * swing
+    seconds = table.drop_duplicates("cell").eval("reduce_seconds = dim + 100 * (reducer == 'pls')")
+    made = page(View.of(Tables(table, seconds[["cell", "reduce_seconds"]])))
+    text, gaps = markdown_page(made), {b.name: b for s in made.sections for b in s.blocks if isinstance(b, Table)}
+    stated = float(re.search(r"is 20: PLS at 20.*? up to ([\d.]+) F1", text)[1])
+    assert 0 <= stated + gaps["ranking_1"].data["low"].iloc[1] < 0.001
+    advised = re.findall(r"For (fewer features|a quicker fit), use (\w+ at \d+)", text)
+    losses = [float(loss) for loss in re.findall(r"may lose up to (\d\.\d+)", text)]
+    assert advised == ([("fewer features", "PLS at 20")] if noise < 0.01 else [])
+    assert len(losses) == 1 - len(advised)
+    assert all(loss > 0.1 for loss in losses)
+
+
+def test_control_characters_in_labels_show_and_do_nothing(fill, command):
+    classes, methods = ["a\x1b[31m", "a\x07[31m", "a<U+001B>[31m", "b\tc\u202e"], ["m\x00", "m\r", "m\n"]
+    fill("folds=2", "reducer=svd,pca,nmf", "dim=2,3")
+    tables = open_tables(Path("study"))
+    tables.results["reducer"] = tables.results["reducer"].map(dict(zip(["svd", "pca", "nmf"], methods, strict=True)))
+    both = [tables.results.assign(dataset=name, cell=tables.results["cell"] + name[1:]) for name in ("c", "c\x9b")]
+    tables.results, tables.records = pd.concat(both, ignore_index=True), None
+    tables.confusion = pd.DataFrame(
+        [(cell, true, said, 1) for cell in tables.cells for true in classes for said in classes],
+        columns=["cell", "true", "predicted", "count"],
+    )
+    tables.top_terms["words"] = "term\x08"
+    manifest = write_report(tables, Path("out"), Options("f1", formats=("svg",)))
+    written = {
+        name: Path("out", name).read_bytes() for name in manifest.files if not name.endswith(("png", "gz", "npz"))
+    }
+    for name, data in (written | {"findings": " ".join(manifest.findings).encode()}).items():
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", data.decode()), name
+    for name in ("README.md", "index.html", "figures/f1.svg", "tables/leaderboard.tex"):
+        assert all(code in written[name] for code in (b"U+0000", b"U+000D", b"U+000A")), name
+    assert set(load_results("out")["reducer"]) == set(methods)
+    assert set(load_tables("out")["classes_1"]["class"]) == set(classes)
+    assert pd.read_csv("out/tables/classes_1.csv")["class"].nunique() == len(classes)
 
 
 def test_one_comparison_is_singular():

@@ -11,13 +11,13 @@ from replication.analysis.averages import averaged_models, over_dims
 from replication.analysis.choices import TRAITS, Options, by_weighting, mean_scores
 from replication.analysis.folds import holdout_rows
 from replication.analysis.view import View, by
-from replication.report.document import Block, Figure, Section, with_interval
+from replication.report.document import Block, Figure, Section, rounded_up, with_interval
 from replication.report.plots import log_scale, panels
 from replication.report.sections.reducers import shared_fits_remark
 from replication.report.styles import grey_remark, leaders, styles
+from replication.wording import counted
 
 _MANY_METHODS = 5
-_NEARLY_AS_GOOD = 0.03
 _POOR_SHARE = 0.6
 
 
@@ -33,7 +33,7 @@ def section(view: View) -> Section | None:
         if (own["dim"] > 0).any() and (options := Options.among(view, own)):
             models = averaged_models(view.rows[view.rows["context"] == context])
             how = f"{'averaged over' if len(models) > 1 else 'with'} {names.enumerated(models)}"
-            blocks.append(f"{context} (F1 {how}). {' '.join(_on_reducers(options))}")
+            blocks.append(f"{context} (F1 {how}). {' '.join(_on_reducers(options, view.margin))}")
     for ground, own in by(by_weighting(view), "ground"):
         found = (Options.among(view, rows) for *_, rows in by(own, "method", "dim"))
         if sentences := [_on_weightings(options) for options in found if options]:
@@ -54,10 +54,11 @@ def _best(rows: pd.DataFrame) -> pd.Series:
 
 
 def _described(row: pd.Series) -> str:
-    return f"{row['method']} at {row['dim']} dims (F1 {row['f1']:.2f}, {row['seconds']:.2g} s to fit)"
+    fewer = f"{counted(int(row['width']), 'feature')}, " if row["width"] < row["dim"] else ""
+    return f"{row['method']} at {row['dim']} dims ({fewer}F1 {row['f1']:.2f}, {row['seconds']:.2g} s to fit)"
 
 
-def _on_reducers(options: Options) -> Iterator[str]:
+def _on_reducers(options: Options, margin: float) -> Iterator[str]:
     table = options.table
     reduced = table[table["dim"] > 0]
     top = _best(reduced)
@@ -80,16 +81,29 @@ def _on_reducers(options: Options) -> Iterator[str]:
     if top["uses_labels"] != 0 and len(unsupervised := reduced[reduced["uses_labels"] == 0]):
         yield f"If the reducer may not see labels, use {beside_top(_best(unsupervised))}."
         is_fuzzy_named |= _best(unsupervised)["is_fuzzy"]
-    if top["dim"] > reduced["dim"].min():
-        yield f"For the fewest features, use {beside_top(_best(reduced[reduced['dim'] == reduced['dim'].min()]))}."
-    near = reduced[reduced["f1"] >= top["f1"] - _NEARLY_AS_GOOD]
-    if (quickest := near.iloc[near["seconds"].argmin()])["method"] != top["method"]:
-        yield f"If time matters, use {beside_top(quickest)}."
+    if len(smaller := reduced[reduced["width"] < top["width"]]):
+        yield _on_saving(options, top, smaller, "width", margin)
+    if len(quicker := reduced[(reduced["seconds"] < top["seconds"]) & reduced["method"].isin(rivals)]):
+        yield _on_saving(options, top, quicker, "seconds", margin)
     if len(fuzzy := reduced[reduced["is_fuzzy"]]) and not is_fuzzy_named:
         yield f"The best fuzzy reducer is {beside_top(_best(fuzzy))}."
     ceilings = reduced[~reduced["method"].isin(unclear)].groupby("method", sort=False)["f1"].max()
     if poor := ceilings.index[ceilings < _POOR_SHARE * top["f1"]].tolist():
         yield f"Avoid {names.enumerated(poor)}: clearly worse, and below {_POOR_SHARE:.0%} of its F1 at every dim."
+
+
+def _on_saving(options: Options, top: pd.Series, cheaper: pd.DataFrame, cost: str, margin: float) -> str:
+    """A cheaper setting is advised only if its whole interval lies within the margin."""
+    purpose = {"width": "For fewer features", "seconds": "For a quicker fit"}[cost]
+    cheaper = cheaper.assign(loss=[-options.lead(row, top).low for _, row in cheaper.iterrows()])
+    cheaper = cheaper.sort_values([cost, "f1"], ascending=[True, False], kind="stable")
+    if len(safe := cheaper[cheaper["loss"] <= margin]):
+        return f"{purpose}, use {_described(safe.iloc[0])}, which loses at most {margin:g} F1."
+    least = cheaper.iloc[cheaper["loss"].argmin()]
+    return (
+        f"{purpose}, no setting is shown to lose at most {margin:g} F1. The safest is {_described(least)}, which may "
+        f"lose up to {rounded_up(least['loss'], 2)}."
+    )
 
 
 def _on_weightings(options: Options) -> str:

@@ -97,7 +97,7 @@ def _record(entries: Entries, row: pd.Series) -> str:
 
 
 def _what_to_use(entries: Entries) -> Table:
-    dims = sorted(set(entries.ranked["dim"]) - {0})
+    dims = sorted(set(entries.ranked["requested_dim"]) - {0})
     cases: dict[str, tuple[Part, str | None]] = {"any": (WHOLE, None)}
     if len(dims) > 1:
         cases |= {f"{dim} dims": (Part(dim), None) for dim in (dims[0], dims[-1])}
@@ -127,6 +127,8 @@ def _table(entries: Entries, whole: Board) -> Table:
     label, n = entries.metric.label, whole.scores.shape[1]
     table = whole.table.drop(columns="seconds").rename_axis("method").reset_index()
     table = table.rename(columns={"rank": "mean rank", "score": label, "score low": "low", "score high": "high"})
+    if (notes := table["method"].map(entries.notes())).any():
+        table["note"] = notes
     caption = f"Ranks by {label} on {n} corpora, each averaged over the dims and classifiers that most methods have. "
     if n >= FEWEST_FOR_INTERVALS:
         caption += "The intervals are pointwise at 95%, from resampling corpora. "

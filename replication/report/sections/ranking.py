@@ -6,7 +6,8 @@ import pandas as pd
 from replication.analysis.metrics import METRICS, Metric
 from replication.analysis.rankings import SETTING, Ranking
 from replication.analysis.statistics import TIE
-from replication.report.document import Block, Section, Table, percent
+from replication.report.document import Block, Section, Table, percent, rounded_up
+from replication.wording import counted
 
 _MOST_LISTED = 3
 
@@ -57,19 +58,28 @@ def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
     within = f"within {margin:g} {metric.label} of it"
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
-        sentences.append(f"The smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.")
+        loss = "" if smallest.name == best.name else _possible_loss(smallest, metric)
+        sentences.append(f"The smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.{loss}")
     elif len(reduced):
         nearest = reduced.iloc[0]
-        score = metric.spell(nearest[metric.name])
-        sentences.append(f"No reduction comes {within}; the nearest is {nearest['setting']}: {score}.")
+        score, loss = metric.spell(nearest[metric.name]), _possible_loss(nearest, metric)
+        sentences.append(f"No reduction comes {within}; the nearest is {nearest['setting']}: {score}.{loss}")
     return sentences
+
+
+def _possible_loss(row: pd.Series, metric: Metric) -> str:
+    if "low" not in row:
+        return " Without intervals, there is no bound on what it may lose."
+    return f" By its 95% interval, it may be up to {rounded_up(-row['low'], 3)} {metric.label} worse than the best."
 
 
 def setting_names(table: pd.DataFrame) -> list[str]:
     """The classifier is named only where there are several."""
     several_models, names = table["model"].nunique() > 1, []
-    for preparation, method, dim, model in table[SETTING].to_numpy():
+    for preparation, method, dim, model, width in table.reindex(columns=[*SETTING, "width"]).to_numpy():
         name = f"{method} at {dim}" if dim else method
+        if pd.notna(width) and width < dim:
+            name += f" ({counted(int(width), 'feature')})"
         if preparation:
             name += f", {preparation}"
         names.append(f"{name} with {model}" if several_models else name)
