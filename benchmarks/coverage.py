@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.populations import FOLDS, POPULATIONS, population
 from benchmarks.trials import TEST_SETS_PER_FIT, TRIED, Trial, cross_validation, holdout
-from replication.analysis.metrics import METRICS
-from replication.analysis.statistics import TIE, WIDENING, Scores
+from replication.analysis.inference.statistics import TIE, WIDENING, Scores
+from replication.analysis.scoring.metrics import METRICS
 
 SIZES, SAMPLES = (500, 2000), 200
 CHOSEN_ON, GOAL, WIDENINGS = "Reuters, grain", 0.93, np.arange(10, 25) / 10

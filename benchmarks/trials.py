@@ -7,10 +7,10 @@ from joblib import Memory
 
 from benchmarks import populations
 from benchmarks.populations import FOLDS
-from replication.analysis.held_out import HeldOut
-from replication.analysis.metrics import METRICS
-from replication.analysis.resampling import Resamples
-from replication.analysis.statistics import optimism
+from replication.analysis.inference.bootstrap import Resamples
+from replication.analysis.inference.statistics import optimism
+from replication.analysis.scoring.classification import HeldOut
+from replication.analysis.scoring.metrics import METRICS
 from replication.tasks.classify import Predictions
 
 TRIED = ("f1", "accuracy", "roc_auc", "average_precision")

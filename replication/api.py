@@ -10,10 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.baseline import USUAL_BASELINE
-from replication.analysis.collect import open_tables
-from replication.analysis.predictions import predictions_table
-from replication.analysis.view import View
+from replication.analysis.compare.against_baseline import USUAL_BASELINE
+from replication.analysis.compare.view import View
+from replication.analysis.documents import predictions_table
+from replication.analysis.tables.collect import open_tables
 from replication.commands.call import Call, launcher
 from replication.commands.monitor import Monitor
 from replication.commands.summary import failures_text, print_warnings

@@ -11,13 +11,13 @@ from typing import Any
 import matplotlib.figure
 import pandas as pd
 
-from replication.analysis.baseline import USUAL_BASELINE, against_baseline, as_table
-from replication.analysis.collect import open_tables
-from replication.analysis.metrics import METRICS
-from replication.analysis.predictions import predictions_table
-from replication.analysis.rankings import SETTING, rankings
-from replication.analysis.results import setting_columns
-from replication.analysis.view import View
+from replication.analysis.compare.against_baseline import USUAL_BASELINE, against_baseline, as_table
+from replication.analysis.compare.rankings import SETTING, rankings
+from replication.analysis.compare.view import View
+from replication.analysis.documents import predictions_table
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
 from replication.experiment.store.study import Study
 from replication.io.text import visible

@@ -5,12 +5,11 @@ from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from replication.analysis import names
-from replication.analysis.collect import collect
-from replication.analysis.maps import best_maps
-from replication.analysis.metrics import METRICS
-from replication.analysis.rankings import rankings
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.rankings import rankings
+from replication.analysis.compare.view import View
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.collect import collect
+from replication.analysis.tables.results import Tables
 from replication.experiment.cell import fingerprint
 from replication.experiment.store.study import Study
 from replication.io import storage
@@ -31,16 +30,17 @@ from replication.report.sections import (
     features,
     fuzzifiers,
     leaderboard,
-    provenance,
+    origin,
     ranking,
     reducers,
     repeats,
     tuning,
     weightings,
 )
+from replication.report.sections.document_map import best_maps
 from replication.tracking.tracker import Overview, Tracker
 
-_REPORTING_CODE = ("publish.py", "analysis/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
+_REPORTING_CODE = ("publish.py", "analysis/**/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
 _MOST_DETAILED = 4
 _COUNTED = {"reducer": "reducers", "tokens": "kinds of tokens", "weighting": "weightings", "model": "classifiers"}
 
@@ -69,11 +69,11 @@ def sections(view: View) -> list[Section]:
         details = []
     else:
         details = _of_benchmark(view) or _details(view)
-    return [*warnings_about(view), *answers, *details, *filter(None, [features.section(view)]), provenance.origin(view)]
+    return [*warnings_about(view), *answers, *details, *filter(None, [features.section(view)]), origin.section(view)]
 
 
 def warnings_about(view: View) -> list[Section]:
-    return [provenance.gaps(view), repeats.section(view), features.warnings(view)]
+    return [origin.gaps(view), repeats.section(view), features.warnings(view)]
 
 
 def page(view: View) -> Page:

@@ -20,7 +20,7 @@ test "$(wc -l < again/results.csv)" -eq 61
 test -s again/figures/figure3.pdf
 test -s studies/demo/mlflow.db
 env/bin/python -c '
-from replication.analysis.results import Tables
+from replication.analysis.tables.results import Tables
 from replication.experiment.shipped import BENCHMARK
 tables = Tables.read(BENCHMARK)
 assert "site-packages" in BENCHMARK.parts and tables.cells and all(cell in tables.answers for cell in tables.cells)'

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from replication import publish
-from replication.analysis.collect import open_tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.collect import open_tables
 from replication.commands.composing import compose_sweep
 from replication.experiment import evaluate as evaluation
 from replication.publish import sections

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from replication.analysis.benchmark import with_benchmark
-from replication.analysis.collect import open_tables
-from replication.analysis.metrics import METRICS
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.benchmark import with_benchmark
+from replication.analysis.tables.collect import open_tables
 
 OURS, SVD, DIMS = "fuzzy_neighbours", "svd", (10, 50, 100)
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from benchmarks.neighbours.gather import DIMS, OURS, SVD
 from replication.analysis import names
-from replication.analysis.across_corpora import average_ranks, mean_intervals
-from replication.analysis.metrics import METRICS
-from replication.analysis.statistics import Estimate
-from replication.analysis.view import by
+from replication.analysis.compare.view import by
+from replication.analysis.inference.across_corpora import average_ranks, mean_intervals
+from replication.analysis.inference.statistics import Estimate
+from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Code, Figure, Page, Section, Table, with_interval
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from replication.analysis.collect import open_tables
-from replication.analysis.distinctions import SETTINGS, main_settings
-from replication.analysis.metrics import METRICS, Metric, fold_metrics
-from replication.analysis.results import Tables, read_results
+from replication.analysis.scoring.metrics import METRICS, Metric, fold_metrics
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import Tables, read_results
+from replication.analysis.tables.settings import SETTINGS, main_settings
 from replication.errors import InputError
 from replication.experiment.cell import GROUPS, Cell
 from replication.experiment.evaluate import evaluate

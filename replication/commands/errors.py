@@ -17,8 +17,8 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--to", type=user_path, metavar="DIR", help="default: STUDY/errors")
     given = parser.parse_intermixed_args(arguments)
 
-    from replication.analysis.mistakes import NEARLY_ALL, mistakes
-    from replication.analysis.view import View
+    from replication.analysis.compare.view import View
+    from replication.analysis.documents import NEARLY_ALL, mistakes
     from replication.commands.recompute import chosen_cell, fresh_planner, stored_cell
     from replication.corpora.inspection import excerpt
     from replication.io import storage

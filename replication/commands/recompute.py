@@ -12,10 +12,10 @@ from pathlib import Path
 
 import yaml
 
-from replication.analysis.collect import open_tables
-from replication.analysis.rankings import best_cell
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.rankings import best_cell
+from replication.analysis.compare.view import View
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import Tables
 from replication.commands.options import conditions, make_importable
 from replication.errors import InputError
 from replication.experiment.cell import FILE_READER, GROUPS, METHODS_VERSION, Cell, Choice, targets

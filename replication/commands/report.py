@@ -28,8 +28,8 @@ def main(arguments: list[str]) -> None:
         raise InputError(f"--margin cannot be {given.margin:g}.")
     where = conditions(given.where)
 
-    from replication.analysis.benchmark import with_benchmark
-    from replication.analysis.collect import open_tables
+    from replication.analysis.tables.benchmark import with_benchmark
+    from replication.analysis.tables.collect import open_tables
     from replication.publish import Options, write_report
 
     tables, folder = open_tables(given.study), given.to or given.study / "report"

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
 from replication.experiment.cell import Cell
 from replication.experiment.methods.fitting import fit_transformer
 from replication.experiment.methods.method import method_of

@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> None:
 
     import pandas as pd
 
-    from replication.analysis.collect import open_tables
+    from replication.analysis.tables.collect import open_tables
     from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
     from replication.experiment.costs import measure
     from replication.io import storage

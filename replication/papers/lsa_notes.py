@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
 from replication.report.document import Block, Section, Table, percent
 
 _NOTES = {"documents": 22_500, "terms": 71_531, "nonzeros": 3_098_615}

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.metrics import METRICS
-from replication.analysis.statistics import TIE
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import TIE
+from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Block, Section, Table, signed
 
 _STATED = ["source", "method", "metric", "score", "tolerance", "remark"]

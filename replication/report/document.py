@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from replication.analysis.statistics import Estimate
+from replication.analysis.inference.statistics import Estimate
 from replication.io.text import visible
 
 MOST_OPENING = 5

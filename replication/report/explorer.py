@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.entries import KINDS, Entries, Part
-from replication.analysis.leaderboard import board
+from replication.analysis.compare.standings import KINDS, Entries, Part, board
 from replication.io.text import visible
 
 _MOST_DIMS = 12

@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from PIL import Image
 
-from replication.analysis.metrics import Metric
+from replication.analysis.scoring.metrics import Metric
 from replication.report.document import Figure, with_visible_text
 from replication.report.fonts import fonts_for
 from replication.report.styles import MOST_PICKED, REFERENCE, Style, styles

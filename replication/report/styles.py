@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.averages import over_dims
-from replication.analysis.baseline import choose_baseline
-from replication.analysis.identity import shipped_flat
-from replication.analysis.view import View
+from replication.analysis.compare.against_baseline import choose_baseline
+from replication.analysis.compare.averages import over_dims
+from replication.analysis.compare.view import View
+from replication.analysis.tables.traits import shipped_flat
 from replication.io.text import visible
 
 MOST_PICKED = 6

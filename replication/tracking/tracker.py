@@ -17,8 +17,8 @@ from typing import Any
 
 import yaml
 
-from replication.analysis.folds import is_scored
-from replication.analysis.metrics import COUNTS, fold_metrics
+from replication.analysis.scoring.metrics import COUNTS, fold_metrics
+from replication.analysis.scoring.scorers import is_scored
 from replication.errors import first_line
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study

@@ -13,17 +13,17 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from replication import load_predictions, load_tables
-from replication.analysis.collect import open_tables
-from replication.analysis.held_out import HeldOut
-from replication.analysis.maps import best_maps
-from replication.analysis.metrics import METRICS, RECALLS, precision_curve
-from replication.analysis.rankings import rankings
-from replication.analysis.resampling import Resamples
-from replication.analysis.statistics import WIDENING
-from replication.analysis.view import View
+from replication.analysis.compare.rankings import rankings
+from replication.analysis.compare.view import View
+from replication.analysis.inference.bootstrap import Resamples
+from replication.analysis.inference.statistics import WIDENING
+from replication.analysis.scoring.classification import HeldOut
+from replication.analysis.scoring.metrics import METRICS, RECALLS, precision_curve
+from replication.analysis.tables.collect import open_tables
 from replication.errors import InputError
 from replication.experiment.store.study import Study
 from replication.io.spreadsheet import to_csv
+from replication.report.sections.document_map import best_maps
 from replication.tasks.classify import Predictions
 from tests.helpers import documents, findings, page, write_csv
 

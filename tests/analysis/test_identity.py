@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from replication import load_results, load_tables
-from replication.analysis.collect import open_tables
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import Tables
 from replication.comparison import Comparison
 from replication.experiment import shipped
 from replication.experiment.cell import Choice

@@ -12,11 +12,17 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from replication import load_results, load_tables
-from replication.analysis.across_corpora import average_ranks, mean_intervals, pairwise_p, signed_rank_p, tied_groups
-from replication.analysis.benchmark import with_benchmark
-from replication.analysis.collect import open_tables
-from replication.analysis.entries import Entries
-from replication.analysis.view import View
+from replication.analysis.compare.standings import Entries
+from replication.analysis.compare.view import View
+from replication.analysis.inference.across_corpora import (
+    average_ranks,
+    mean_intervals,
+    pairwise_p,
+    signed_rank_p,
+    tied_groups,
+)
+from replication.analysis.tables.benchmark import with_benchmark
+from replication.analysis.tables.collect import open_tables
 from replication.commands.composing import compose_sweep
 from replication.experiment import shipped
 from replication.experiment.cell import Choice

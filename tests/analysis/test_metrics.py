@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 from replication import load_predictions, load_results, load_tables
-from replication.analysis.metrics import HeldOut, measure
+from replication.analysis.scoring.metrics import HeldOut, measure
 from replication.tasks.classify import Predictions
 from tests.helpers import documents, findings, write_csv
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from replication.analysis.statistics import Scores, corrected_t, holm, optimism
+from replication.analysis.inference.statistics import Scores, corrected_t, holm, optimism
 
 
 def folds(seeds, k=5):
@@ -62,7 +62,7 @@ def test_copies_of_a_setting_cost_no_width_and_few_groups_do():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_gaps_are_those_of_all_pairs_taken_one_by_one(seed, monkeypatch):
-    monkeypatch.setattr("replication.analysis.statistics._COLUMNS_AT_ONCE", 4)
+    monkeypatch.setattr("replication.analysis.inference.statistics._COLUMNS_AT_ONCE", 4)
     rng = np.random.default_rng(seed)
     scores = Scores.of_resamples(rng.normal(0, 3, 11), rng.normal(size=(200, 11)) * rng.uniform(0.2, 2, 11), 50, 1.3)
     pairs = [[scores.estimate(i, j, scores.simultaneous) for j in range(11)] for i in range(11)]

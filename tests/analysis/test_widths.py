@@ -7,12 +7,11 @@ import pandas as pd
 import pytest
 
 from replication import load_predictions, load_results, load_tables
-from replication.analysis.collect import open_tables
-from replication.analysis.entries import Entries, Part
-from replication.analysis.leaderboard import board
-from replication.analysis.metrics import METRICS
-from replication.analysis.rankings import best_cell
-from replication.analysis.view import View
+from replication.analysis.compare.rankings import best_cell
+from replication.analysis.compare.standings import Entries, Part, board
+from replication.analysis.compare.view import View
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.collect import open_tables
 from replication.comparison import Comparison
 from replication.experiment import shipped
 from replication.experiment.store.study import Study

@@ -11,8 +11,8 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from replication import critical_fuzzifiers, load_results
-from replication.analysis.collect import open_tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.collect import open_tables
 from replication.commands import sweep as sweep_module
 from replication.experiment.shipped import CONF
 from replication.report.plots import as_matplotlib

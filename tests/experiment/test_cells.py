@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from replication import load_predictions, load_tables
-from replication.analysis.metrics import HeldOut, fold_metrics, measure
+from replication.analysis.scoring.metrics import HeldOut, fold_metrics, measure
 from replication.errors import InputError
 from replication.experiment.methods.building import build
 from replication.experiment.reduction import Reducer

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from replication.analysis.results import Tables
+from replication.analysis.tables.results import Tables
 from replication.experiment.plan import Planner
 from tests.helpers import FIXTURES, ROOT, composed
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.results import Tables
 from replication.papers.karami import claims
 from replication.papers.karami.evidence import Evidence
 from tests.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from replication.analysis.results import About, Tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.results import About, Tables
 from replication.commands.composing import compose_sweep
 from replication.papers.karami import draws, readings, topics
 from replication.publish import page

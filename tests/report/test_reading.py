@@ -9,9 +9,9 @@ from sklearn import metrics
 
 from replication import load_predictions, load_tables
 from replication.analysis import names
-from replication.analysis.collect import open_tables
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import Tables
 from replication.publish import page
 from replication.report import fonts
 from replication.report.document import Figure, Page, Section

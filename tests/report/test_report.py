@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 from replication import load_results, load_tables
-from replication.analysis.collect import open_tables
-from replication.analysis.metrics import METRICS
-from replication.analysis.results import Tables
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.results import Tables
 from replication.publish import Options, page, sections, write_report
 from replication.report.document import Table
 from replication.report.pages import markdown_page

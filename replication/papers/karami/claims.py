@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.statistics import ALPHA, TIE
+from replication.analysis.inference.statistics import ALPHA, TIE
 from replication.papers.karami.evidence import FC2, FC15, FUZZY, LINEAR, METHODS, PCA, SVD, Evidence
 from replication.report.document import percent, signed
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.statistics import ALPHA, Scores, holm
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import ALPHA, Scores, holm
 from replication.papers.karami.claims import FUZZY_AGAINST_LINEAR, HOLDS, more_accurate
 from replication.papers.karami.evidence import FUZZY, METHODS, SVD, Evidence, paper_rows
 from replication.report.document import P_VALUE, Block, Figure, Section, Table, percent, signed

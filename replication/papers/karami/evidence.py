@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from replication.analysis.statistics import corrected_t, holm
+from replication.analysis.inference.statistics import corrected_t, holm
 
 # By shipped file, under the paper's own names.
 REDUCERS = {"svd": "SVD", "pca": "PCA", "fc15": "FC-1.5", "fc2": "FC-2"}

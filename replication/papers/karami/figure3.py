@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from replication.analysis.averages import over_dims
-from replication.analysis.metrics import METRICS
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import over_dims
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.metrics import METRICS
 from replication.papers.karami.evidence import Evidence, paper_rows
 from replication.report.document import Block, Figure, Section
 from replication.report.sections.curves import curves_figure, what_is_averaged

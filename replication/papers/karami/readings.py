@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.statistics import corrected_t
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import corrected_t
 from replication.papers.karami.claims import HOLDS, more_accurate
 from replication.papers.karami.evidence import FUZZY, LINEAR, METHODS, Evidence
 from replication.report.document import Figure, Section, Table

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.averages import fully_averaged
-from replication.analysis.metrics import METRICS
-from replication.analysis.statistics import ALPHA, holm
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import fully_averaged
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import ALPHA, holm
+from replication.analysis.scoring.metrics import METRICS
 from replication.corpora.ohsumed import CATEGORIES, VIRUS_DISEASES
 from replication.papers.karami.evidence import FUZZY, SVD, paper_rows
 from replication.report.document import Block, Figure, Section, signed

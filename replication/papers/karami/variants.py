@@ -4,11 +4,11 @@ from itertools import product
 
 import pandas as pd
 
-from replication.analysis.averages import fully_averaged
-from replication.analysis.metrics import METRICS
-from replication.analysis.pairing import cells_by
-from replication.analysis.statistics import ALPHA, holm
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import fully_averaged
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.bootstrap import cells_by
+from replication.analysis.inference.statistics import ALPHA, holm
+from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Section, Table, signed
 
 _VARIANTS = ("fc_auto", "fc_lsq")

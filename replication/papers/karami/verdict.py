@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
 from replication.papers.karami.claims import CLAIMS, EMPTY, FAILS, FUZZY_AGAINST_LINEAR, HOLDS, Verdict
 from replication.papers.karami.evidence import (
     FUZZY,

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.averages import averaged_models, over_dims
-from replication.analysis.choices import TRAITS, Options, by_weighting, mean_scores
-from replication.analysis.folds import holdout_rows
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import averaged_models, over_dims
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.scorers import holdout_rows
+from replication.report.choices import TRAITS, Options, by_weighting, mean_scores
 from replication.report.document import Block, Figure, Section, rounded_up, with_interval
 from replication.report.plots import log_scale, panels
 from replication.report.sections.reducers import shared_fits_remark

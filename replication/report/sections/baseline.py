@@ -3,10 +3,10 @@
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.baseline import Leads, against_baseline, as_table
-from replication.analysis.metrics import Metric
-from replication.analysis.statistics import ALPHA
-from replication.analysis.view import View, by
+from replication.analysis.compare.against_baseline import Leads, against_baseline, as_table
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import ALPHA
+from replication.analysis.scoring.metrics import Metric
 from replication.report.document import P_VALUE, Block, Section, Table
 from replication.report.styles import leaders
 

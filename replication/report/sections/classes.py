@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.metrics import METRICS, RECALLS
-from replication.analysis.rankings import SETTING, Ranking, unprepared
-from replication.analysis.results import RECALL_COLUMNS
-from replication.analysis.view import View, by
+from replication.analysis.compare.rankings import SETTING, Ranking, unprepared
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.metrics import METRICS, RECALLS
+from replication.analysis.tables.results import RECALL_COLUMNS
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import panels
 from replication.report.sections.ranking import setting_names

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from replication.analysis.averages import over_dims
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import over_dims
+from replication.analysis.compare.view import View, by
 from replication.report.document import Block, Section, Table
 
 _MOST_CLASSES_SHOWN = 30

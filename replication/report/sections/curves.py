@@ -7,10 +7,10 @@ from functools import partial
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.averages import averaged_models, fully_averaged, mean_over_models, over_dims
-from replication.analysis.metrics import METRICS, Metric
-from replication.analysis.statistics import Estimate, corrected_t
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import averaged_models, fully_averaged, mean_over_models, over_dims
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import Estimate, corrected_t
+from replication.analysis.scoring.metrics import METRICS, Metric
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import axis_label, draw_curves
 from replication.report.styles import MOST_PICKED, grey_remark, leaders

@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.maps import best_maps
-from replication.analysis.view import View, by
+from replication.analysis.compare.rankings import rankings
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.metrics import METRICS
 from replication.experiment.diagnostics import MOST_DOCUMENTS
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
@@ -42,3 +43,22 @@ def _draw(canvas: Any, data: pd.DataFrame) -> None:
         first, second = panel[["variance_x", "variance_y"]].iloc[0]
         axes.set(xlabel=f"First axis ({first:.0%} of the variance)", ylabel=f"Second axis ({second:.0%})")
         axes.set(xticks=[], yticks=[])
+
+
+def best_maps(view: View) -> pd.DataFrame:
+    """A row per document, for the best reduction on each of the user's own corpora, or on a study's only corpus."""
+    tables = view.tables
+    if tables.records is None:
+        return tables.map
+    wanted = {key for key, cell in tables.cells.items() if cell.dataset.is_users_corpus and cell.dim}
+    if view.cells["ground"].nunique() == 1:
+        wanted = {key for key, cell in tables.cells.items() if cell.dim}
+    frames = []
+    for ranking in rankings(view, view.metric or METRICS["f1"], intervals=False) if wanted else ():
+        for cell in ranking.table["cell"][ranking.table["cell"].isin(wanted)][:1]:
+            if found := tables.records.map(cell):
+                classes = pd.Index(tables.about.corpora[tables.cells[cell].corpus].classes)
+                x, y = found.positions.astype(float).round(4).T
+                shares = {"variance_x": found.variance[0].round(4), "variance_y": found.variance[1].round(4)}
+                frames.append(pd.DataFrame({"cell": cell, "class": classes[found.truth], "x": x, "y": y, **shares}))
+    return pd.concat(frames, ignore_index=True) if frames else tables.map

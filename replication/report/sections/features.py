@@ -3,7 +3,7 @@
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
 from replication.report.document import Section, Table
 
 

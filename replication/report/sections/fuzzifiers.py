@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
-from replication.analysis.averages import averaged_models
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import averaged_models
+from replication.analysis.compare.view import View, by
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles

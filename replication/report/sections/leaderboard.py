@@ -6,11 +6,20 @@ from functools import partial
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.across_corpora import FEWEST_FOR_INTERVALS, tied_groups
-from replication.analysis.entries import KINDS, PRETRAINED, SUPERVISED, UNSUPERVISED, WHOLE, Entries, Part
-from replication.analysis.leaderboard import Board, board
-from replication.analysis.metrics import METRICS
-from replication.analysis.view import View
+from replication.analysis.compare.standings import (
+    KINDS,
+    PRETRAINED,
+    SUPERVISED,
+    UNSUPERVISED,
+    WHOLE,
+    Board,
+    Entries,
+    Part,
+    board,
+)
+from replication.analysis.compare.view import View
+from replication.analysis.inference.across_corpora import FEWEST_FOR_INTERVALS, tied_groups
+from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Block, Explorer, Figure, Section, Table
 from replication.report.explorer import explorer_data
 from replication.report.rank_plots import draw_critical_difference, draw_score_against_time

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from replication.analysis.metrics import METRICS, Metric
-from replication.analysis.rankings import SETTING, Ranking
-from replication.analysis.statistics import TIE
+from replication.analysis.compare.rankings import SETTING, Ranking
+from replication.analysis.inference.statistics import TIE
+from replication.analysis.scoring.metrics import METRICS, Metric
 from replication.report.document import Block, Section, Table, percent, rounded_up
 from replication.wording import counted
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.averages import over_dims
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import over_dims
+from replication.analysis.compare.view import View, by
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import draw_curves, log_scale, panels, whole_numbers
 from replication.report.styles import grey_remark, leaders, styles

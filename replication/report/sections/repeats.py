@@ -1,7 +1,7 @@
 """Warnings about a user's corpus: those from reading it, and held-out documents that repeat training documents."""
 
-from replication.analysis.folds import holdout_rows
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.scorers import holdout_rows
 from replication.errors import WARNING
 from replication.report.document import Section
 

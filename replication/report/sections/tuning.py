@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from replication.analysis.folds import scored_rows
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.scorers import scored_rows
 from replication.report.document import Section, Table
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.choices import by_weighting
-from replication.analysis.view import View
+from replication.analysis.compare.view import View
+from replication.report.choices import by_weighting
 from replication.report.document import Figure, Section
 from replication.report.plots import draw_dots, panels
 from replication.report.styles import grey_remark, leaders, styles

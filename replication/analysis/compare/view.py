@@ -8,14 +8,13 @@ from typing import Self
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.bootstrap import Bootstrap
-from replication.analysis.folds import holdout_rows, scored_rows
-from replication.analysis.identity import traits
-from replication.analysis.labelling import detail_keys, labels
-from replication.analysis.metrics import COUNTS, METRICS, Metric, metric_named
-from replication.analysis.pairing import Pairing
-from replication.analysis.results import NOTES, OUTCOMES, Tables, setting_columns
-from replication.analysis.widths import competing_dims
+from replication.analysis.inference.bootstrap import Bootstrap, Pairing
+from replication.analysis.scoring.metrics import COUNTS, METRICS, Metric, metric_named
+from replication.analysis.scoring.scorers import holdout_rows, scored_rows
+from replication.analysis.tables.keys import detail_keys, labels
+from replication.analysis.tables.results import NOTES, OUTCOMES, Tables, setting_columns
+from replication.analysis.tables.settings import competing_dims
+from replication.analysis.tables.traits import traits
 
 
 @dataclass

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from replication.analysis.averages import fully_averaged, mean_over_models
-from replication.analysis.metrics import METRICS
-from replication.analysis.pairing import cells_by
-from replication.analysis.statistics import Estimate, Scores
-from replication.analysis.view import View, by
+from replication.analysis.compare.averages import fully_averaged, mean_over_models
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.bootstrap import cells_by
+from replication.analysis.inference.statistics import Estimate, Scores
+from replication.analysis.scoring.metrics import METRICS
 
 KEYS = ["context", "method", "dim"]
 TRAITS = ["width", "shipped_reducer", "uses_labels", "is_fuzzy"]

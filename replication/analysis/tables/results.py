@@ -10,11 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from replication.analysis.answers import ANSWERS_FILE, Answers
-from replication.analysis.distinctions import SETTINGS
-from replication.analysis.identity import corrected_uses_labels
-from replication.analysis.metrics import COUNTS, METRICS, RECALLS
-from replication.analysis.widths import competing_dims, with_widths
+from replication.analysis.scoring.metrics import COUNTS, METRICS, RECALLS
+from replication.analysis.scoring.packed_predictions import ANSWERS_FILE, Answers
+from replication.analysis.tables.settings import SETTINGS, competing_dims, with_widths
+from replication.analysis.tables.traits import corrected_uses_labels
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.store.record import FORMAT_VERSION, CorpusFacts, check_format

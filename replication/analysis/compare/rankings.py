@@ -7,10 +7,10 @@ from math import nan
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.metrics import METRICS, Metric
-from replication.analysis.pairing import cells_by
-from replication.analysis.results import setting_columns
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.bootstrap import cells_by
+from replication.analysis.scoring.metrics import METRICS, Metric
+from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
 
 SETTING = ["preparation", "method", "dim", "model"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from replication.analysis.held_out import HeldOut
+from replication.analysis.scoring.classification import HeldOut
 from replication.errors import InputError
 from replication.experiment.store.record import Record
 from replication.tasks.classify import Predictions

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from replication.analysis.answers import Answers
-from replication.analysis.distinctions import setting_rows
-from replication.analysis.results import OUTCOMES, About, Tables
+from replication.analysis.scoring.packed_predictions import Answers
+from replication.analysis.tables.results import OUTCOMES, About, Tables
+from replication.analysis.tables.settings import setting_rows
 from replication.errors import InputError
 from replication.experiment import shipped
 from replication.experiment.cell import Cell

@@ -8,13 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.analysis.answers import Packer
-from replication.analysis.distinctions import setting_rows, spelt
-from replication.analysis.folds import is_scored, scored_predictions
-from replication.analysis.held_out import HeldOut
-from replication.analysis.metrics import held_out_sets, measure, precision_curve
-from replication.analysis.results import DIAGNOSTICS, OUTCOMES, RECALL_COLUMNS, About, Environment, Tables, read_frame
-from replication.analysis.widths import with_widths
+from replication.analysis.scoring.classification import HeldOut
+from replication.analysis.scoring.metrics import held_out_sets, measure, precision_curve
+from replication.analysis.scoring.packed_predictions import Packer
+from replication.analysis.scoring.scorers import is_scored, scored_predictions
+from replication.analysis.tables.results import (
+    DIAGNOSTICS,
+    OUTCOMES,
+    RECALL_COLUMNS,
+    About,
+    Environment,
+    Tables,
+    read_frame,
+)
+from replication.analysis.tables.settings import setting_rows, spelt, with_widths
 from replication.errors import InputError
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Contents, Study

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.results import Environment
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.tables.results import Environment
 from replication.experiment.store.record import CorpusFacts
 from replication.report.document import Block, Code, Section, Table
 
@@ -51,7 +51,7 @@ def _holes_in_grid(view: View) -> list[tuple]:
     return holes
 
 
-def origin(view: View) -> Section:
+def section(view: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
     shared = [key for key in ("tokens", "weighting", "protocol") if view.cells[key].nunique() == 1]
     if shared:

@@ -13,8 +13,8 @@ from pathlib import PurePath
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.distinctions import SETTINGS, spelt
-from replication.analysis.identity import shipped_flat
+from replication.analysis.tables.settings import SETTINGS, spelt
+from replication.analysis.tables.traits import shipped_flat
 from replication.experiment.cell import Cell
 
 _DIGEST, _NAME, _PATH = "dataset.digest", "dataset.name", "dataset.path"

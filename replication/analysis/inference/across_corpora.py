@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from replication.analysis.statistics import ALPHA, holm
+from replication.analysis.inference.statistics import ALPHA, holm
 
 FEWEST_FOR_INTERVALS = 5  # with fewer, even the whole range of the corpora covers too seldom
 _RESAMPLES = 2000

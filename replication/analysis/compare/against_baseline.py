@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.metrics import Metric
-from replication.analysis.pairing import cells_by
-from replication.analysis.statistics import holm
-from replication.analysis.view import View, by
+from replication.analysis.compare.view import View, by
+from replication.analysis.inference.bootstrap import cells_by
+from replication.analysis.inference.statistics import holm
+from replication.analysis.scoring.metrics import Metric
 from replication.errors import InputError
 
 USUAL_BASELINE = "svd"

@@ -1,0 +1,1 @@
+"""Rankings of settings and of methods."""

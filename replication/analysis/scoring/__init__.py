@@ -1,0 +1,1 @@
+"""From a task's raw outputs to metrics."""

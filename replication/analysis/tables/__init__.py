@@ -1,0 +1,1 @@
+"""From records to rows, and the files that hold those rows."""
