@@ -11,12 +11,12 @@ from replication.commands.grid import cell_from
 from replication.commands.options import add_metric, add_whereabouts, make_importable, user_path
 from replication.errors import InputError
 from replication.experiment.cell import Cell
+from replication.export.destination import check_free
 
 
 def main(arguments: list[str]) -> None:
     given = _parsed(arguments)
-    if given.to.exists() and any(given.to.iterdir()):
-        raise InputError(f"{given.to} is not empty. Choose another --to, or remove it.")
+    check_free(given.to)
     make_importable(given.config_dir)
     first = given.words[0] if given.words else "="
     given.study = user_path(first) if user_path(first).is_dir() or ("=" not in first and first[0] != "~") else None
@@ -33,8 +33,8 @@ def main(arguments: list[str]) -> None:
 def _parsed(arguments: list[str]) -> argparse.Namespace:
     description = (
         "Fit one setting on the whole corpus. Write the reduced matrix, and an MLflow model that labels raw text. "
-        "With a study, the setting is its best, among those that key=value allow. Without one, the keys are those of "
-        "fuzzylash run, one value each."
+        "With a study, it takes the best setting among those that match the keys. Without a study, it takes the "
+        "keys of fuzzylash run, with one value each."
     )
     usage = "fuzzylash export [STUDY] [key=value ...] [options]"
     parser = argparse.ArgumentParser(prog="fuzzylash export", usage=usage, description=description)
@@ -58,7 +58,7 @@ def _best_of_study(given: argparse.Namespace) -> Cell:
 
     _, cell_id, cell = chosen_cell(given, given.words[1:])
     if not rebuildable({cell_id: cell}, given):
-        raise InputError(f"{cell.title} cannot be exported. Choose another setting, as with reducer=svd.")
+        raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
     return stored_cell(cell, given)
 
 

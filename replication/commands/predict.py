@@ -17,7 +17,7 @@ _KEYS = ("text", "id", "ignore", "format", "encoding", "sheet", "delimiter", "qu
 def main(arguments: list[str]) -> None:
     description = "Label each document of a file or folder. Writes CSV: its id, its line, the label, and probabilities."
     parser = argparse.ArgumentParser(prog="fuzzylash predict", description=description)
-    parser.add_argument("model", type=user_path, help="the folder that fuzzylash export wrote. It runs its own code")
+    parser.add_argument("model", type=user_path, help="a folder from fuzzylash export. Loading it runs its code")
     parser.add_argument("file", type=user_path, help="in any format that fuzzylash run reads; it needs no labels")
     parser.add_argument("keys", nargs="*", metavar="dataset.key=value", help=f"how to read it: {', '.join(_KEYS)}")
     parser.add_argument("--to", type=user_path, metavar="FILE", help="a new file (default: the standard output)")

@@ -1,1 +1,1 @@
-"""Features and models out."""
+"""Exporting features and models, and predicting with an exported model."""

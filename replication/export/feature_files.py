@@ -29,7 +29,7 @@ class Features:
         return [f"x{j + 1}" for j in range(self.matrix.shape[1])]
 
     def rows(self) -> Iterator[tuple[list[str], list[float], str]]:
-        """Each one's id (in a list, which is empty if there are none), numbers and label."""
+        """For each document: a list with its id, if there are ids; its features; and its label."""
         if self.is_too_large_for_text:
             raise InputError("The unreduced matrix is too large for CSV or ARFF. Add --format npz.")
         dense = self.matrix.toarray() if sparse.issparse(self.matrix) else self.matrix

@@ -12,7 +12,7 @@ from replication.export import package_finder
 from replication.export.needs import Needs
 from replication.features import serving
 from replication.features.pipeline import DocumentClassifier
-from replication.tracking.library import import_mlflow, mlflow_settings
+from replication.tracking.library import mlflow_settings
 
 _PACKAGE = Path(__file__).parents[1]
 _ESTIMATORS = ("__init__.py", "jit.py", "features/*.py", "reducers/*.py", "classifiers/*.py")
@@ -20,45 +20,60 @@ _WIDEST_DENSE_EXAMPLE = 100_000
 
 
 @mlflow_settings()
-def save_model(model: DocumentClassifier, path: Path, code: Path) -> None:
-    """In skops' format, which is no pickle, with our estimators and the user's modules, so it needs no checkout."""
+def serialised(model: Any) -> bytes:
+    """In the format of skops, which is not a pickle. Some objects, such as lambdas, fail only when they are loaded."""
     from skops import io
 
-    mlflow = import_mlflow()
     try:
         stored = io.dumps(model)
+        io.loads(stored, trusted=io.get_untrusted_types(data=stored))
     except Exception as error:  # the user's estimator
-        raise InputError(f"This setting cannot be stored without pickling it: {cause_of(error)}") from error
+        raise InputError(
+            f"This setting cannot be exported, because skops cannot store it ({cause_of(error)}). An estimator must "
+            "not keep lambdas, local classes, compiled functions or open files."
+        ) from error
+    return stored
+
+
+def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
+    """With copies of our estimators and of the user's modules, so that it loads without fuzzylash."""
+    from skops import io
+
+    stored, code, draft = serialised(model), scratch / "code", scratch / "model"
     needs = Needs.of(stored)
     _copy_code(needs, code)
-    mlflow.sklearn.save_model(
-        model,
-        str(path),
-        code_paths=[str(entry) for entry in sorted(code.iterdir())],
-        serialization_format="skops",
-        skops_trusted_types=io.get_untrusted_types(data=stored),
-        pip_requirements=sorted(needs.requirements, key=str.lower),
-        signature=_signature(model),
-        input_example=_example(model),
-    )
-    # The sklearn flavour stays as it is. Its own pyfunc would take no parameters.
-    description = mlflow.models.Model.load(str(path / "MLmodel"))
-    description.flavors["python_function"]["loader_module"] = serving.__name__
-    del description.flavors["python_function"]["model_path"]
-    description.save(str(path / "MLmodel"))
+    with mlflow_settings() as mlflow:
+        mlflow.sklearn.save_model(
+            model,
+            str(draft),
+            code_paths=[str(entry) for entry in sorted(code.iterdir())],
+            serialization_format="skops",
+            skops_trusted_types=io.get_untrusted_types(data=stored),
+            pip_requirements=sorted(needs.requirements, key=str.lower),
+            signature=_signature(),
+            input_example=_example(model),
+        )
+        # The pyfunc of MLflow's sklearn flavour takes no parameters, so ours replaces it.
+        description = mlflow.models.Model.load(str(draft / "MLmodel"))
+        description.flavors["python_function"]["loader_module"] = serving.__name__
+        del description.flavors["python_function"]["model_path"]
+        description.save(str(draft / "MLmodel"))
+    folder.mkdir(exist_ok=True)  # it may already hold pretrained files, and MLflow writes only to an empty folder
+    for entry in list(draft.iterdir()):
+        entry.rename(folder / entry.name)
 
 
-def _signature(model: DocumentClassifier) -> Any:
+def _signature() -> Any:
+    """It leaves the input open. MLflow would otherwise refuse lists and sparse arrays, and convert or drop ids."""
     from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
+    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-    given = TensorSpec(np.dtype("float64"), (-1, model.width_)) if model.takes_matrix else ColSpec("string", "text")
-    parameters = ParamSchema([ParamSpec("probabilities", "boolean", False)])
-    return ModelSignature(Schema([given]), Schema([ColSpec("string")]), parameters)
+    parameters = ParamSchema([ParamSpec(name, "boolean", False) for name in ("probabilities", "known_terms")])
+    return ModelSignature(outputs=Schema([ColSpec("string")]), params=parameters)
 
 
 def _example(model: DocumentClassifier) -> Any:
-    """Made up, so that it gives no training document away."""
+    """Invented, so that it reveals no training document."""
     if model.width_ is None:
         return pd.DataFrame({"text": ["A document to be labelled."]})
     return np.eye(1, model.width_) if model.width_ <= _WIDEST_DENSE_EXAMPLE else None
@@ -68,7 +83,7 @@ def _copy_code(needs: Needs, code: Path) -> None:
     copies = {Path("replication.py"): Path(package_finder.__file__)}
     for source in (source for pattern in _ESTIMATORS for source in _PACKAGE.glob(pattern)):
         copies["fuzzylash_copy" / source.relative_to(_PACKAGE.parent)] = source
-    for module, source in needs.loose_files.items():
+    for module, source in needs.own_modules.items():
         packages = module.split(".") if source.stem == "__init__" else module.split(".")[:-1]
         copies[Path(*packages, source.name)] = source
     for target, source in copies.items():

@@ -1,4 +1,4 @@
-"""What a stored model needs in order to load: installed distributions, and the user's loose code."""
+"""What a stored model needs in order to load: installed packages, and the user's modules that are not installed."""
 
 import io
 import re
@@ -18,7 +18,7 @@ _ALWAYS = ("mlflow", "skops.io", "replication.features.serving")
 @dataclass
 class Needs:
     requirements: set[str] = field(default_factory=set)  # pinned
-    loose_files: dict[str, Path] = field(default_factory=dict)  # by module
+    own_modules: dict[str, Path] = field(default_factory=dict)  # by name
 
     @classmethod
     def of(cls, stored: bytes) -> Self:
@@ -38,12 +38,12 @@ class Needs:
                     seen.add(module)
                     pending += imports_of(module, path)
                     if package != "replication":
-                        needs.loose_files[module] = path
+                        needs.own_modules[module] = path
         return needs
 
 
 def _pins(names: list[str], path: Path) -> set[str]:
-    """Of those distributions that installed this file. An editable one did not, so its code counts as loose."""
+    """The distributions that installed this file. An editable install has none, so its modules are copied."""
     return {
         f"{found.name}=={found.version}"
         for found in map(metadata.distribution, names)

@@ -1,7 +1,7 @@
 """An exported model carries this file as replication.py.
 
-MLflow puts a model's code first on the path. This hands over to an installed fuzzylash, so that loading a model
-replaces nothing, and otherwise to the model's own copy of the estimators.
+MLflow puts a model's code first on the import path, where it would hide an installed fuzzylash. So this file imports
+the installed package if there is one, and the model's own copy of the estimators otherwise.
 """
 
 import sys

@@ -1,10 +1,10 @@
 """Labelling a user's file with an exported model."""
 
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from replication.corpora.corpus import Layout
@@ -12,15 +12,13 @@ from replication.corpora.formats.matrix import aligned
 from replication.corpora.formats.table import Numbers, some_lines
 from replication.corpora.user_file import Keys, UserFile, check_keys
 from replication.errors import InputError, cause_of
+from replication.export.destination import UNFINISHED
 from replication.features.pipeline import DocumentClassifier
-from replication.features.serving import labelled
 from replication.tracking.library import import_mlflow, mlflow_settings
-
-_AT_ONCE = 10_000  # documents
 
 
 def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]) -> pd.DataFrame:
-    """A row for each of the file's. One without a text keeps its place, and gets no label."""
+    """A row for each row of the file. One without a text keeps its place, but gets no label."""
     model = _loaded(folder)
     layout = Layout(**model.layout_)
     file = UserFile(path, keys, like=layout, has_labels=False)
@@ -31,26 +29,25 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     if isinstance(rows.content, Numbers) != model.takes_matrix:
         wanted, found = ("a matrix", "texts") if model.takes_matrix else ("texts", "a matrix")
         raise InputError(f"The model takes {wanted}, and {path} was read as {found}. Check dataset.text=.")
-    documents: Any
-    if isinstance(rows.content, Numbers):
-        documents, kept = _matrix(rows.content, path, model, layout), np.arange(len(rows.places.lines))
-    else:
-        documents, kept = np.array(rows.content, dtype=object), np.flatnonzero(list(map(bool, rows.content)))
-    if not len(kept):
+    documents = _matrix(rows.content, path, model, layout) if isinstance(rows.content, Numbers) else rows.content
+    answers = model.answers(documents, tell=tell)
+    if (is_blank := answers["predicted"].isna()).all():
         raise InputError(f"No row of {path} has a text. Check dataset.text=.")
-    batches = np.split(kept, range(_AT_ONCE, len(kept), _AT_ONCE))
-    answers = pd.concat([labelled(model, documents[batch]).set_axis(batch) for batch in batches])
-    if len(empty := np.setdiff1d(np.arange(len(rows.places.lines)), kept)):
-        names = rows.places.names()
-        tell(f"{len(empty):,} row(s) have no text, and so no label: {some_lines([names[row] for row in empty])}.")
-    if len(answers.columns) == 1:
+    doubtful = {"No text": is_blank, "No known term": ~is_blank & (answers.get("known_terms", 1) == 0)}
+    for reason, applies in doubtful.items():
+        if applies.any():
+            tell(f"{reason}: {some_lines(list(compress(rows.places.names(), applies)))}.")
+    if not model.gives_probabilities:
         tell("This classifier gives no probabilities.")
+    answers = answers.drop(columns="known_terms", errors="ignore")
     places = {"id": rows.cells.get("id"), "line": rows.places.lines if rows.places.are_in_one_file else None}
     return pd.DataFrame({name: column for name, column in places.items() if column}).join(answers)
 
 
 @mlflow_settings()
 def _loaded(folder: Path) -> DocumentClassifier:
+    if (folder / UNFINISHED).exists():
+        raise InputError(f"The export to {folder} has not finished. If it was stopped, run it again.")
     if not (found := [place for place in (folder / "model", folder) if (place / "MLmodel").is_file()]):
         raise InputError(f"{folder} holds no model. Name the folder that fuzzylash export wrote.")
     try:

@@ -3,17 +3,27 @@
 Exported models name these classes and their attributes, so both must stay as they are.
 """
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import Pipeline
 
+from replication.features.relocation import relocate
 from replication.features.tokens import count_terms, is_encoder
 
 _DENSE_ABOVE = 0.5
+_AT_ONCE = 10_000  # documents, to limit the memory that a prediction takes
+# pandas, and so MLflow's server, reads these cells of a CSV as missing. They count as missing in any other input too,
+# so that all ways of predicting agree, unless the model knows them as terms.
+_MISSING_IN_CSV = {"N/A", "n/a", "NA", "<NA>", "#N/A", "#NA", "#N/A N/A", "NULL", "null", "None", "NaN", "nan", "-NaN"}
+_MISSING_IN_CSV |= {"-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 
 
 def is_mostly_filled(matrix: Any) -> bool:
@@ -21,7 +31,7 @@ def is_mostly_filled(matrix: Any) -> bool:
 
 
 def as_features(output: Any, dense: bool) -> Any:
-    """A reducer's output in double precision; sparse only if it was, and need not be `dense`."""
+    """A reducer's output in double precision. A sparse output stays sparse unless `dense` is set."""
     if not sparse.issparse(output):
         return np.asarray(output, dtype=np.float64)
     output = sparse.csr_array(output, dtype=np.float64)
@@ -39,15 +49,16 @@ def finish(features: Any, width: int | None, decimals: int | None) -> Any:
 
 
 class DocumentClassifier(BaseEstimator):
-    """Fitted steps, chained.
+    """The fitted steps from documents to labels.
 
-    `vocabulary` lists a tokenizer's terms, or the columns of an encoder's matrix or, without a `tokenizer`,
-    of a ready-made one. It is None for a reducer that reads the texts itself.
+    With a `tokenizer` that splits texts, `vocabulary` lists the terms. With an encoder, or for a ready-made matrix
+    (no `tokenizer`), it lists the columns that are used. It is None if the reducer reads the texts itself.
     """
 
-    # The first release's models lack these.
+    # Older models lack these attributes.
     layout_: Mapping[str, Any] = MappingProxyType({})  # the names of the training file's columns
     width_: int | None = None  # of a ready-made matrix
+    copies_: dict[str, str] | None = None  # where the pretrained files in the model's folder are
 
     def __init__(
         self,
@@ -70,44 +81,118 @@ class DocumentClassifier(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         raise TypeError("An exported model is already fitted. Run fuzzylash export to fit another.")
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.copies_:
+            self.copies_ = relocate([self.tokenizer, self.weighting, self.reducer, self.classifier], self.copies_)
+
     def transform(self, documents: Any) -> Any:
         """The reduced features of texts (a list, an array or a table), or of a matrix's rows."""
-        return reduce(self, self._reducer_input(documents))
+        return self._features(self._checked(documents))[0]
 
     def predict(self, documents: Any) -> np.ndarray:
-        return self.labels[self.classifier.predict(self.transform(documents))]
+        """The label of each document. It is None where the text is missing or blank."""
+        labels = self.answers(documents, probabilities=False)["predicted"]
+        return labels.to_numpy(object if labels.isna().any() else self.labels.dtype)
 
     def predict_proba(self, documents: Any) -> np.ndarray:
-        """A column for each of ``labels``."""
-        return self.classifier.predict_proba(self.transform(documents))
+        """A column for each of ``labels``. A row is NaN where the text is missing or blank."""
+        if not self.gives_probabilities:
+            raise AttributeError("This model's classifier gives no probabilities.")
+        return self.answers(documents).filter(regex="^probability_").to_numpy(np.float64, na_value=np.nan)
+
+    def answers(
+        self, documents: Any, probabilities: bool = True, tell: Callable[[str], None] = warnings.warn
+    ) -> pd.DataFrame:
+        """Each document's label, the probabilities if there are any, and its number of known terms if there are terms.
+
+        All ways of predicting go through here, so they agree. `tell` gets the counts of doubtful documents.
+        """
+        documents = self._checked(documents)
+        n = documents.shape[0] if self.takes_matrix else len(documents)
+        rows = list(range(n)) if self.takes_matrix else self._rows_with_text(documents)
+        names = [f"probability_{label}" for label in self.labels] if probabilities and self.gives_probabilities else []
+        labels, shares, known = np.full(n, None), np.full((n, len(names)), np.nan), np.zeros(n, dtype=int)
+        for batch in (rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE)):
+            features, counts = self._features(documents[batch] if self.takes_matrix else [documents[i] for i in batch])
+            labels[batch] = self.labels[self.classifier.predict(features)]
+            if names:
+                shares[batch] = self.classifier.predict_proba(features)
+            if self.has_terms:
+                counts = self._term_counts([documents[i] for i in batch]) if counts is None else counts
+                known[batch] = np.diff(counts.indptr)
+        if len(rows) < n:
+            tell(f"Rows that have no text, and get no label: {n - len(rows):,} of {n:,}.")
+        if self.has_terms and (unknown := np.count_nonzero(known[rows] == 0)):
+            tell(f"Texts with no term that the model knows: {unknown:,} of {n:,}. Their label is only a default.")
+        # In JSON, a missing value of Float64 becomes null. NaN would make a server's whole response invalid.
+        table = pd.DataFrame(shares, columns=names, dtype="float64" if len(rows) == n else "Float64")
+        table.insert(0, "predicted", pd.Series(labels, dtype=object))
+        return table.assign(known_terms=known) if self.has_terms else table
 
     @property
     def takes_matrix(self) -> bool:
         return self.tokenizer is None and self.vocabulary is not None
 
-    def _reducer_input(self, documents: Any) -> Any:
+    @property
+    def gives_probabilities(self) -> bool:
+        return hasattr(self.classifier, "predict_proba")
+
+    @property
+    def has_terms(self) -> bool:
+        return self._vectorizer is not None if self.tokenizer is None else not is_encoder(self.tokenizer)
+
+    @property
+    def _vectorizer(self) -> CountVectorizer | None:
+        """That of a reducer which reads the texts itself."""
+        first = self.reducer
+        while isinstance(first, Pipeline):
+            first = first[0]
+        return first if isinstance(first, CountVectorizer) else None
+
+    def _rows_with_text(self, texts: list[str]) -> list[int]:
+        missing = {text for text in _MISSING_IN_CSV.intersection(texts) if not self._knows(text)}
+        return [row for row, text in enumerate(texts) if text.strip() and text not in missing]
+
+    def _knows(self, text: str) -> bool:
+        return not self.has_terms or self._term_counts([text]).nnz > 0
+
+    def _term_counts(self, texts: list[str]) -> Any:
+        if self.vocabulary is None and self._vectorizer is not None:
+            return self._vectorizer.transform(texts)
+        return count_terms(texts, self.tokenizer, np.asarray(self.vocabulary).tolist())[0]
+
+    def _checked(self, documents: Any) -> Any:
+        return self._rows(documents) if self.takes_matrix else self._texts(documents)
+
+    def _features(self, documents: Any) -> tuple[Any, Any]:
+        """The reduced features, and the unweighted matrix that they came from, if there is one."""
         if self.vocabulary is None:
-            return self._texts(documents)
+            return reduce(self, documents), None
         if self.tokenizer is None:
-            matrix = _columns(self._rows(documents), self.vocabulary)
+            matrix = _columns(documents, self.vocabulary)
         elif is_encoder(self.tokenizer):
-            matrix = _columns(self.tokenizer.encode(self._texts(documents)), self.vocabulary)
+            matrix = _columns(self.tokenizer.encode(documents), self.vocabulary)
         else:
-            matrix, _ = count_terms(self._texts(documents), self.tokenizer, self.vocabulary.tolist())
-        return self.weighting.transform(matrix)
+            matrix = self._term_counts(documents)
+        return reduce(self, self.weighting.transform(matrix.copy())), matrix
 
     def _texts(self, documents: Any) -> list[str]:
+        """A missing text becomes an empty one. In a table, where a reader guessed the types, a number is a text too."""
         trained_on = self.layout_.get("text") or ["text"]
-        for names in (trained_on, ["text"]):
-            if set(names) <= set(getattr(documents, "columns", ())) and len(documents.columns) > 1:
-                parts = documents[names].fillna("").to_numpy().tolist()
-                documents = ["\n".join(filter(None, map(str, own))) for own in parts]
-        table = np.asarray(documents, dtype=object)
-        texts = table.ravel().tolist()
-        if table.shape[1:] not in ((), (1,)) or not all(isinstance(text, str) for text in texts):
+        if isinstance(documents, pd.DataFrame):
+            options = [trained_on, ["text"]]
+            if documents.shape[1] == 1 and all(map(pd.api.types.is_scalar, documents.iloc[:, 0])):
+                options.append(list(documents))
+            if names := next((names for names in options if set(names) <= set(documents)), None):
+                table = documents[names].convert_dtypes().astype(object)  # beside a missing value, 12 was read as 12.0
+                return ["\n".join(filter(None, map(str, row))) for row in table.where(table.notna(), "").to_numpy()]
+        cells = np.asarray(documents, dtype=object)
+        texts = np.where(pd.isna(cells), "", cells).ravel().tolist()
+        if cells.shape[1:] not in ((), (1,)) or not all(isinstance(text, str) for text in texts):
             raise ValueError(
-                "The model takes texts: a list of strings, or a table with one column of them, "
-                f"or with the column(s) {', '.join(trained_on)}."
+                "The model takes texts: a list of strings, a table of one column, "
+                f"or a table with {' and '.join(map(repr, trained_on))}."
             )
         return texts
 
@@ -115,12 +200,15 @@ class DocumentClassifier(BaseEstimator):
         names, given = self.layout_.get("features"), set(getattr(documents, "columns", ()))
         if names and given & set(names):
             if lacking := [name for name in names if name not in given]:
-                raise ValueError(f"The table lacks the column(s) {', '.join(lacking[:10])}.")
+                raise ValueError(f"The table lacks columns that the model needs: {', '.join(lacking[:10])}.")
             documents = documents[names]
+        elif isinstance(documents, pd.DataFrame | pd.Series) and documents.shape[1:] in ((), (1,)):
+            cells = documents.to_numpy().ravel().tolist()
+            documents = cells if cells and np.ndim(cells[0]) else documents  # a vector in each cell
         matrix = documents if sparse.issparse(documents) else np.atleast_2d(np.asarray(documents, dtype=np.float64))
         if self.width_ is not None and matrix.shape[1:] != (self.width_,):
             raise ValueError(f"The model takes rows of {self.width_:,} numbers; got {matrix.shape[1]:,}.{self._hint()}")
-        return matrix
+        return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
 
     def _hint(self) -> str:
         if (first := self.layout_.get("first_index")) is None:

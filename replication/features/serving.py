@@ -9,16 +9,6 @@ import pandas as pd
 from replication.features.pipeline import DocumentClassifier
 
 
-def labelled(model: DocumentClassifier, documents: Any) -> pd.DataFrame:
-    """The label of each document and, if the classifier gives them, a probability for each class."""
-    features = model.transform(documents)
-    columns = {"predicted": model.labels[model.classifier.predict(features)]}
-    if hasattr(model.classifier, "predict_proba"):
-        probabilities = model.classifier.predict_proba(features).T
-        columns |= {f"probability_{label}": own for label, own in zip(model.labels, probabilities, strict=True)}
-    return pd.DataFrame(columns)
-
-
 class Served:
     def __init__(self, model: DocumentClassifier) -> None:
         self.sklearn_model = model
@@ -28,44 +18,63 @@ class Served:
         return self.sklearn_model
 
     def predict(self, data: Any, params: dict[str, Any] | None = None) -> Any:
-        """The labels or, with the parameter `probabilities`, a table that also has those and the documents' ids."""
-        model, data = self.sklearn_model, _as_table(data)
-        names = [name for name in (model.layout_.get("id"), "id") if name in getattr(data, "columns", ())]
-        has_ids = bool(names) and data.shape[1] > (model.width_ or 1)
-        documents = data.drop(columns=names[0]) if has_ids else data
-        if not (params or {}).get("probabilities"):
-            return model.predict(documents)
-        answers = labelled(model, documents)
-        if len(answers.columns) == 1:
+        """The labels. With the parameter `probabilities` or `known_terms`, a table of those, the labels and the ids."""
+        model, data = self.sklearn_model, self._as_table(data)
+        probabilities, known_terms = (bool((params or {}).get(name)) for name in ("probabilities", "known_terms"))
+        if probabilities and not model.gives_probabilities:
             raise ValueError("This model's classifier gives no probabilities.")
-        if isinstance(data, pd.DataFrame | pd.Series):
-            answers.index = data.index
-        if has_ids:
-            answers.insert(0, "id", data[names[0]].to_numpy())
-        return answers
+        if known_terms and not model.has_terms:
+            raise ValueError("This model has no vocabulary, so it cannot count known terms.")
+        id_column = self._id_column(data)
+        documents = data if id_column is None else data.drop(columns=id_column)
+        if not (probabilities or known_terms):
+            return model.predict(documents)
+        answers = model.answers(documents, probabilities)
+        if not known_terms:
+            answers = answers.drop(columns="known_terms", errors="ignore")
+        if id_column is not None:
+            ids = data[id_column].reset_index(drop=True)
+            if ids.isna().any():  # then pandas has turned 7 into 7.0, and null into NaN
+                ids = ids.convert_dtypes().astype(object).where(ids.notna(), None)
+            answers.insert(0, "id", ids)
+        return answers.set_axis(data.index) if isinstance(data, pd.DataFrame | pd.Series) else answers
+
+    def _id_column(self, data: Any) -> str | None:
+        if not isinstance(data, pd.DataFrame) or data.shape[1] == (self.sklearn_model.width_ or 1):
+            return None
+        layout = self.sklearn_model.layout_
+        content = {*(layout.get("features") or ()), *(layout.get("text") or ())}
+        return next((name for name in (layout.get("id"), "id") if name in data and name not in content), None)
+
+    def _as_table(self, data: Any) -> Any:
+        """MLflow's server passes named inputs as a dict or a list of dicts, and wraps each value in an array."""
+        if isinstance(data, list) and data and isinstance(data[0], dict):
+            return pd.DataFrame([{name: _unwrapped(cell) for name, cell in row.items()} for row in data], dtype=object)
+        if isinstance(data, dict):
+            columns = {name: cells if np.ndim(cells) else [cells] for name, cells in data.items()}
+            return pd.DataFrame({name: list(map(_unwrapped, cells)) for name, cells in columns.items()}, dtype=object)
+        if isinstance(data, np.ndarray) and data.ndim < 2 and not self.sklearn_model.takes_matrix:
+            return pd.DataFrame({"text": np.atleast_1d(data)})  # in a table, a number counts as a text
+        return data
 
 
-def _as_table(data: Any) -> Any:
-    """MLflow's server passes named inputs as a dict of arrays, or as a list of dicts."""
-    if isinstance(data, dict):
-        return pd.DataFrame({name: np.atleast_1d(np.asarray(value, dtype=object)) for name, value in data.items()})
-    if isinstance(data, list) and data and isinstance(data[0], dict):
-        return pd.DataFrame(data)
-    return data
+def _unwrapped(cell: Any) -> Any:
+    return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
 
 
 def _load_pyfunc(path: str) -> Served:
     import mlflow.sklearn
 
-    _check_inputs_ourselves()
+    if mlflow.models.Model.load(path).get_input_schema() is not None:
+        _support_older_models()
     return Served(mlflow.sklearn.load_model(path))
 
 
 @cache
-def _check_inputs_ourselves() -> None:
-    """Under a signature, MLflow would refuse a plain list of texts or rows and a sparse array, and would drop the ids.
+def _support_older_models() -> None:
+    """Older models declare an input, under which MLflow would refuse the lists that they have always taken.
 
-    It has no switch for that, so its check is skipped for our models alone, which check their input themselves.
+    MLflow has no option to skip that check, so it is bypassed for those models alone. New models declare no input.
     """
     from mlflow import pyfunc
 

@@ -1,6 +1,5 @@
 """From a study to a model that answers: in the shell, in a bare process, and behind MLflow's server."""
 
-import io
 import json
 import os
 import shutil
@@ -9,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +35,13 @@ def exported(tmp_path_factory):
     path = write_csv(folder / "c.csv", [(f"=r{i}", *row) for i, row in enumerate(ROWS)], ("key", "avis", "label"))
     assert cli.main(["export", *SMALL, f"dataset.path={path}", "dataset.id=key", "--to", str(folder / "export")]) == 0
     return folder / "export"
+
+
+@pytest.fixture(scope="module")
+def exported_matrix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("matrix") / "export"
+    assert cli.main(["export", *SMALL, f"dataset.path={INPUTS}/term_counts.csv", "--to", str(folder)]) == 0
+    return folder
 
 
 def predicted(command, *arguments):
@@ -125,18 +132,19 @@ def test_a_model_of_svmlight_is_right_or_says_why_not(command):
     assert "has 12 columns, and the training matrix had 11" in command("predict", "export", "wide.npz").text
 
 
-def test_a_table_of_counts_is_matched_by_its_names(command):
+def test_a_table_of_counts_is_matched_by_its_names(exported_matrix, command):
     table = pd.read_csv(INPUTS / "term_counts.csv")
-    assert command("export", *SMALL, f"dataset.path={INPUTS}/term_counts.csv").status == 0
-    shuffled = table.drop(columns="label").iloc[:, ::-1]
+    labels = table.pop("label").tolist()
+    shuffled = table.iloc[:, ::-1]
     shuffled.to_csv("new.csv")
-    assert predicted(command, "export", "new.csv")["predicted"].tolist() == table["label"].tolist()
-    assert import_mlflow().pyfunc.load_model("export/model").predict(shuffled).tolist() == table["label"].tolist()
+    assert predicted(command, exported_matrix, "new.csv")["predicted"].tolist() == labels
+    model = import_mlflow().pyfunc.load_model(str(exported_matrix / "model"))
+    for given in (shuffled, sparse.coo_matrix(table), pd.Series(list(table.to_numpy()))):
+        assert model.predict(given).tolist() == labels
 
 
 def test_the_pyfunc_model_gives_probabilities_and_ids_on_request(exported):
     model = import_mlflow().pyfunc.load_model(str(exported / "model"))
-    assert model.metadata.get_input_schema().input_names() == ["text"]
     assert len(model.predict(model.input_example)) == 1
     for given in (TEXTS, np.array(TEXTS), pd.Series(TEXTS), pd.DataFrame({"any name": TEXTS})):
         assert model.predict(given).tolist() == LABELS
@@ -145,25 +153,69 @@ def test_the_pyfunc_model_gives_probabilities_and_ids_on_request(exported):
     assert ((table["probability_spam"] > 0.5) == (table["predicted"] == "spam")).all()
 
 
-def test_other_models_keep_their_signatures_enforced(exported, folder):
+def test_missing_and_unknown_texts_get_the_same_answers_everywhere(exported, command):
+    texts = [TEXTS[0], "  ", "N/A", "zebra", TEXTS[1]]
+    write_csv("new.csv", zip("uvwxy", texts, strict=True), ("id", "avis"))
+    expected = predicted(command, exported, "new.csv")["predicted"]
+    expected = [label or None for label in expected]
+    assert expected[:3] + expected[4:] == ["ham", None, None, "spam"] and expected[3] in LABELS
+    notes = command("predict", exported, "new.csv").text
+    assert "no label: 2 of 5" in notes and "knows: 1 of 5" in notes
+    pyfunc = import_mlflow().pyfunc.load_model(str(exported / "model"))
+    with_nulls = [TEXTS[0], None, pd.NA, *texts[3:]]
+    for model in (pyfunc, pyfunc.get_raw_model()):
+        for given in (texts, with_nulls, pd.read_csv("new.csv"), pd.read_csv("new.csv")["avis"]):
+            with pytest.warns(UserWarning, match="no label: 2 of 5"), pytest.warns(UserWarning, match="knows: 1 of 5"):
+                assert model.predict(given).tolist() == expected
+    with pytest.warns(UserWarning):
+        assert np.isnan(pyfunc.get_raw_model().predict_proba(texts)[:, 0]).tolist() == [False, True, True, False, False]
+        assert pyfunc.predict([""]).tolist() == [None]
+        known = pyfunc.predict(texts, params={"known_terms": True})["known_terms"].tolist()
+    assert known == [len(set(TEXTS[0].split())), 0, 0, 0, len(set(TEXTS[1].split()))]
+    for wrong in (np.ones((2, 3)), [0.5, 0.25], pd.DataFrame({"a": ["x"], "b": ["y"]})):
+        with pytest.raises(ValueError, match="takes texts"):
+            pyfunc.predict(wrong)
+
+
+def test_a_text_that_pandas_reads_as_missing_is_labelled_if_the_model_knows_it(command, mine):
+    steps = "[{_target_: sklearn.feature_extraction.text.CountVectorizer}]"
+    mine("reducer/counts.yaml", f"_target_: sklearn.pipeline.make_pipeline\n_input_: text\n_args_: {steps}")
+    write_csv("c.csv", [("None", "none"), ("None at all", "none"), ("plenty", "some"), ("a few", "some")])
+    assert command("export", *SMALL[:2], "dataset.path=c.csv", "reducer=counts", "--config-dir", "mine").status == 0
+    with pytest.warns(UserWarning, match="no label: 1 of 3"):
+        labels = import_mlflow().pyfunc.load_model("export/model").predict(["None", "null", "plenty"])
+    assert labels.tolist() == ["none", None, "some"]
+
+
+def test_an_older_model_still_takes_lists_and_other_models_are_still_checked(exported, folder):
+    from mlflow.types import ColSpec, Schema
     from sklearn.dummy import DummyClassifier
 
     mlflow, X = import_mlflow(), pd.DataFrame({"a": [0.5]})
-    mlflow.pyfunc.load_model(str(exported / "model"))
+    description = mlflow.models.Model.load(shutil.copytree(exported / "model", "older"))
+    description.signature.inputs = Schema([ColSpec("string", "text")])  # as older models declare it
+    description.save("older/MLmodel")
+    older = mlflow.pyfunc.load_model("older")
+    for given in (TEXTS, pd.DataFrame({"key": range(6), "avis": TEXTS})):
+        assert older.predict(given).tolist() == LABELS
     signature = mlflow.models.infer_signature(X)
     mlflow.sklearn.save_model(DummyClassifier().fit(X, [1]), "other", signature=signature, pip_requirements=[])
     with pytest.raises(mlflow.MlflowException, match="missing inputs"):
         mlflow.pyfunc.load_model("other").predict(pd.DataFrame({"b": [0.5]}))
 
 
-def test_loading_a_model_first_leaves_the_package_in_place(exported, folder):
-    script = f"""import mlflow
-mlflow.pyfunc.load_model({str(exported / "model")!r})
+@pytest.mark.slow
+def test_loading_a_model_changes_neither_the_installed_package_nor_mlflow(exported, folder):
+    script = f"""import mlflow.pyfunc
+before = dict(vars(mlflow.pyfunc))
+mlflow.pyfunc.load_model({str(exported / "model")!r}).predict(["waa"])
 import replication
-print(replication.__file__, callable(replication.compare))"""
-    assert in_new_process(script) == [f"{ROOT / 'replication' / '__init__.py'} True"]
+print(replication.__file__, callable(replication.compare))
+print([name for name, value in before.items() if getattr(mlflow.pyfunc, name) is not value])"""
+    assert in_new_process(script) == [f"{ROOT / 'replication' / '__init__.py'} True", "[]"]
 
 
+@pytest.mark.slow
 def test_a_model_needs_only_what_it_requires(exported, folder):
     assert requirements(exported).isdisjoint({"xgboost", "scikit-fuzzy", "hydra-core", "umap-learn", "fuzzylash"})
     # Without the site module, the editable install of this package is not found.
@@ -173,10 +225,11 @@ sys.modules.update(dict.fromkeys(["xgboost", "skfuzzy", "hydra", "omegaconf", "u
 import mlflow
 print(*mlflow.pyfunc.load_model({str(exported / "model")!r}).predict({TEXTS!r}))
 print("fuzzylash_copy" in sys.modules["replication"].__file__)"""
-    assert in_new_process(script, "-S") == [" ".join(LABELS), "True"]
+    assert in_new_process(script, "-S", "-E") == [" ".join(LABELS), "True"]
 
 
-def test_an_installed_estimator_is_pinned_and_loose_code_is_copied(command, mine):
+@pytest.mark.slow
+def test_an_installed_estimator_is_pinned_and_own_modules_are_copied(command, mine):
     mine("helper.py", "import tqdm\n")
     mine("own.py", "import helper\nfrom fuzzylash import FuzzyCMeans\nclass Own(FuzzyCMeans): pass\n")
     mine("reducer/own.yaml", "_target_: own.Own\n")
@@ -191,7 +244,7 @@ def test_an_installed_estimator_is_pinned_and_loose_code_is_copied(command, mine
     assert in_new_process(script) == [" ".join(LABELS)]
 
 
-@pytest.fixture
+@contextmanager
 def server(exported):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -212,21 +265,61 @@ def server(exported):
         process.wait()
 
 
-def test_a_real_server_answers_each_shape_of_request(server):
-    records = [{"text": text} for text in TEXTS]
-    shapes = [
-        {"dataframe_split": {"columns": ["text"], "data": [[text] for text in TEXTS]}},
-        {"dataframe_records": records},
-        *({key: value} for key in ("instances", "inputs") for value in (TEXTS, records)),
-        {"inputs": {"text": TEXTS}},
-    ]
-    for shape in shapes:
-        assert requests.post(server, json=shape).json() == {"predictions": LABELS}, shape
-    pd.DataFrame(records).to_csv(as_csv := io.StringIO(), index=False)
-    assert (
-        requests.post(server, as_csv.getvalue(), headers={"Content-Type": "text/csv"}).json()["predictions"] == LABELS
-    )
-    asked = {"dataframe_records": [{"id": "a7", "text": TEXTS[1]}], "params": {"probabilities": True}}
-    [answer] = requests.post(server, json=asked).json()["predictions"]
-    assert (answer["id"], answer["predicted"]) == ("a7", "spam")
-    assert answer["probability_spam"] + answer["probability_ham"] == pytest.approx(1)
+def answer(address, request):
+    """A table is sent as CSV. The response must be valid JSON, which has no NaN."""
+    if isinstance(request, pd.DataFrame):
+        response = requests.post(address, request.to_csv(index=False), headers={"Content-Type": "text/csv"})
+    else:
+        response = requests.post(address, json=request)
+    assert response.ok, (request, response.text)
+    return response.json(parse_constant=pytest.fail)["predictions"]
+
+
+def named_requests(records):
+    columns = {name: [record[name] for record in records] for name in records[0]}
+    split = {"columns": list(columns), "data": [list(record.values()) for record in records]}
+    yield from ({key: records} for key in ("dataframe_records", "instances", "inputs"))
+    yield from ({"dataframe_split": split}, {"inputs": columns})
+
+
+def check_ids(address, records, labels):
+    for ids in ([7, 8], ["a7", "007"], [7, None]):
+        for request in named_requests([{"id": one, **record} for one, record in zip(ids, records, strict=False)]):
+            rows = answer(address, request | {"params": {"probabilities": True}})
+            assert json.dumps([row["id"] for row in rows]) == json.dumps(ids), request  # in which 7.0 is not 7
+            assert [row["predicted"] for row in rows] == labels[:2]
+
+
+@pytest.mark.slow
+def test_a_real_server_answers_each_kind_of_request_for_texts(exported):
+    with server(exported) as address:
+        for texts, labels in ((TEXTS, LABELS), ([TEXTS[0], None, "", TEXTS[1]], ["ham", None, None, "spam"])):
+            for key in ("instances", "inputs"):
+                assert answer(address, {key: texts}) == labels
+            for name in ("text", "avis", "review"):
+                records = [{name: text} for text in texts]
+                for request in (*named_requests(records), pd.DataFrame(records)):
+                    assert answer(address, request) == labels, request
+        for request in ({"inputs": TEXTS[1]}, {"inputs": {"text": TEXTS[1]}}):
+            assert answer(address, request) == ["spam"]
+        assert answer(address, pd.DataFrame({"key": [1, 2], "avis": ["N/A", TEXTS[1]]})) == [None, "spam"]
+        for request in ({"inputs": [12]}, pd.DataFrame({"text": [12]})):
+            assert answer(address, request) == answer(address, {"inputs": ["12"]})
+        check_ids(address, [{"avis": text} for text in TEXTS], LABELS)
+        asked = {"inputs": [TEXTS[1], None, "zebra"], "params": {"probabilities": True, "known_terms": True}}
+        usual, missing, unknown = answer(address, asked)
+    assert usual["probability_spam"] + usual["probability_ham"] == pytest.approx(1)
+    assert missing == {"predicted": None, "probability_ham": None, "probability_spam": None, "known_terms": 0}
+    assert unknown["known_terms"] == 0 < usual["known_terms"]
+
+
+@pytest.mark.slow
+def test_a_real_server_answers_each_kind_of_request_for_a_matrix(exported_matrix):
+    table = pd.read_csv(INPUTS / "term_counts.csv")
+    labels, rows, records = table.pop("label").tolist(), table.to_numpy().tolist(), table.to_dict("records")
+    unnamed = [{"inputs": rows}, {"instances": rows}, {"dataframe_split": {"data": rows}}, pd.DataFrame(rows)]
+    with server(exported_matrix) as address:
+        for request in (*unnamed, *named_requests(records), table.iloc[:, ::-1], table.assign(id="a7")):
+            assert answer(address, request) == labels, request
+        assert answer(address, {"inputs": rows[1]}) == labels[1:2]
+        check_ids(address, records, labels)

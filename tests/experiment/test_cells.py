@@ -1,13 +1,9 @@
-import os
-import subprocess
-import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.decomposition import PCA
@@ -25,7 +21,7 @@ from replication.experiment.reduction import Reducer
 from replication.experiment.running.batches import divide
 from replication.experiment.shipped import CONF
 from replication.tasks.classify import Predictions
-from tests.helpers import documents, evaluate, with_usual, write_csv
+from tests.helpers import documents, evaluate, write_csv
 
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
@@ -53,14 +49,12 @@ def test_every_choice_learns_an_easy_corpus_and_predicts_each_held_out_document_
     np.testing.assert_equal(first.arrays(), again.arrays())
 
 
-def test_umap_learns_an_easy_corpus_and_exports(folder):
+@pytest.mark.slow  # Numba compiles UMAP first
+def test_umap_learns_an_easy_corpus(plan):
     write_csv("corpus.csv", documents(45, "abc", lean=40))
-    script = f"""from replication.cli import main
-assert main({["export", *with_usual(["reducer=umap", "+reducer.n_epochs=20"])]}) == 0
-assert main(["predict", "export", "corpus.csv", "--to", "out.csv"]) == 0"""
-    # Compiling UMAP would take a minute.
-    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
-    assert pd.read_csv("out.csv")["predicted"].tolist() == list("abc") * 15
+    cell, data, cache = plan("reducer=umap", "+reducer.n_epochs=20", "dim=3", "classifier=logistic", "protocol=holdout")
+    predictions = evaluate(cell, data, cache)[1]
+    assert np.mean(predictions.predicted == predictions.truth) > 0.75
 
 
 def test_strict_equals_a_plain_scikit_learn_pipeline(plan):

@@ -162,6 +162,17 @@ def test_damaged_rows_are_encoded_again(reader, planned):
         assert len(Path("encoded.txt").read_text()) == 65
 
 
+def test_an_export_keeps_its_own_copy_of_a_local_model(reader, command):
+    keys = ["dataset=custom", "dataset.path=corpus.csv", "tokens=reader", "reducer=none", "classifier=logistic"]
+    result = command("export", *keys, "--config-dir", "mine")
+    assert result.status == 0, result.text
+    assert list(json.loads(Path("export/export.json").read_text())["pretrained"]) == ["./model"]
+    reader("efgh")
+    Path("export").rename("moved")
+    model = import_mlflow().sklearn.load_model("moved/model")
+    assert model.transform([text for text, _ in documents()]).tolist() == letter_counts("abcd")
+
+
 @pytest.mark.parametrize("report", ["benchmark", "published"])
 def test_shipped_cells_keep_their_ids_at_their_commit_only(report, monkeypatch):
     with gzip.open(ROOT / "reports" / report / "cells.jsonl.gz") as lines:
@@ -200,6 +211,32 @@ def test_minilm_classifies_texts_that_share_no_word_and_exports(fill, command):
     keys = ["dataset=custom", "dataset.path=corpus.csv", "tokens=minilm", "reducer=pca", "dim=2", "classifier=logistic"]
     assert command("export", *keys).status == 0
     assert "sentence-transformers==" in Path("export/model/requirements.txt").read_text()
+    name, commit = sentences.hub_commit("sentence-transformers/all-MiniLM-L6-v2", None)
+    assert json.loads(Path("export/export.json").read_text())["pretrained"] == {name: commit}
+    Path(name).mkdir(parents=True)  # the library would try to load this folder
+    sentences._from_hub.cache_clear()
     model = import_mlflow().sklearn.load_model("export/model")
+    assert model.tokenizer.revision == commit
     assert model.predict(["Roast the potatoes", "The striker missed a penalty"]).tolist() == ["food", "sport"]
     np.testing.assert_allclose(model.transform(SAYINGS["food"]), np.load("export/features.npz")["X"][:6], atol=1e-5)
+
+
+@pytest.mark.extra
+@needs_extra
+def test_a_folder_of_sentence_transformers_is_followed_by_studies_and_copied_by_exports(planned, command):
+    from sentence_transformers import SentenceTransformer
+
+    texts = [text for texts in SAYINGS.values() for text in texts]
+    write_csv("corpus.csv", [(text, label) for label, texts in SAYINGS.items() for text in texts])
+    encoder, keys = SentenceTransformer("all-MiniLM-L6-v2"), ("tokens=minilm", "tokens.model=./model", "reducer=none")
+    encoder.save("model", create_model_card=False)
+    first, first_rows = planned(*keys)
+    assert command("export", "dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", *keys).status == 0
+    next(encoder.parameters()).data.neg_()
+    encoder.save("model", create_model_card=False)
+    second, second_rows = planned(*keys)
+    assert first.id != second.id and abs(first_rows - second_rows).max() > 0.01
+    np.testing.assert_allclose(second_rows, encoder.encode(texts), atol=1e-5)
+    Path("export").rename("moved")
+    model = import_mlflow().sklearn.load_model("moved/model")
+    np.testing.assert_allclose(model.transform(texts), first_rows, atol=1e-5)
