@@ -1,26 +1,45 @@
 PYTHON ?= python3
 STUDY ?= $(firstword $(wildcard studies/paper studies/demo studies/*))
-BIN := .venv/bin
-READY := .venv/.installed
-EMBEDDINGS := .venv/.embeddings
+VENV := .venv
+BIN := $(VENV)/bin
+# Each of these files records that one set of packages is installed.
+READY := $(VENV)/.installed
+DEV := $(VENV)/.dev
+EMBEDDINGS := $(VENV)/.embeddings
+PIP := $(BIN)/python -m pip install --quiet --no-compile
+# uv is much faster than pip, but does not read pip's settings, such as a proxy or a mirror. So pip is the fallback.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '$(1)' \
+	|| $(PIP) --constraint requirements.lock --editable '$(1)'
+# Nothing is compiled on installation, so Python must keep the bytecode of what it imports.
+unexport PYTHONDONTWRITEBYTECODE
+# Idle threads that spin would take the cores from the other tests.
+PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses auto --dist worksteal
 RUN := $(BIN)/fuzzylash run -m
 # Copies a study's report, with its tables, to where it is committed.
 PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
-.PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours published report verify ui test lint wheel bench coverage agreement lock
+.PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours published report verify ui test test-more extras lint wheel bench coverage agreement lock
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
 
 $(READY): pyproject.toml requirements.lock
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(PIP) uv
+	$(call install,.)
 	touch $@
 
-$(EMBEDDINGS): $(READY)
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-compile --editable '.[embeddings]'
+$(DEV): $(READY)
+	$(call install,.[dev])
 	touch $@
+
+# With pip, because its settings may choose a build of PyTorch for the CPU, which saves gigabytes.
+$(EMBEDDINGS): $(READY)
+	$(PIP) --constraint requirements.lock --editable '.[embeddings]'
+	touch $@
+
+extras: $(DEV) $(EMBEDDINGS) ## install the development tools and the embeddings extra
 
 demo: $(READY) ## the paper's grid on the shipped sample; needs no corpus
 	$(RUN) experiment=demo
@@ -32,8 +51,8 @@ paper: $(READY) ## the paper's study, three seeds, into reports/paper
 	$(BIN)/fuzzylash sync studies/paper
 	$(PUBLISH)
 
-readings: $(READY) ## every fair reading of the paper, into reports/readings
-draws: $(READY) ## the paper's grid on 30 draws of Ohsumed, into reports/draws
+readings: $(READY) ## other interpretations of the paper's setup, into reports/readings
+draws: $(READY) ## the paper's grid on 30 random samples of Ohsumed, into reports/draws
 topics: $(READY) ## FC against SVD on 33 other topics, into reports/topics
 lsa: $(READY) ## LSA on IMDB, into reports/lsa
 beyond: $(READY) ## other weights, fuzzifiers and reducers, into reports/beyond
@@ -62,11 +81,13 @@ verify: $(READY) ## recompute a few cells of each committed report
 ui: $(READY) ## open a study in MLflow (STUDY=studies/demo)
 	$(BIN)/fuzzylash ui $(or $(STUDY),studies/demo)
 
-# Idle threads that spin would take the cores from the other tests.
-test: $(READY) ## run the tests
-	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses auto --dist worksteal
+test: $(DEV) ## run the quick tests that need no download
+	$(PYTEST) -m 'not slow and not extra'
 
-lint: $(READY) ## ruff on all code; mypy and the order of imports on the source
+test-more: extras ## install the extras, and run the tests that make test leaves out
+	$(PYTEST) -m 'slow or extra'
+
+lint: $(DEV) ## ruff on all code; mypy and the order of imports on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -84,7 +105,6 @@ coverage: $(READY) ## simulate how often the intervals cover, into reports/cover
 agreement: $(READY) ## compare with Weka and the paper's toolchain, into reports/agreement
 	$(BIN)/python -m benchmarks.agreement reports/agreement
 
-lock: $(READY) ## pin the dependencies anew
-	$(BIN)/python -m pip install --quiet uv
+lock: $(READY) ## update the pinned versions in requirements.lock
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file requirements.lock

@@ -1,17 +1,16 @@
 #!/bin/sh
 # Installs the wheel (or the requirement given, such as a git URL) in a clean environment, and runs it elsewhere.
 set -eu
+unset PYTHONPATH # it could hide a file that the wheel lacks
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 "${PYTHON:-python3}" -m venv env
 env/bin/pip wheel --quiet --no-deps --wheel-dir dist "${1:-$root}"
-if [ -n "${UV:-}" ]; then
-  "$UV" pip install --quiet --python env/bin/python --constraint "$root/requirements.lock" dist/*.whl
-else
+env/bin/pip install --quiet uv
+env/bin/uv pip install --quiet --python env/bin/python --constraint "$root/requirements.lock" dist/*.whl ||
   env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
-fi
 env/bin/python -c 'from fuzzylash import compare'
 env/bin/fuzzylash run -m experiment=demo dim=10
 env/bin/fuzzylash report studies/demo --to again
