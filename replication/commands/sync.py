@@ -6,6 +6,7 @@ from pathlib import Path
 
 from replication.commands.options import user_path
 from replication.errors import InputError
+from replication.wording import counted
 
 
 def main(arguments: list[str]) -> None:
@@ -24,7 +25,7 @@ def main(arguments: list[str]) -> None:
     if given.drop_missing:
         from replication.experiment.store.study import Study
 
-        print(f"Gave up on {_cells(Study.opened(given.study).drop_holes())} with no result.")
+        print(f"Gave up on {counted(Study.opened(given.study).drop_holes(), 'cell')} with no result.")
     uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 
@@ -46,9 +47,5 @@ def sync(folder: Path, uri: str | None = None, experiment: str | None = None) ->
     if published.tables is None:
         raise InputError(f"{folder} has no result that is up to date. Run its sweep again.")
     current = published.tables.cells.keys() - set(published.tables.about.outdated)
-    print(f"Sent {_cells(published.sent)}; MLflow now has all {len(current)}.")
+    print(f"Sent {counted(published.sent, 'cell')}; MLflow now has all {len(current)}.")
     return tracker.experiment
-
-
-def _cells(count: int) -> str:
-    return "1 cell" if count == 1 else f"{count} cells"
