@@ -49,6 +49,8 @@ def write_csv(path, rows, header=("text", "label"), encoding="utf-8", **dialect)
 def with_usual(overrides):
     """A small, quick cell's keys, where the overrides do not set them."""
     usual = ["dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", "dim=3", "output=study"]
+    if "dataset=sample" in overrides:
+        usual.remove("dataset.path=corpus.csv")
     given = {str(text).partition("=")[0].lstrip("+") for text in overrides}
     return [*(text for text in usual if text.partition("=")[0] not in given), *overrides]
 
