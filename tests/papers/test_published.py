@@ -1,19 +1,26 @@
 """Replicating another paper in one file."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
 
-from replication import load_predictions, load_tables
+from replication import load_predictions, load_results, load_tables
 from replication.commands.composing import compose_sweep
-from replication.corpora.corpus import Labels
+from replication.corpora import catalogue
+from replication.corpora.archives import corpora_folder
+from replication.corpora.corpus import Corpus, Labels
 from replication.errors import InputError
 from replication.experiment.protocols import Holdout
 from replication.experiment.running.runner import run
 from replication.experiment.shipped import CONF
 from replication.experiment.store.study import Study
-from tests.helpers import documents, findings
+from tests.helpers import composed, documents, findings
 
 FILE = """# @package _global_
 defaults:
@@ -49,9 +56,98 @@ def test_a_file_gives_the_plain_scripts_score_beside_the_published_one(folder, m
         rerun("published.score=high")
 
 
-@pytest.mark.parametrize("name", [path.stem for path in sorted(CONF.glob("experiment/published/*.yaml"))])
-def test_each_shipped_file_states_its_scores(name):
-    assert all(0.7 < cell.published["score"] < 1 for cell in compose_sweep([f"experiment=published/{name}"]).cells)
+# The accuracies in the sources, in the order of each file's cells.
+SCORES = {
+    "mteb": [("banking77", 0.8004)] * 10,
+    "wang2012_nb": [("mr", 0.779), ("subj", 0.926), ("imdb", 0.8355)],
+    "wang2012_svm": [("mr", 0.762), ("subj", 0.908), ("imdb", 0.8695)],
+    "xu2015": [("stackoverflow", 0.837), ("stackoverflow", 0.8455)],
+    "yao2019": [("mr", 0.7459), ("r8", 0.9374), ("newsgroups", 0.8319)],
+}
+
+
+def shipped_cells(name):
+    return composed((f"experiment=published/{name}",)).cells
+
+
+def test_each_shipped_file_states_its_sources_scores():
+    names = [path.stem for path in CONF.glob("experiment/published/*.yaml")]
+    stated = {name: [(cell.dataset.name, cell.published["score"]) for cell in shipped_cells(name)] for name in names}
+    assert stated == SCORES
+
+
+def plain_script(name, score, texts, y, train, test):
+    """The source's method in scikit-learn alone. Returns its fitted classifier, and the features of the test texts."""
+    if name == "yao2019":  # their tf-idf sees the test texts too
+        X = TfidfVectorizer(**({} if score == 0.7459 else {"stop_words": "english", "min_df": 5})).fit_transform(texts)
+        return OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(X[train], y[train]), X[test]
+    if name == "xu2015":
+        words = TfidfVectorizer(analyzer=str.split, sublinear_tf=True, smooth_idf=False).fit(texts[train])
+        words.idf_ = words.idf_ - 1 if score == 0.8455 else np.ones_like(words.idf_)  # the idf is ln(n / df)
+        model = LinearSVC(fit_intercept=False)
+    else:
+        words = CountVectorizer(analyzer=lambda text: set(text.lower().split())).fit(texts[train])
+        model = MultinomialNB() if name == "wang2012_nb" else LinearSVC(C=0.1)
+    return model.fit(words.transform(texts[train]), y[train]), words.transform(texts[test])
+
+
+def assert_equals_the_plain_script(name, cell, folder):
+    """Returns the cell's accuracy."""
+    assert not run([cell], Study(folder)).failures
+    corpus, ours = catalogue.load(cell.dataset.name), load_predictions(folder)
+    texts, y = np.array(corpus.documents, object), np.array(corpus.classes)[corpus.y]
+    accuracies = []
+    for _, fold in ours.groupby("fold"):
+        test = fold["row"].to_numpy()
+        model, X = plain_script(name, cell.published["score"], texts, y, np.setdiff1d(range(len(y)), test), test)
+        assert fold["predicted"].tolist() == model.predict(X).tolist()
+        scores = model.predict_proba(X) if hasattr(model, "predict_proba") else model.decision_function(X)
+        scores = scores.reshape(len(test), -1)[:, -1]
+        np.testing.assert_allclose(fold[f"score_{model.classes_[-1]}"], scores, atol=1e-3)  # liblinear stops at 1e-4
+        accuracies.append(model.score(X, y[test]))
+    assert load_results(folder)["accuracy"].mean() == pytest.approx(np.mean(accuracies))
+    return np.mean(accuracies)
+
+
+@pytest.fixture
+def small_corpora(monkeypatch):
+    """In place of each corpus, texts on which case, punctuation, stop words, repeats and rare words all matter."""
+    rng = np.random.default_rng(0)
+    noise = ["the", "not", "of", "a", "Waa", "WAB", "wac!", "wba,", *(f"rare{n}" for n in range(30))]
+    texts = [" ".join([text, *rng.choice(noise, 3), rng.choice(noise[:8])]) for text, _ in documents(120, "abc")]
+    corpus = Corpus(texts, np.arange(120) % 3, list("abc"), official_test=np.arange(120) >= 90)
+    for loader in ("catalogue.load", "imdb.load_imdb"):
+        monkeypatch.setattr(f"replication.corpora.{loader}", lambda *arguments, **options: corpus)
+
+
+@pytest.mark.parametrize("name", sorted(SCORES.keys() - {"mteb"}))
+def test_each_shipped_file_predicts_as_a_plain_script_does(name, small_corpora, folder):
+    for number, cell in enumerate(shipped_cells(name)):
+        assert_equals_the_plain_script(name, cell, folder / str(number))
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize(
+    ("name", "number", "expected"), [("wang2012_nb", 0, 0.7795), ("xu2015", 1, 0.8458), ("yao2019", 1, 0.9429)]
+)
+def test_on_the_real_corpus_it_scores_as_the_plain_script_and_our_report(name, number, expected, folder):
+    cell = shipped_cells(name)[number]
+    if not all((corpora_folder() / file.name).exists() for file in catalogue.entries()[cell.dataset.name].archives):
+        pytest.skip(f"FUZZYLASH_DATA lacks {cell.dataset.name}")
+    assert assert_equals_the_plain_script(name, cell, folder / "study") == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.extra
+@pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is not installed")
+def test_the_file_for_mteb_predicts_as_a_plain_script_does(small_corpora, folder):
+    from sentence_transformers import SentenceTransformer
+
+    assert not run(shipped_cells("mteb")[:1], Study(folder / "study")).failures
+    corpus = catalogue.load("banking77")
+    [split] = Holdout(0, 0.2, per_class=8).splits(corpus.labels, 0)
+    X = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(corpus.documents)
+    expected = LogisticRegression().fit(X[split.train], corpus.y[split.train]).predict_proba(X[90:])
+    np.testing.assert_allclose(load_predictions("study").filter(like="score_"), expected, atol=1e-4)
 
 
 def test_a_few_documents_of_each_class_are_drawn_anew_for_each_seed_from_the_training_side():
