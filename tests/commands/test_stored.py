@@ -1,4 +1,4 @@
-"""What users keep: study folders, reports and exports. fixtures/format-1 must open in every later release."""
+"""What users keep: study folders, reports and exports. Those in fixtures/ must open in every later release."""
 
 import gzip
 import json
@@ -20,12 +20,26 @@ from replication.io import storage
 from replication.tracking.library import import_mlflow
 from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
 
-RELEASED = sorted(FIXTURES.glob("format-*"))
+# The sweeps that made each stored study's current cells.
+GROUPED = ("dataset.group=author", "dataset.id=id", "folds=3")
+SWEEPS = {
+    "format-1": [("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree")],
+    "release-6dc7e63": [
+        (*GROUPED, "protocol=strict", "reducer=svd,pca,fc15,chi2,pls"),
+        (*GROUPED, "protocol=holdout", "reducer=svd", "classifier=tuned_logistic"),
+    ],
+}
+CURRENT_CELLS, OUTDATED_CELL = {"format-1": 4, "release-6dc7e63": 6}, "426a75f3c7bdb76c"
+every_release = pytest.mark.parametrize("stored", SWEEPS, indirect=True)
+second_release = pytest.mark.parametrize("stored", ["release-6dc7e63"], indirect=True)
 
 
-@pytest.fixture(params=RELEASED, ids=lambda path: path.name)
+@pytest.fixture
 def stored(request, folder):
-    shutil.copytree(request.param, folder, dirs_exist_ok=True)
+    """Copies one release's files into the working folder: the first, unless the test names another."""
+    name = getattr(request, "param", "format-1")
+    shutil.copytree(FIXTURES / name, folder, dirs_exist_ok=True)
+    return name
 
 
 def predictions(model, texts):
@@ -37,22 +51,58 @@ def predictions(model, texts):
     return json.loads(subprocess.check_output([sys.executable, "-c", code, model, *texts], text=True).splitlines()[-1])
 
 
+@every_release
+@pytest.mark.usefixtures("blank_figures")
 def test_released_studies_and_reports_open_whole_and_verify(stored, command):
     expected = pd.read_csv("tables/results.csv")
     for source in ("study", "tables"):
         assert command("report", source, "--to", f"from_{source}", "--format", "svg").status == 0
         pd.testing.assert_frame_equal(pd.read_csv(f"from_{source}/results.csv")[expected.columns], expected)
     assert Path("from_study/figures/f1.csv").read_text() == Path("from_tables/figures/f1.csv").read_text()
-    assert "bootstrap over documents" in Path("from_study/README.md").read_text()
-    assert "fall back on the folds" in Path("from_tables/README.md").read_text()  # those tables had no predictions
-    assert "All 4 recomputed cells match" in command("verify", "tables", "--all").text
+    assert "bootstrap over" in Path("from_study/README.md").read_text()
+    has_predictions = Path("tables/predictions.npz").exists()
+    assert ("fall back on the folds" in Path("from_tables/README.md").read_text()) != has_predictions
+    assert f"All {CURRENT_CELLS[stored]} recomputed cells match" in command("verify", "tables", "--all").text
 
 
+@every_release
 def test_released_cells_keep_their_ids_and_are_not_run_again(stored, fill):
-    outcome = fill("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree")
-    assert outcome.reused == 4
-    assert {record.cell.id for record in outcome.records} == set(pd.read_csv("study/results.csv")["cell"])
-    assert len(load_predictions("study", reducer="svd", dim=2)) == 60
+    outcomes = [fill(*keys) for keys in SWEEPS[stored]]
+    assert sum(outcome.reused for outcome in outcomes) == CURRENT_CELLS[stored]
+    cells = {record.cell.id for outcome in outcomes for record in outcome.records}
+    assert cells == set(pd.read_csv("study/results.csv")["cell"]) - {OUTDATED_CELL}
+    assert len(load_predictions("study", reducer="fc15", dim=2 if stored == "format-1" else 3)) == len(
+        pd.read_csv("corpus.csv")
+    )
+
+
+@second_release
+@pytest.mark.usefixtures("blank_figures")
+def test_a_released_study_keeps_its_groups_tuning_and_outdated_cell(stored, command):
+    table = load_predictions("study", reducer="pls").merge(pd.read_csv("corpus.csv"), on="id")
+    assert table["truth"].tolist() == table["label"].tolist()
+    assert table.groupby("author")["fold"].nunique().tolist() == [1] * 18
+    assert set(load_results("study", protocol="holdout")["fold"]) == {"validation", "test"}
+    for source in ("study", "tables"):
+        assert command("report", source, "--to", f"from_{source}").status == 0
+        assert json.loads(Path(f"from_{source}/study.json").read_text())["outdated"] == [OUTDATED_CELL]
+        for name in ("tuning", "confusion", "top_terms", "diagnostics"):
+            expected = pd.read_csv(f"tables/{name}.csv")
+            pd.testing.assert_frame_equal(pd.read_csv(f"from_{source}/{name}.csv")[expected.columns], expected)
+
+
+@second_release
+@pytest.mark.parametrize(("export", "new"), [("text", "new_texts.csv"), ("matrix", "new_rows.csv")])
+def test_released_exports_predict_as_they_did(export, new, stored, command):
+    shutil.unpack_archive("exports.tar.xz")
+    expected = pd.read_csv(f"{export}_predictions.csv")
+    assert command("predict", export, new, "--to", "again.csv").status == 0
+    pd.testing.assert_frame_equal(pd.read_csv("again.csv")[expected.columns], expected)
+    model = import_mlflow().pyfunc.load_model(f"{export}/model")
+    assert model.predict(pd.read_csv(new)).tolist() == expected["predicted"].tolist()
+    columns = [name for name in expected if name.startswith("probability_")]
+    found = model.predict(pd.read_csv(new), params={"probabilities": True})
+    np.testing.assert_allclose(found[columns], expected[columns], rtol=1e-5)
 
 
 def test_a_released_study_notices_that_its_moved_corpus_was_edited(stored, fill):
@@ -106,6 +156,7 @@ def test_verify_runs_no_code_that_only_the_study_names(edit, cause, stored, comm
     assert cause in command("verify", "tables", "--all").text
 
 
+@every_release
 def test_a_newer_format_is_refused(stored, command):
     path = min(Path("study/records").iterdir())
     meta, arrays = storage.read_bundle(path)
@@ -113,9 +164,11 @@ def test_a_newer_format_is_refused(stored, command):
     assert "Upgrade fuzzylash" in command("report", "study").text
 
 
+@every_release
 @pytest.mark.usefixtures("blank_figures")
 def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
-    assert "Sent 4 cell" in command("sync", "study").text
+    assert command("sync", "study").status == 0
+    assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
     Path("study").rename("moved é")
     shutil.rmtree("moved é/mlartifacts")
     with closing(sqlite3.connect("moved é/mlflow.db")) as database, database:
