@@ -33,10 +33,11 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     answers = model.answers(documents, tell=tell)
     if (is_blank := answers["predicted"].isna()).all():
         raise InputError(f"No row of {path} has a text. Check dataset.text=.")
-    doubtful = {"No text": is_blank, "No known term": ~is_blank & (answers.get("known_terms", 1) == 0)}
+    doubtful = {"no text": is_blank, "no known term": ~is_blank & (answers.get("known_terms", 1) == 0)}
+    kind = "Lines" if all(rows.places.lines) else "Files"
     for reason, applies in doubtful.items():
         if applies.any():
-            tell(f"{reason}: {some_lines(list(compress(rows.places.names(), applies)))}.")
+            tell(f"{kind} with {reason}: {some_lines(list(compress(rows.places.names(), applies)))}.")
     if not model.gives_probabilities:
         tell("This classifier gives no probabilities.")
     answers = answers.drop(columns="known_terms", errors="ignore")

@@ -161,6 +161,7 @@ def test_missing_and_unknown_texts_get_the_same_answers_everywhere(exported, com
     assert expected[:3] + expected[4:] == ["ham", None, None, "spam"] and expected[3] in LABELS
     notes = command("predict", exported, "new.csv").text
     assert "no label: 2 of 5" in notes and "knows: 1 of 5" in notes
+    assert "no text: 3, 4." in notes and "no known term: 5." in notes
     pyfunc = import_mlflow().pyfunc.load_model(str(exported / "model"))
     with_nulls = [TEXTS[0], None, pd.NA, *texts[3:]]
     for model in (pyfunc, pyfunc.get_raw_model()):
