@@ -1,4 +1,4 @@
-"""The Python front door: run a comparison, and read a study. docs/python.md is its manual."""
+"""The Python interface: run a comparison, and read a study. docs/python.md is its manual."""
 
 import tempfile
 import warnings
@@ -14,7 +14,8 @@ from replication.analysis.compare.against_baseline import USUAL_BASELINE
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
 from replication.analysis.tables.collect import open_tables
-from replication.commands.call import Call, launcher
+from replication.commands.call import Call
+from replication.commands.launching import for_compare
 from replication.commands.monitor import Monitor
 from replication.commands.summary import failures_text, print_warnings
 from replication.commands.sweep import destination_of
@@ -68,7 +69,7 @@ def compare(
     positives = dict.fromkeys(cell.dataset.settings["positive"] for cell in sweep.cells)
     corpora = {positive: corpus_from(texts, labels, groups, split, positive) for positive in positives}
     cells = [replace(cell, corpus=corpora[cell.dataset.settings["positive"]].digest) for cell in sweep.cells]
-    launch = launcher(sweep.config, cells, len(next(iter(corpora.values())).y))
+    launch = for_compare(sweep.config, cells, len(next(iter(corpora.values())).y))
 
     scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
     study = Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())

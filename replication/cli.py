@@ -25,6 +25,7 @@ _COMMANDS = {
     "sync": "send a study's records to MLflow",
     "ui": "open a study in MLflow's web interface",
 }
+_MODULES = {"errors": "misclassified"}  # the others have their command's name
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -54,7 +55,7 @@ def _run(arguments: list[str]) -> int:
     wants_traceback = os.environ.get("HYDRA_FULL_ERROR") == "1"
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves its errors to us
     try:
-        import_module(f"replication.commands.{command}").main(arguments[1:])
+        import_module(f"replication.commands.{_MODULES.get(command, command)}").main(arguments[1:])
     except KeyboardInterrupt:
         print(f"\nInterrupted. {RESUME}", file=sys.stderr)
         return 130

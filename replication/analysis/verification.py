@@ -22,7 +22,7 @@ from replication.experiment.evaluate import evaluate
 from replication.experiment.methods.building import extend_import_path
 from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
-from replication.experiment.running.workers import Workers
+from replication.experiment.running.workers import worker_results
 from replication.experiment.store import provenance
 from replication.tasks.classify import Predictions
 
@@ -79,9 +79,9 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
     for cell in cells.values():
         planner.stored_representation(cell)
     worth_workers = sum(len(planner.corpus(cell).y) for cell in cells.values()) >= _WORTH_WORKERS
-    with closing(Workers(cpu_count())) as workers:
-        jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
-        for cell_id, versions in workers.results(jobs) if worth_workers else (job() for job in jobs):
+    jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
+    with closing(worker_results(cpu_count(), jobs) if worth_workers else (job() for job in jobs)) as recomputed:
+        for cell_id, versions in recomputed:
             cell = cells[cell_id]
             stored = results[results["cell"] == cell_id]
             differences = min((_differences(stored.set_index("fold"), folds) for folds in versions), key=len)

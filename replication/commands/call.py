@@ -1,4 +1,4 @@
-"""From the arguments of `compare` to cells, and to the way to run them."""
+"""From the arguments of `compare` to cells."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,9 +7,6 @@ from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
-from joblib import effective_n_jobs
-from omegaconf import DictConfig
-
 from replication.commands.composing import Sweep, compose_sweep
 from replication.commands.explain import explain
 from replication.commands.grid import MAX_CELLS, check_cell_count, key_of
@@ -17,15 +14,11 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell, Choice
 from replication.experiment.methods.building import steps
 from replication.experiment.methods.objects import given_choice
-from replication.experiment.methods.user_code import local_modules, source_files
-from replication.experiment.running.workers import Launch, Workers, run_here
 
-# While the grid is composed, these files hold the places of objects.
+# Hydra cannot compose an object, so these files stand in for objects until the grid is made.
 _STAND_INS = {"reducer": "none", "classifier": "majority"}
 _DATASET_KEYS = ("dataset.name", "dataset.positive")
 _OWN_ARGUMENT = {"dataset": "the documents", "output": "output=", "experiment": "reducers=, dims= and so on"}
-# Below so many documents × cells, starting workers costs more than it saves.
-_WORTH_WORKERS = 30_000
 
 
 @dataclass
@@ -77,21 +70,8 @@ class Call:
         return ["experiment=compare", "dataset=custom", "dataset.path=memory", *chosen, *theirs]
 
 
-def launcher(config: DictConfig, cells: list[Cell], documents: int) -> Launch:
-    chosen = config.hydra.launcher
-    if not chosen._target_.endswith(("JoblibLauncher", "BasicLauncher")):
-        raise InputError("compare runs on this machine. For another launcher, save the corpus and use fuzzylash run.")
-    asked = chosen.get("n_jobs", 1)
-    workers = 1 if asked == -1 and documents * len(cells) < _WORTH_WORKERS else effective_n_jobs(asked)
-    choices = {repr(choice.settings): choice for cell in cells for choice in cell.choices.values()}.values()
-    # A method's file counts by its modules on disk, of which this process may hold an older version.
-    if workers == 1 and not any(source_files(choice.settings) for choice in choices if not choice.is_given):
-        return run_here
-    return Workers(workers, local_modules()).launch
-
-
 def _named(group: str, given: Any) -> dict[str, str | Choice]:
-    """By the name that it is shown under: the name of a file, or an object."""
+    """Each config file's name or object, by the name that it is shown under."""
     if given is None:
         return {}
     if isinstance(given, Mapping):
@@ -119,7 +99,7 @@ def _default_name(entry: Any) -> str:
 
 
 def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Choice]:
-    """What the call asked for in the place that this cell's file holds."""
+    """The files or objects of the call that this cell's file stands for."""
     composed = cell.choices[group]
     if not named:
         return [composed]

@@ -10,21 +10,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import ConfigCompositionException
 from omegaconf import DictConfig, OmegaConf
 
-from replication.commands.job_loader import JobLoader
+from replication.commands.hydra_adapter import JobLoader, apply_overrides, combinations
 from replication.errors import InputError
 from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, KeyPath
 
 MAX_CELLS = 50_000
 _UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name", "dataset.id")
-_MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a label may be spelt so
+_MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a label may be spelt that way
 _UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
 _PLAIN_VALUES = ("dim", "seed")
 Result = TypeVar("Result")
@@ -41,7 +39,7 @@ def is_parameter(override: str) -> bool:
 
 
 def as_typed(overrides: Any) -> list[str]:
-    """From hydra.overrides, where reading an entry would resolve it."""
+    """The entries of hydra.overrides. Reading them in the usual way would resolve any ${...} in them."""
     return [str(text) for text in OmegaConf.to_container(overrides, resolve=False) or []]
 
 
@@ -59,13 +57,12 @@ def with_parameters_deferred(compose: Callable[[list[str]], Result], arguments: 
     return compose(deferred)
 
 
-def expand(
-    loader: ConfigLoader, master: DictConfig, grids: Sequence[dict[str, Any]], arguments: list[str]
-) -> list[Cell]:
-    """The cells of all grids, each with the command line laid over it."""
+def expand(loader: ConfigLoader, master: DictConfig, arguments: list[str]) -> list[Cell]:
+    """The cells of all grids, each with the command line's keys in place of its own."""
     parser = OverridesParser.create(config_loader=loader)
     jobs: list[list[str]] = []
-    for grid in grids:
+    for part in master.hydra.sweeper.grids or [{}]:
+        grid = {**master.hydra.sweeper.params, **part}
         if set(grid.get(_UNLESS, ())) & set(map(key_of, arguments)):
             continue
         own = [f"{key}={value}" for key, value in grid.items() if key != _UNLESS]
@@ -73,12 +70,12 @@ def expand(
         check_cell_count(len(jobs) + math.prod(map(_count_values, overrides)))
         for override in overrides:
             _check_sweepable(override)
-        jobs += BasicSweeper.split_arguments(overrides, None)[0]
+        jobs += combinations(overrides)
     composer = _Composer(loader, master, jobs)
     cells = [composer.cell(job) for job in jobs]
     cells = [cell for cell in cells if all(cell.names[group] in names for group, names in cell.only.items())]
     if not cells:
-        raise InputError("The grid is empty: check its ranges, and that the reading applies to these cells.")
+        raise InputError("The grid is empty: check its ranges, and that the chosen reading= applies to these cells.")
     return cells
 
 
@@ -134,7 +131,7 @@ def _published(config: DictConfig) -> dict[str, Any] | None:
 
 
 class _Composer:
-    """Composes once for each set of files, and lays values over that."""
+    """Composes once for each set of files, and then sets each job's values."""
 
     def __init__(self, loader: ConfigLoader, master: DictConfig, jobs: Sequence[Sequence[str]]) -> None:
         job_loader = JobLoader(loader, master)
@@ -154,7 +151,7 @@ class _Composer:
         return cell_from(config, config.hydra.runtime.choices, [text for text in job if text in files + parameters])
 
     def _applicable(self, files: tuple[str, ...], parameters: list[str]) -> Iterator[str]:
-        """A key that some of the swept files have goes to those alone, unless it is to be added to a method."""
+        """A key that only some of the swept files have goes to those, unless + adds it to every method."""
         for text in parameters:
             key = key_of(text)
             if key not in self._declared or (text.startswith("+") and not key.startswith("dataset.")):
@@ -171,7 +168,7 @@ class _Composer:
         if "${hydra" in str(parameters):
             return self._in_full([*files, *parameters])
         config = deepcopy(self._of_files(files)) if parameters else self._of_files(files)
-        ConfigLoaderImpl._apply_overrides_to_config([self._parse(text) for text in parameters], config)
+        apply_overrides([self._parse(text) for text in parameters], config)
         return config
 
 
@@ -217,7 +214,7 @@ def _check_sweepable(override: Override) -> None:
 
 
 def _dim_places(unresolved: Any) -> list[KeyPath] | None:
-    """None if a reducer's file never mentions ${dim}, and no place if it does so inside a longer value."""
+    """Where a reducer's file says ${dim}. None if it never does, and empty if that is part of a longer value."""
     mentions = {path: value for path, value in _leaves(unresolved, ()) if re.search(r"(?<!\\)\$\{dim}", str(value))}
     if not mentions:
         return None

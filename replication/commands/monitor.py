@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
@@ -13,10 +14,11 @@ from replication.experiment.evaluate import MEASURING
 from replication.experiment.running.runner import Observer
 from replication.experiment.store.study import Study
 from replication.tracking.tracker import Tracker
+from replication.wording import counted
 
 _POLL_SECONDS, _QUIET_SECONDS, _LOG_SECONDS = 0.5, 2, 30
-_BAR = "{desc} |{bar}| {elapsed}, left: {remaining}"
-_LOG_LINE = "{desc}, {elapsed}, left: {remaining}\n"
+# The first part of the work includes starting the workers and compiling, so it says little about the rest.
+_WARM_UP = 0.1
 
 
 class Monitor(Observer):
@@ -28,13 +30,18 @@ class Monitor(Observer):
 
     @contextmanager
     def running(self, cells: list[Cell], missing: list[Cell]) -> Iterator[None]:
-        self.note(f"{len(cells)} cell(s): {len(cells) - len(missing)} already done, {len(missing)} to run.")
-        stop, pending = threading.Event(), {cell.id: cell for cell in missing}
-        with _progress(_work(missing)) as progress:
+        done = len(cells) - len(missing)
+        self.note(
+            f"{counted(len(cells), 'cell')} (combinations of settings): {done} already done, {len(missing)} to run."
+        )
+        stop, pending, clock = threading.Event(), {cell.id: cell for cell in missing}, _Clock()
+        with _progress(total := _work(missing)) as progress:
 
             def show() -> None:
+                finished = total - _work(pending.values())
                 progress.set_description_str(f"{len(missing) - len(pending)}/{len(missing)} cells", refresh=False)
-                progress.update(_work(missing) - _work(pending.values()) - progress.n)
+                progress.set_postfix_str(clock.time_left(finished / max(total, 1), time.monotonic()), refresh=False)
+                progress.update(finished - progress.n)
 
             def watch() -> None:
                 self._track([])
@@ -71,17 +78,31 @@ class Monitor(Observer):
             self.tracker = None
 
 
+class _Clock:
+    """Estimates the time left from the pace after the warm-up."""
+
+    def __init__(self) -> None:
+        self._start: tuple[float, float] | None = None
+
+    def time_left(self, share_done: float, now: float) -> str:
+        if self._start is None and share_done >= _WARM_UP:
+            self._start = share_done, now
+        if self._start is None or not self._start[0] + _WARM_UP / 2 <= share_done < 1:
+            return ""
+        seconds = (now - self._start[1]) * (1 - share_done) / (share_done - self._start[0])
+        return f"about {tqdm.format_interval(seconds)} left"
+
+
 def _progress(total: int) -> tqdm:
     """A bar in a terminal or a notebook, and now and then a line in a log. Quick work shows neither."""
     is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
     return tqdm(
         total=total,
-        bar_format=_BAR if is_live else _LOG_LINE,
+        bar_format="{desc} |{bar}| {elapsed}{postfix}" if is_live else "{desc} after {elapsed}{postfix}\n",
         mininterval=_POLL_SECONDS if is_live else _LOG_SECONDS,
         maxinterval=float("inf"),
         miniters=0,
         delay=_QUIET_SECONDS,
-        smoothing=0,
     )
 
 

@@ -3,18 +3,22 @@
 import argparse
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from replication.commands.grid import as_typed, cell_from, key_of, with_parameters_deferred
+from replication.commands.grid import as_typed, cell_from, expand, key_of, with_parameters_deferred
 from replication.commands.options import make_importable, user_path
 from replication.experiment.shipped import CONF
 from replication.io.secrets import redacted
 
-# As it was typed. Hydra calls the sweeper, and has no way to pass this on.
-typed_arguments: list[str] = []
+# The command line as it was typed. Hydra calls the sweeper, and has no way to pass it on.
+_typed_arguments: list[str] = []
 
 
 def main(arguments: list[str]) -> None:
@@ -29,12 +33,12 @@ def main(arguments: list[str]) -> None:
     is_sweep = not any(word.startswith(("-", "hydra.mode=")) for word in rest)
     if is_sweep:
         flags.insert(0, "-m")
-    typed_arguments[:] = [*flags, *rest]
-    _accept_lazy_help()
+    _typed_arguments[:] = [*flags, *rest]
 
     def start(overrides: list[str]) -> None:
         sys.argv = ["fuzzylash", *flags, *overrides]
-        hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()
+        with _help_as_text():
+            hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(_run_one)()
 
     if is_sweep:
         with_parameters_deferred(start, rest)
@@ -42,9 +46,20 @@ def main(arguments: list[str]) -> None:
         start(rest)
 
 
-def command_line(config: DictConfig) -> str:
-    """For records and reports, so without the tracking address, which may hold a password."""
-    words = [word for word in typed_arguments if key_of(word) != "tracking_uri"]
+def sweep(context: HydraContext, config: DictConfig, arguments: list[str]) -> None:
+    """What our sweeper does. The grid is expanded before NumPy is imported, so that a typo fails at once."""
+    cells = expand(context.config_loader, config, arguments)
+
+    from replication.commands import launching
+    from replication.commands.sweep import run_sweep
+
+    launch, per_job = launching.for_command(context, config, arguments), launching.cells_per_job(config)
+    run_sweep(config, cells, _command_line(config), launch, per_job, config.hydra.sweeper.adapt)
+
+
+def _command_line(config: DictConfig) -> str:
+    """For records and reports. The tracking address is left out, since it may hold a password."""
+    words = [word for word in _typed_arguments if key_of(word) != "tracking_uri"]
     return shlex.join(["fuzzylash", "run", *(redacted(word, config.tracking_uri) for word in words)])
 
 
@@ -53,15 +68,22 @@ def _run_one(config: DictConfig) -> None:
     from replication.commands.sweep import run_sweep
 
     state = HydraConfig.get()
-    run_sweep(config, [cell_from(config, state.runtime.choices, as_typed(state.overrides.task))], command_line(config))
+    run_sweep(config, [cell_from(config, state.runtime.choices, as_typed(state.overrides.task))], _command_line(config))
 
 
-def _accept_lazy_help() -> None:
-    """From Python 3.14, argparse checks each help text when it is added, and Hydra passes one that is no string."""
-    if check := getattr(argparse.ArgumentParser, "_check_help", None):
+@contextmanager
+def _help_as_text() -> Iterator[None]:
+    """From Python 3.14, argparse refuses a help that is no string, and Hydra gives one for --shell-completion."""
+    add_argument = argparse.ArgumentParser.add_argument
 
-        def check_strings(parser: argparse.ArgumentParser, action: argparse.Action) -> None:
-            if isinstance(action.help, str):
-                check(parser, action)
+    def add_with_text(parser: argparse.ArgumentParser, *names: str, **options: Any) -> argparse.Action:
+        if not isinstance(options.get("help"), str | None):
+            options["help"] = "Install or uninstall shell completion: -sc install=bash"
+        return add_argument(parser, *names, **options)
 
-        argparse.ArgumentParser._check_help = check_strings  # type: ignore[attr-defined]
+    if sys.version_info >= (3, 14):
+        argparse.ArgumentParser.add_argument = add_with_text  # type: ignore
+    try:
+        yield
+    finally:
+        argparse.ArgumentParser.add_argument = add_argument  # type: ignore

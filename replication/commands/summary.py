@@ -64,9 +64,10 @@ def print_warnings(records: list[Record], study: Study) -> None:
     for kind, count in counts.most_common():
         example = min((r for r in records if kind in r.warnings), key=lambda r: (r.cell.dim, r.cell.title))
         cell, message = example.cell, example.warnings[kind]
-        # The cells don't pay for the threshold, so it is computed here, for the example alone.
-        if kind == "CollapseWarning" and cell.reducer.settings.get("advise") is False and "Try" in message:
-            message += f" On the whole corpus, the threshold at this k is {_threshold(cell, study):.4g}."
+        is_automatic = cell.reducer.settings.get("fuzzifier") == "auto"
+        # The threshold costs an SVD, so it is computed only here, for the example.
+        if kind == "CollapseWarning" and cell.reducer.settings.get("advise") is False and not is_automatic:
+            message += f" At this dim, they stay apart below a fuzzifier of {_threshold(cell, study):.4g}."
         print(f"{kind} in {count} of {len(records)} cells, such as {cell.title}:\n  {message}", file=sys.stderr)
 
 

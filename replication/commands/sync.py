@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     if given.drop_missing:
         from replication.experiment.store.study import Study
 
-        print(f"Gave up on {counted(Study.opened(given.study).drop_holes(), 'cell')} with no result.")
+        print(f"Gave up on {counted(Study.opened(given.study).drop_missing(), 'cell')} with no result.")
     uri = given.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or None
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 

@@ -1,4 +1,4 @@
-"""A cell: one point of a sweep, and what identifies it."""
+"""A cell is one point of a sweep: a choice from each config group, a dim and a seed. This module identifies it."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
 ALL_GROUPS = (*GROUPS, "task")
 _OPTIONAL = ("published", "corrections")  # of a cell's JSON
-# Keys of a method's file that speak to us, not to its constructor. docs/your-method.md has the contract.
+# Keys of a method's file that we read, and do not pass to its constructor. docs/your-method.md explains them.
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_")
 FILE_READER = "replication.corpora.custom.load_custom"
 NAMING_KEYS = ("name", "id")  # of a dataset; they change no result
@@ -106,7 +106,7 @@ class Choice:
 
     @property
     def supervised(self) -> bool | None:
-        """None if the file does not say."""
+        """Whether the file says that the method uses labels; None if it does not say."""
         return self.settings.get("_supervised_")
 
     @property
@@ -148,7 +148,9 @@ class Cell:
     decimals: int | None = None
     reading: str = "default"
     overridden: list[str] = field(default_factory=list)  # keys such as reducer.tol that the sweep set
-    only: dict[str, list[str]] = field(default_factory=dict)  # per group, the choices that its reading can change
+    only: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # per group, the only choices that its `reading` applies to
     corpus: str = ""  # digest of the documents and labels
     methods_version: int = METHODS_VERSION
     published: Settings | None = None  # a score from a paper, to set beside the result
@@ -204,7 +206,7 @@ class Cell:
 
     @cached_property
     def slot(self) -> str:
-        """A hash of what was asked for, which names the request's file."""
+        """A hash of what was asked for, whatever the corpus and code hold. It names the request's file."""
         dataset = dict(self.dataset.settings)
         if dataset.get("path"):
             dataset["path"] = Path(str(dataset["path"])).absolute()
@@ -233,5 +235,5 @@ class Cell:
 
     @property
     def reducing_groups(self) -> tuple[str, ...]:
-        """Those that make the features."""
+        """The groups that make the features."""
         return ("reducer",) if self.reducer.reads_text else ("tokens", "weighting", "reducer")

@@ -25,7 +25,7 @@ class Timing:
 
 
 def measure(cells: dict[str, Cell], planner: Planner) -> Iterator[Timing]:
-    """For each reducer's lowest seed: every dim on all documents, and the middle dim on random subsets."""
+    """Each reducer at its lowest seed: every dim on all documents, and the middle dim on random subsets of them."""
     for ids in _by_reducer(cells):
         data = planner.stored_representation(cells[ids[0]])
         shuffled = np.random.RandomState(0).permutation(len(data.labels.y))

@@ -8,6 +8,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
 from replication.tasks.task import Split
+from replication.wording import counted
 
 VALIDATION, TEST = "validation", "test"
 
@@ -94,7 +95,7 @@ def _stratified_folds(
         if all(len(test) and len(np.unique(y[train])) > 1 for train, test in pairs):
             return pairs
     raise InputError(
-        f"The {n_groups} groups cannot fill {folds} folds that each train on two classes. "
+        f"The {n_groups} groups cannot be split into {folds} folds that all have two classes to train on. "
         "Lower folds=, or choose a finer dataset.group=."
     )
 
@@ -103,4 +104,4 @@ def _check_class_sizes(labels: Labels, least: int, parts: str, remedy: str) -> N
     sizes = np.bincount(labels.y, minlength=len(labels.classes))
     if sizes.min() < least:
         name = labels.classes[sizes.argmin()][:60]
-        raise InputError(f"The class {name!r} has {sizes.min()} document(s), fewer than {parts}. {remedy}")
+        raise InputError(f"The class {name!r} has {counted(sizes.min(), 'document')}, fewer than {parts}. {remedy}")

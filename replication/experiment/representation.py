@@ -40,7 +40,7 @@ class Representation:
 
     @cached_property
     def digest(self) -> str:
-        """Of all that a fit without labels sees, so equal for tasks that label the same documents differently."""
+        """A hash of all that a fit without labels sees. Corpora that differ only in their labels share it."""
         groups = self.labels.groups
         return fingerprint(self._content(), None if groups is None else groups.tolist())
 

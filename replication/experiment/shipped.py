@@ -15,7 +15,7 @@ BENCHMARK = _PACKAGE / "benchmark" if (_PACKAGE / "benchmark").is_dir() else _PA
 
 @cache
 def shipped_settings(group: str) -> dict[str, Settings]:
-    """The files of a group of methods by name, each over those that it extends. ${…} stays as written."""
+    """The files of a config group by name, each merged with those that it extends. ${…} stays as written."""
     files = {path.stem: yaml.safe_load(path.read_bytes()) for path in sorted(CONF.glob(f"{group}/*.yaml"))}
 
     def merged(name: str) -> Settings:

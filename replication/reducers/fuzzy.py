@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state, check_scalar
 
 from replication.reducers import spherical
-from replication.reducers.base import SparseReducer
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
+from replication.reducers.sparse_reducer import SparseReducer
 
 _QUICK_ADVICE = 200_000  # non-zeros × components
 

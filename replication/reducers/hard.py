@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
 from replication.reducers import spherical
-from replication.reducers.base import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer
 
 
 class SphericalKMeans(SparseReducer):

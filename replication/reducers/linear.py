@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from replication.reducers.base import SparseReducer
 from replication.reducers.singular import LessRankOne, top_singular
+from replication.reducers.sparse_reducer import SparseReducer
 
 
 class _Decomposition(SparseReducer):

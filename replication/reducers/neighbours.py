@@ -11,8 +11,8 @@ from sklearn.utils import check_random_state, check_scalar
 from replication.features.pipeline import is_mostly_filled
 from replication.features.rows import first_equal, row_contents
 from replication.reducers.agreement import agreement_axes
-from replication.reducers.base import SparseReducer
 from replication.reducers.nearest import nearest_anchors
+from replication.reducers.sparse_reducer import SparseReducer
 from replication.reducers.spherical import unit_rows
 
 _LEAST_POPULARITY = 0.2  # added to each anchor's, whose mean is 1, so that no obscure anchor gains without bound

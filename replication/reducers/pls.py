@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import validate_data
 
-from replication.reducers.base import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer
 
 _EXHAUSTED = 1e-10  # of the first covariance
 

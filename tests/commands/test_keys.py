@@ -12,9 +12,9 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from replication import FuzzySphericalKMeans, cli, load_results
-from replication.commands.composing import _loader, compose_sweep
-from replication.commands.job_loader import JobLoader
-from replication.commands.monitor import Monitor
+from replication.commands.composing import compose_sweep
+from replication.commands.hydra_adapter import JobLoader, own_loader
+from replication.commands.monitor import Monitor, _Clock
 from replication.commands.ui import free_port
 from replication.errors import InputError
 from replication.experiment.plan import Planner
@@ -107,6 +107,12 @@ def test_a_slow_classifier_is_announced_before_work_starts(folder):
     assert "functional_tree fits a model for each of 100 classes" in remark
 
 
+def test_the_time_left_is_estimated_without_the_slow_start():
+    clock = _Clock()
+    assert [clock.time_left(share, now) for share, now in ((0.01, 30), (0.1, 40), (0.12, 42))] == [""] * 3
+    assert "01:10" in clock.time_left(0.3, 60.001)
+
+
 def test_output_in_a_narrow_encoding_keeps_its_signs(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     monkeypatch.setattr("replication.commands.report.main", lambda _: print("−0.5 é 日", end=""))
@@ -129,7 +135,7 @@ def test_jobs_are_composed_as_hydra_composes_them(mine, folder):
     search = f"hydra.searchpath=['file://{folder}/mine']"
     jobs = ["reducer=fc15 reading=five_starts folds=3", "reducer=fc_lsq", "experiment=lsa protocol=strict"]
     jobs += ["dataset=custom reducer=pca reading=unit_rows +extra=1", "reducer=named", "reducer=fc15"]
-    with _loader() as loader:
+    with own_loader() as loader:
         master = loader.load_configuration("config", [search], RunMode.MULTIRUN)
         quick = JobLoader(loader, master)
         for job in map(str.split, jobs):

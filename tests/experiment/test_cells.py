@@ -166,7 +166,7 @@ def test_cross_entropy_is_scikit_learns(plan):
     [
         (["dim=49"], "dim=49 is too large.*4\\d at most"),
         (["dim=0"], "dim must be a whole number"),
-        (["folds=31"], "'ham' has 30 document.*31 folds"),
+        (["folds=31"], "'ham' has 30 documents.*31 folds"),
         (["reducer=chi2", "protocol=paper"], "uses the labels"),
         (["reducer=fisher", "protocol=paper"], "uses the labels"),
         (["reducer=fc15", "reducer.fuzzifier=0.5"], "fuzzifier must be"),

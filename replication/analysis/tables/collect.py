@@ -141,7 +141,7 @@ def _about(records: list[Record], contents: Contents) -> About:
         commands=list(dict.fromkeys(redacted(provenance.command) for provenance in made if provenance.command)),
         environments=[Environment(**json.loads(key), cells=count) for key, count in environments.items()],
         corpora={record.cell.corpus: record.corpus for record in records},
-        missing=[{"cell": hole.cell.title, "cause": hole.cause} for hole in contents.holes],
+        missing=[{"cell": hole.cell.title, "cause": hole.cause} for hole in contents.missing],
         warnings={kind: {"cells": count, "example": examples[kind]} for kind, count in warned.items()},
         outdated=contents.outdated,
     )

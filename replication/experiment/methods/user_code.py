@@ -17,14 +17,15 @@ STACK = {*OURS, "sklearn", "xgboost", "skfuzzy", "umap", "hydra", "numpy", "scip
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
-def local_modules() -> list[str]:
+def local_modules() -> list[ModuleType]:
     """The imported modules that are the user's own: Python files outside every installed package."""
-    files = {name: str(vars(own).get("__file__")) for name, own in list(sys.modules.items()) if type(own) is ModuleType}
-    return [
-        name
-        for name, file in files.items()
-        if file.endswith(".py") and name.partition(".")[0] not in STACK and not _INSTALLED & set(Path(file).parts)
-    ]
+    found = []
+    for name, module in list(sys.modules.items()):
+        if type(module) is ModuleType and module.__name__ == name and name.partition(".")[0] not in STACK:
+            file = Path(str(vars(module).get("__file__")))
+            if file.suffix == ".py" and not _INSTALLED & set(file.parts):
+                found.append(module)
+    return found
 
 
 def source_files(settings: Settings) -> dict[str, Path]:

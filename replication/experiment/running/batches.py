@@ -17,7 +17,7 @@ from replication.io import storage
 
 
 def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
-    """Cells that share a reduction stay together. At one cell per job, slices of a shared SVD may part."""
+    """Cells that share a fit stay in one job. With `cells_per_job` at 1, each dim of a shared SVD is a job."""
     families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
         families[_family(cell)][cell.dim].append(cell)
@@ -34,6 +34,7 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
 
 
 def _family(cell: Cell) -> str:
+    """Equal for the cells whose features come from the same fits."""
     return fingerprint(fit_key(widened(cell)), cell.key("protocol"), cell.seed)
 
 
@@ -44,10 +45,10 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
     extend_import_path(search_path)
     study = Study(folder)
     loaded: dict[str, Representation] = {}
-    fits: dict[str, SharedFits] = {}  # of one family, whose cells come in a row
+    fits: dict[str, SharedFits] = {}  # of the current family only, since its cells come one after another
     for cell in cells:
         with storage.lock(study.cache, cell.id):
-            if study.read(cell.id):  # a sweep beside this one got there first
+            if study.read(cell.id):  # another sweep into this study has just computed it
                 continue
             try:
                 if (key := representation_key(cell)) not in loaded:

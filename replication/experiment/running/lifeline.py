@@ -1,4 +1,4 @@
-"""A worker's tie to its sweep. It imports nothing heavy, so that it holds from the worker's first moment."""
+"""Setting up a worker. This imports nothing heavy, so that it takes effect as soon as the worker starts."""
 
 import gc
 import os
@@ -17,7 +17,7 @@ def start_worker(sweep_pid: int) -> None:
 
 
 def collect_garbage_seldom() -> None:
-    """Our libraries make a million lasting objects as they load, and at Python's pace each is examined many times."""
+    """Our libraries create a million lasting objects as they load, which Python would otherwise scan many times."""
     gc.set_threshold(100_000)
 
 

@@ -10,28 +10,29 @@ from replication.errors import RESUME, InputError, cause_of
 from replication.experiment.cell import Cell
 from replication.experiment.plan import Planner
 from replication.experiment.running.batches import divide, run_batch
+from replication.experiment.running.lifeline import ONE_THREAD
 from replication.experiment.running.workers import Job, Launch, run_here
 from replication.experiment.store.record import Record
-from replication.experiment.store.study import Hole, Study
+from replication.experiment.store.study import MissingCell, Study
 
 
 @dataclass
 class Outcome:
-    """Of this sweep's cells; the study may hold others."""
+    """What became of this sweep's cells. The study may hold others."""
 
     records: list[Record]
-    failures: list[Hole]
+    failures: list[MissingCell]
     reused: int  # how many of the records were there before
 
 
 class Observer:
-    """What a front door may show of a sweep. This one shows nothing."""
+    """What the command line or `compare` shows of a running sweep. This base class shows nothing."""
 
     def note(self, text: str) -> None:
         """Something that the user should know before work starts."""
 
     def running(self, cells: list[Cell], missing: list[Cell]) -> AbstractContextManager[None]:
-        """Lasts while the missing cells are computed."""
+        """Entered while the missing cells are computed."""
         return nullcontext()
 
 
@@ -45,7 +46,7 @@ def run(
     command: str = "",
     observer: Observer | None = None,
 ) -> Outcome:
-    """`adapt` fits the grid to the corpus. `command` is stored in the records, as the way to reproduce them."""
+    """`adapt` shrinks the grid to what the corpus allows. `command` is stored in the records."""
     observer = observer or Observer()
     cells = _requested(cells, study, adapt, observer)
     records = {cell.id: study.read(cell.id) for cell in cells}
@@ -55,12 +56,12 @@ def run(
             job = partial(run_batch, study.folder.resolve(), command, os.getpid(), sys.path)
             _launch(launch, [partial(job, batch) for batch in divide(missing, cells_per_job)])
     records |= {cell.id: study.read(cell.id) for cell in missing}
-    failures = [study.hole(cell) for cell in missing if records[cell.id] is None]
+    failures = [study.why_missing(cell) for cell in missing if records[cell.id] is None]
     return Outcome([record for record in records.values() if record], failures, len(cells) - len(missing))
 
 
 def _requested(cells: list[Cell], study: Study, adapt: bool, observer: Observer) -> list[Cell]:
-    """The planner holds the corpora, and is gone before the work starts."""
+    """A function of its own, so that the planner's corpora leave memory before the work starts."""
     planner = Planner(study.cache, observer.note)
     cells = planner.plan(cells, adapt)
     study.request(cells, adapt)
@@ -71,6 +72,9 @@ def _requested(cells: list[Cell], study: Study, adapt: bool, observer: Observer)
 
 
 def _launch(launch: Launch, jobs: list[Job]) -> None:
+    """Libraries that a job loads start one thread each. Planning is not limited, so an encoder may use all cores."""
+    before = {name: os.environ.get(name) for name in ONE_THREAD}
+    os.environ.update(ONE_THREAD)
     try:
         launch(jobs)
     except (OSError, InputError):
@@ -80,3 +84,8 @@ def _launch(launch: Launch, jobs: list[Job]) -> None:
             f"A worker died or could not start ({cause_of(error)})\n{RESUME} "
             "If memory ran out, use fewer workers (hydra.launcher.n_jobs=1) or, on a cluster, ask for more."
         ) from error
+    finally:
+        for name, value in before.items():
+            del os.environ[name]
+            if value is not None:
+                os.environ[name] = value

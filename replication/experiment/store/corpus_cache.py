@@ -48,7 +48,7 @@ def matrix_arrays(matrix: sparse.csr_array) -> storage.Arrays:
 
 def stored_matrix(arrays: storage.Arrays, shape: tuple[int, int]) -> sparse.csr_array:
     matrix = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
-    matrix.check_format()  # the kernels trust the indices, and the cache may be a colleague's
+    matrix.check_format()  # the kernels trust the indices, and the cache may come from someone else
     return matrix
 
 

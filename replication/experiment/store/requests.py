@@ -1,4 +1,4 @@
-"""What was asked of a study. It tells which results are missing, which are replaced and which are outdated."""
+"""The cells that were asked of a study. They tell which results are missing, replaced or outdated."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from replication.experiment.cell import GROUPS, NAMING_KEYS, Cell, Choice, effective, fingerprint, targets
+from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, effective, fingerprint, targets
 from replication.io import storage
 
 _OTHER_FILES = ("labels", "test")  # keys of a dataset
@@ -18,7 +18,7 @@ _OTHER_FILES = ("labels", "test")  # keys of a dataset
 @dataclass(frozen=True)
 class Request:
     cell: Cell
-    # Of the corpus's file: absolute, which survives moving the study, and from the study, which survives moving both.
+    # Two paths of the corpus's file. The absolute one survives moving the study, and the relative one moving both.
     places: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)  # the groups whose corpus or code has since changed
 
@@ -29,18 +29,18 @@ class Request:
         return cls(Cell.from_json(stored), places, outdated)
 
     def to_json(self) -> dict[str, Any]:
-        """A cell's JSON. The additions lie among the dataset's settings, which are no part of its ID."""
+        """A cell's JSON. The other fields go among the dataset's settings, which are no part of its ID."""
         additions = {key: value for key, value in (("_places_", self.places), ("_outdated_", self.outdated)) if value}
         return replace(self.cell, dataset=self.cell.dataset.with_settings(**additions)).to_json()
 
     @cached_property
     def question(self) -> str:
-        """All that is asked, but the corpus."""
+        """A hash of everything that is asked for, except the corpus."""
         return fingerprint(self.cell.names, effective({**self.cell.settings, "dataset": None}))
 
     @cached_property
     def how_read(self) -> str:
-        """What makes a corpus of the file. A corpus from memory has only its name to be known by."""
+        """A hash of the keys with which the file is read. A corpus from memory is known only by its name."""
         options = {key: value for key, value in self.cell.dataset.settings.items() if value is not None}
         if options.pop("path", None):
             options = {key: value for key, value in options.items() if key not in NAMING_KEYS}
@@ -48,7 +48,7 @@ class Request:
         return fingerprint(self.cell.dataset.name, options)
 
     def has_origin_of(self, newer: "Request") -> bool:
-        """Whether both name one corpus, even if it has been edited, or else moved or renamed."""
+        """Whether both name the same corpus. It may have been edited, or moved or renamed, but not both."""
         if self.how_read != newer.how_read:
             return False
         if not self.places or set(self.places) & set(newer.places):
@@ -57,7 +57,7 @@ class Request:
 
 
 def read_requests(study: Path) -> dict[str, Request]:
-    """By slot, without damaged files."""
+    """The requests by their slot. Damaged files are left out."""
     requests = {}
     for path in sorted(study.glob("requested/*.json")):
         with suppress(KeyError, TypeError, AttributeError):
@@ -66,7 +66,7 @@ def read_requests(study: Path) -> dict[str, Request]:
 
 
 def add_requests(study: Path, cells: list[Cell], adapted: bool) -> None:
-    """`adapted` cells have dims and weights that were fitted to their corpus."""
+    """`adapted` says that the cells' dims and weights were adjusted to their corpus."""
     stored = read_requests(study)
     asked = [Request(cell, _places(cell, study)) for cell in cells]
     sweep = _Sweep(asked, adapted)
@@ -82,7 +82,7 @@ def add_requests(study: Path, cells: list[Cell], adapted: bool) -> None:
 
 
 def withdraw_request(study: Path, slot: str, earlier: Cell | None) -> None:
-    """An `earlier` cell, whose result the request was to replace, must not pass for current."""
+    """If the request was to replace an `earlier` cell's result, that result stays marked as outdated."""
     path = study / "requested" / f"{slot}.json"
     if earlier is None:
         path.unlink()
@@ -102,18 +102,18 @@ class _Sweep:
             if adapted:
                 self.by_method[_method(request.cell)].append(request)
         self.corpora = list({(r.how_read, *r.places): r for r in requests}.values())
-        self.code = {_code_key(r.cell, group): r.cell.sources.get(group) for r in requests for group in GROUPS}
+        self.code = {_code_key(r.cell, group): r.cell.sources.get(group) for r in requests for group in r.cell.choices}
 
     def successor(self, old: Request) -> Request | None:
-        # A grid that was fitted to an earlier version of the corpus gives way as a whole.
+        # A grid that was adjusted to an earlier version of the corpus is replaced as a whole.
         refitted = [new for new in self.by_method[_method(old.cell)] if new.cell.corpus != old.cell.corpus]
         return next((new for new in self.by_question[old.question] + refitted if old.has_origin_of(new)), None)
 
     def revised(self, old: Request) -> Request:
-        """With the corpus's present place and name, and marked if corpus or code are no longer the cell's."""
+        """The request with the corpus's present path and name, marked as outdated if corpus or code have changed."""
         cell, places = old.cell, old.places
         changed = dict.fromkeys(old.outdated, True)
-        for group in GROUPS:
+        for group in cell.choices:
             if (key := _code_key(cell, group)) in self.code and group != "dataset":
                 changed[group] = self.code[key] != cell.sources.get(group)
         for new in self.corpora:
@@ -121,7 +121,7 @@ class _Sweep:
                 places, changed["dataset"] = new.places, new.cell.corpus != cell.corpus
             if new.cell.corpus == cell.corpus and (name := new.cell.dataset.settings.get("name")):
                 cell = named(cell, name)
-        return Request(cell, places, [group for group in GROUPS if changed.get(group)])
+        return Request(cell, places, [group for group in ALL_GROUPS if changed.get(group)])
 
 
 def named(cell: Cell, name: str | None) -> Cell:
@@ -132,7 +132,7 @@ def named(cell: Cell, name: str | None) -> Cell:
 
 
 def as_last_requested(cell: Cell, study: Path) -> Cell:
-    """With the latest dataset.id, and with its files where they lie now, whichever folder the sweep ran in."""
+    """The cell with the latest dataset.id, and with paths that work from here, wherever the sweep ran."""
     requests = [request for request in _latest_first(study) if request.cell.id == cell.id and request.places]
     if not requests:
         return cell
@@ -142,7 +142,7 @@ def as_last_requested(cell: Cell, study: Path) -> Cell:
 
 
 def moved(dataset: Choice, place: Path) -> Choice:
-    """With its file at `place`. Its other files have moved along, if they are found there."""
+    """The dataset with its file at `place`. Its other files are taken from beside it, if they are there."""
     typed = Path(str(dataset.settings["path"])).expanduser()
     others = {key: _beside(dataset.settings[key], typed, place) for key in _OTHER_FILES if dataset.settings.get(key)}
     return dataset.with_settings(path=_shortest(place.resolve()), **others)
@@ -154,7 +154,7 @@ def _latest_first(study: Path) -> list[Request]:
 
 
 def _beside(other: Any, typed: Path, place: Path) -> Any:
-    """A path that was typed with the corpus's, which is now at `place`."""
+    """Where another file of the corpus is now, if it has moved along with the one from `typed` to `place`."""
     if isinstance(other, list):
         return [_beside(one, typed, place) for one in other]
     along = (place.parent / os.path.relpath(Path(str(other)).expanduser(), typed.parent)).resolve()
@@ -167,7 +167,7 @@ def _shortest(path: Path) -> str:
 
 
 def _method(cell: Cell) -> tuple[Any, ...]:
-    return cell.tokens.name, cell.reducer.name, cell.classifier.name, cell.protocol.name, cell.seed
+    return cell.task.name, cell.tokens.name, cell.reducer.name, cell.classifier.name, cell.protocol.name, cell.seed
 
 
 def _code_key(cell: Cell, group: str) -> tuple[Any, ...]:

@@ -31,7 +31,7 @@ _CONTENTS = (
 
 
 @dataclass
-class Hole:
+class MissingCell:
     """A requested cell without a record."""
 
     cell: Cell
@@ -42,7 +42,7 @@ class Hole:
 @dataclass
 class Contents:
     records: list[Record]  # without those that a newer result has replaced
-    holes: list[Hole]
+    missing: list[MissingCell]
     outdated: list[str]  # IDs of the records whose corpus or code has changed, and which have not been run again
 
 
@@ -125,10 +125,10 @@ class Study:
     def failure_ids(self) -> set[str]:
         return {path.stem for path in self.folder.glob("failures/*.json")}
 
-    def hole(self, cell: Cell) -> Hole:
+    def why_missing(self, cell: Cell) -> MissingCell:
         if failure := storage.read_json(self._failure_path(cell)):
-            return Hole(cell, failure["cause"], failure["traceback"])
-        return Hole(cell, "its record is damaged" if self._record_path(cell.id).exists() else "not run yet")
+            return MissingCell(cell, failure["cause"], failure["traceback"])
+        return MissingCell(cell, "its record is damaged" if self._record_path(cell.id).exists() else "not run yet")
 
     def contents(self) -> Contents:
         requests = read_requests(self.folder)
@@ -143,19 +143,19 @@ class Study:
                 records[cell_id] = replace(record, cell=cell)
             elif record and record.slot not in requests:
                 records[cell_id] = record
-        holes = [self.hole(wanted[cell_id]) for cell_id in current - records.keys()]
+        missing = [self.why_missing(wanted[cell_id]) for cell_id in current - records.keys()]
         outdated = sorted(records.keys() & wanted.keys() - current)
-        return Contents(list(records.values()), sorted(holes, key=lambda hole: hole.cell.title), outdated)
+        return Contents(list(records.values()), sorted(missing, key=lambda one: one.cell.title), outdated)
 
-    def drop_holes(self) -> int:
+    def drop_missing(self) -> int:
         """Withdraw the requests that have no record. Returns how many cells that is."""
-        holes = {hole.cell.id for hole in self.contents().holes}
+        missing = {one.cell.id for one in self.contents().missing}
         earlier = {record.slot: record.cell for record in map(self.read, self.record_ids()) if record}
         for slot, request in read_requests(self.folder).items():
-            if request.cell.id in holes:
+            if request.cell.id in missing:
                 withdraw_request(self.folder, slot, earlier.get(slot))
                 self._failure_path(request.cell).unlink(missing_ok=True)
-        return len(holes)
+        return len(missing)
 
     def _arrays(self, cell_id: str) -> storage.Arrays:
         if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:

@@ -1,19 +1,50 @@
-"""Composing the configs of a sweep's jobs, which Hydra takes a fifth of a second each to do."""
+"""All that we use of Hydra's private modules. No other module may import them, so an upgrade touches only this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy, deepcopy
 from functools import cache
 from typing import Any
 
+from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.defaults_list import create_defaults_list
+from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf, open_dict
+
+from replication.experiment.shipped import CONF
+
+
+@contextmanager
+def own_loader() -> Iterator[ConfigLoader]:
+    """A loader that leaves no trace in Hydra's global state, since the user's program may be a Hydra application."""
+    base = version.VersionBase.instance()
+    earlier = base.version_base
+    version.setbase("1.3")
+    try:
+        yield ConfigLoaderImpl(create_config_search_path(str(CONF)))
+    finally:
+        base.version_base = earlier
+
+
+def combinations(overrides: list[Override]) -> list[list[str]]:
+    """The overrides of each job, for a sweep that lists several values for some keys."""
+    return BasicSweeper.split_arguments(overrides, None)[0]
+
+
+def apply_overrides(overrides: list[Override], config: DictConfig) -> None:
+    ConfigLoaderImpl._apply_overrides_to_config(overrides, config)
 
 
 class JobLoader(ConfigLoaderImpl):
-    """Reads each file once, and of Hydra's own settings keeps only `runtime.choices`."""
+    """Composes the config of a job. Hydra's loader takes a fifth of a second for each, but this reads each file once.
+
+    Of Hydra's own settings it keeps only `runtime.choices`.
+    """
 
     def __init__(self, loader: ConfigLoader, master: DictConfig) -> None:
         super().__init__(loader.get_search_path())
