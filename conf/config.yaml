@@ -14,20 +14,20 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-dim: 10
-folds: 5
-seed: 0 # moves folds, starts and forests, never the corpus
+dim: 10 # the number of features to reduce to
+folds: 5 # of cross-validation
+seed: 0 # of the folds and of all random methods; it never changes the corpus
 decimals: null # round the reduced features to so many decimals
 shared_rank: 100 # SVD and PCA are fitted at the next multiple of this and sliced; 1 fits each dim alone
 output: studies/default
 tracking_uri: ${oc.env:MLFLOW_TRACKING_URI,null} # null: a SQLite store in the study's folder
 tracking_experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,null} # null: fuzzylash
-published: # a paper's score for this cell; the report sets it beside ours
+published: # a paper's score for this cell; the report shows it beside ours
   source: ""
   method: ""
   metric: accuracy
   score: null
-  tolerance: 0.005 # how near counts as replicated
+  tolerance: 0.005 # the largest difference that counts as replicated
   remark: ""
 
 hydra:
@@ -42,7 +42,8 @@ hydra:
     template: |
       usage: fuzzylash run [-m] [--config-dir DIR] [--cfg job] key=value ...
 
-      Runs a cell, or a sweep if values are lists: reducer=svd,fc15 'dim=range(10,101,10)'
+      Runs one combination of settings (a cell), or all combinations if values are lists:
+      reducer=svd,fc15 'dim=range(10,101,10)'
 
       $APP_CONFIG_GROUPS
       $CONFIG

@@ -20,7 +20,7 @@ hydra:
       - _unless_: [reducer]
         reducer: lda
         weighting: count
-      - _unless_: [reducer, classifier] # the ceiling and the floor; the forest needs dense input
+      - _unless_: [reducer, classifier] # the unreduced matrix and the majority class; the forest needs dense input
         reducer: none
         classifier: tuned_logistic,majority
       - _unless_: [reducer, tokens]

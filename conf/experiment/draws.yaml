@@ -1,5 +1,5 @@
 # @package _global_
-# The paper's grid on 30 draws of Ohsumed's 5,000 other abstracts. Each seed has its own draw.
+# The paper's grid on 30 random samples of Ohsumed's 5,000 negative abstracts. Each seed has its own sample.
 defaults: [paper, _self_]
 output: studies/draws
 hydra:

@@ -1,5 +1,5 @@
 # @package _global_
-# Every fair reading of what the paper leaves open, one at a time, and the combinations that favour FC most.
+# Every reasonable interpretation of what the paper leaves open, one at a time, and the combinations that favour FC most.
 defaults: [paper, _self_]
 output: studies/readings
 hydra:

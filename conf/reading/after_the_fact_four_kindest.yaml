@@ -1,5 +1,5 @@
 # @package _global_
-# Chosen after the fact, from the single readings that favoured FC most on Reuters: stop words kept,
+# Chosen after the fact, from the single interpretations that favoured FC most on Reuters: stop words kept,
 # stemming, rare terms dropped and unit rows.
 only: {dataset: [reuters]}
 tokens: {keep_stop_words: true, stem: true, min_documents: 5}

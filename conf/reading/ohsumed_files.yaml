@@ -1,4 +1,4 @@
 # @package _global_
-# A draw of files, so with duplicates and conflicting labels.
+# The sample is taken from files, not abstracts, so it has duplicates and conflicting labels.
 only: {dataset: [ohsumed]}
 dataset: {draw: files}

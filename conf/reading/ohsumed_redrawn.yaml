@@ -1,4 +1,4 @@
 # @package _global_
-# Another draw of the 5,000 other abstracts.
+# Another random sample of the 5,000 negative abstracts.
 only: {dataset: [ohsumed]}
 dataset: {draw_seed: 1}

@@ -29,7 +29,7 @@ class FuzzySphericalKMeans(SparseReducer):
     ----------
     n_components : number of prototypes, k.
     fuzzifier : m > 1, or "auto" for the largest value at which k prototypes are predicted to stay apart.
-    max_iter, tol : stop after so many rounds, or when the objective changes by less than `tol`.
+    max_iter, tol : stop after this many iterations, or when the objective changes by less than `tol`.
     init : "random" for k random documents, or an array of prototypes (k, n_features).
     random_state : seeds the choice of documents.
     n_init : number of random starts; the lowest objective wins.
@@ -103,7 +103,7 @@ class FuzzySphericalKMeans(SparseReducer):
         self.n_iter_, self.converged_ = best.n_iter, best.converged
         self.n_distinct_ = spherical.count_distinct(self.components_)
         if not self.converged_:
-            message = f"The objective still moved after {self.max_iter} rounds; raise max_iter or tol."
+            message = f"The objective was still changing after {self.max_iter} iterations; raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         if self.n_distinct_ < self.n_components:
             if self.advise and self.fuzzifier != "auto":
@@ -157,8 +157,8 @@ class FuzzySphericalKMeans(SparseReducer):
 
     def _collapse_message(self, X: sparse.csr_array) -> str:
         message = (
-            f"The prototypes collapsed: {self.n_distinct_} of {self.n_components} are distinct "
-            f"at fuzzifier {self.fuzzifier_:.4g}."
+            f"Cluster centres merged at fuzzifier {self.fuzzifier_:.4g}, which leaves "
+            f"{self.n_distinct_} of {self.n_components} distinct."
         )
         if self.fuzzifier == "auto":
             return f"{message} The data may hold fewer distinct directions: try fewer components."

@@ -22,7 +22,7 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     """Coordinates on the axes along which neighbours agree, blended with the neighbours' own. It uses no labels.
 
     A document's features depend on its own row and the fit alone, and an anchor that equals it is never its
-    neighbour. So training documents, their copies and unseen documents get features of one kind. The first features
+    neighbour. So training documents, their copies and unseen documents are all treated alike. The first features
     do not depend on `n_components`.
 
     Parameters
@@ -106,7 +106,7 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     # The steps below are methods so that benchmarks/neighbours can take each away.
 
     def _term_scales(self, X: sparse.csr_array) -> np.ndarray:
-        """Halfway to whitening, or the commonest terms would own the first axes."""
+        """Halfway to whitening, or the commonest terms would dominate the first axes."""
         return (1 + np.bincount(X.indices, X.data**2, X.shape[1])) ** -0.25
 
     def _axes(self, X: Any, links: sparse.csr_array, seed: int) -> np.ndarray:
