@@ -26,7 +26,8 @@ class Served:
         if known_terms and not model.has_terms:
             raise ValueError("This model has no vocabulary, so it cannot count known terms.")
         id_column = self._id_column(data)
-        documents = data if id_column is None else data.drop(columns=id_column)
+        # A model that knows its text column finds it by name. Without the ids, it would take any other lone column.
+        documents = data if id_column is None or model.layout_.get("text") else data.drop(columns=id_column)
         if not (probabilities or known_terms):
             return model.predict(documents)
         answers = model.answers(documents, probabilities)

@@ -153,6 +153,12 @@ def test_the_pyfunc_model_gives_probabilities_and_ids_on_request(exported):
     assert ((table["probability_spam"] > 0.5) == (table["predicted"] == "spam")).all()
 
 
+def test_the_loaded_model_refuses_another_column_beside_the_ids_as_predict_does(exported):
+    model = import_mlflow().pyfunc.load_model(str(exported / "model"))
+    with pytest.raises(ValueError, match="takes texts"):
+        model.predict(pd.DataFrame({"id": [1], "headline": ["waa wab"]}))
+
+
 def test_missing_and_unknown_texts_get_the_same_answers_everywhere(exported, command):
     texts = [TEXTS[0], "  ", "N/A", "zebra", TEXTS[1]]
     write_csv("new.csv", zip("uvwxy", texts, strict=True), ("id", "avis"))
