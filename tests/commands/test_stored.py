@@ -168,13 +168,14 @@ def test_a_newer_format_is_refused(stored, command):
 @pytest.mark.usefixtures("blank_figures")
 def test_a_moved_study_gets_its_mlflow_view_back(stored, command):
     assert command("sync", "study").status == 0
-    assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
+    current = [run for run in each_cell_once("study") if run[0] != OUTDATED_CELL]
+    assert mlflow_runs("study/mlflow.db") == current
     Path("study").rename("moved é")
     shutil.rmtree("moved é/mlartifacts")
     with closing(sqlite3.connect("moved é/mlflow.db")) as database, database:
         database.execute("UPDATE runs SET status = 'RUNNING'")  # as a kill would leave them
     assert command("sync", "moved é").status == 0
-    assert mlflow_runs("moved é/mlflow.db") == each_cell_once("moved é")
+    assert mlflow_runs("moved é/mlflow.db") == current
     client, experiment = mlflow_client("moved é")
     for run in client.search_runs([experiment]):
         assert {"config.yaml", "results.csv"} & {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
