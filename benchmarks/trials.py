@@ -39,7 +39,7 @@ def cross_validation(name: str, size: int, seed: int) -> dict[str, Trial]:
         values = values[np.isfinite(values).all(axis=1)]  # a fold without a positive has no ordering
         means, winners = values.mean(axis=0), np.nan_to_num(resampled).argmax(axis=1)
         n_classes, picked = settings[0].scores.shape[1], {means.argmax(), *winners}
-        left_out = {j: resamples.scores(settings[j], n_classes, metric, True) for j in picked}
+        left_out = {j: resamples.scores(HeldOut(settings[j], n_classes), metric, True) for j in picked}
         honest = means.max() - optimism(winners, left_out, means.argmax())
         trials[metric.name] = Trial(values, resampled.astype(np.float32), settings[0].truth, honest)
     return trials
@@ -71,6 +71,6 @@ def _resampled(settings: list[Predictions], resamples: Resamples) -> np.ndarray:
     columns = []
     with np.errstate(invalid="ignore"):
         for own in settings:
-            blocks = resamples.held_out(own, own.scores.shape[1])
+            blocks = resamples.weighted(HeldOut(own, own.scores.shape[1]))
             columns.append(np.hstack([[METRICS[name].compute(held) for name in TRIED] for held in blocks]))
     return np.stack(columns, axis=-1)

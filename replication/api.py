@@ -102,7 +102,7 @@ def load_tables(
     """The numbers of every table and figure of the report, by the name of its file."""
     view = View.of(open_tables(Path(study)).matching(where), metric, baseline=baseline)
     blocks = [block for section in sections(view) for block in section.blocks]
-    return {block.name: block.data.reset_index(drop=True) for block in blocks if isinstance(block, Table | Figure)}
+    return {block.name: block.exported for block in blocks if isinstance(block, Table | Figure)}
 
 
 def load_predictions(study: Folder, **where: Any) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import shutil
 import weakref
+from dataclasses import replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -15,12 +16,13 @@ from replication.analysis.compare.against_baseline import USUAL_BASELINE, agains
 from replication.analysis.compare.rankings import SETTING, rankings
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
-from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.keys import with_labels
 from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
 from replication.experiment.store.study import Study
 from replication.io.text import visible
+from replication.papers.replications import main_results
 from replication.publish import Options, sections, warnings_about, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib
@@ -28,7 +30,10 @@ from replication.report.sections import baseline, curves, ranking
 
 
 class Comparison:
-    """A study's results. In a notebook it shows as its findings and its ranking."""
+    """A study's results. In a notebook it shows as its findings and its ranking.
+
+    A `metric` of None is the task's main one, which for classification is F1.
+    """
 
     def __init__(self, study: Study, baseline: str | None, scratch: TemporaryDirectory | None = None) -> None:
         self._study, self._baseline, self._tables = study, baseline, open_tables(study.folder)
@@ -41,32 +46,31 @@ class Comparison:
         """The rows of results.csv: one for each cell and fold. Outdated ones are left out, with a warning."""
         return self._tables.current_results()
 
-    def ranking(self, metric: str = "f1") -> pd.DataFrame:
+    def ranking(self, metric: str | None = None) -> pd.DataFrame:
         """A row for each setting, the best first, with intervals. Its first columns are keys of `predictions`."""
-        view = View.of(self._tables, metric)
-        assert view.metric is not None
-        table = pd.concat([found.table for found in rankings(view, view.metric)]).drop(columns=[*SETTING, "merit"])
+        view = self._view(metric, None)
+        table = pd.concat([found.table for found in rankings(view, view.main_metric)]).drop(columns=[*SETTING, "merit"])
         cells = view.cells.set_index("cell")  # in which dim is never less than the number of features
         shown = cells.loc[table["cell"], setting_columns(self._tables.results)].drop(columns="seed")
         first = ["reducer", "dim", "classifier"]
         varying = [key for key in shown if key not in first and shown[key].nunique() > 1]
         return shown[first + varying].reset_index(drop=True).join(table.drop(columns="cell").reset_index(drop=True))
 
-    def against_baseline(self, metric: str = "f1") -> pd.DataFrame:
+    def against_baseline(self, metric: str | None = None) -> pd.DataFrame:
         """Each reducer's paired difference from the baseline, at equal dim and classifier, with Holm's p."""
-        view = View.of(self._tables, metric, baseline=self._baseline or USUAL_BASELINE)
-        assert view.metric is not None
-        return as_table(against_baseline(view, view.metric), view.metric)
+        view = self._view(metric, self._baseline or USUAL_BASELINE)
+        return with_labels(as_table(against_baseline(view, view.main_metric), view.main_metric))
 
     def predictions(self, **where: Any) -> pd.DataFrame:
         """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
         return predictions_table(self._study, self._tables, where)
 
-    def plot(self, metric: str = "f1", width: float = 5.0) -> matplotlib.figure.Figure:
+    def plot(self, metric: str | None = None, width: float = 5.0) -> matplotlib.figure.Figure:
         """The metric against dimensions. `width` is in inches."""
-        figures = _figures([curves.section(View.of(self._tables, metric, baseline=self._baseline))])
+        view = self._view(metric, self._baseline)
+        figures = _figures([curves.section(replace(view, metric=view.main_metric))])
         if not figures:
-            raise InputError(f"No reducer has {metric} under all of the classifiers.")
+            raise InputError(f"No reducer has {view.main_metric.name} under all of the classifiers.")
         return as_matplotlib(figures[0], width)
 
     def figures(self, metric: str | None = None, width: float = 7.0) -> dict[str, matplotlib.figure.Figure]:
@@ -90,10 +94,14 @@ class Comparison:
         body = "".join(table.to_html(index=False, border=0) for table in tables)
         return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
 
+    def _view(self, metric: str | None, baseline: str | None) -> View:
+        return main_results(View.of(self._tables, metric, baseline=baseline))
+
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
-        view, metric = View.of(self._tables, baseline=self._baseline), METRICS["f1"]
+        whole = View.of(self._tables, baseline=self._baseline)
+        view, metric = main_results(whole), whole.main_metric
         ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
-        parts = (*warnings_about(view), ranked, baseline.section(view, metric))
+        parts = (*warnings_about(whole), ranked, baseline.section(view, metric))
         findings = [visible(text) for part in parts if part for text in part.findings]
         tables = [block for block in ranked.blocks if isinstance(block, Table)]
         return findings, [formatted(table)[: table.rows_in_page].map(visible) for table in tables]

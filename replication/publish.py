@@ -1,23 +1,22 @@
 """Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from replication.analysis import names
 from replication.analysis.compare.rankings import rankings
 from replication.analysis.compare.view import View
-from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import collect
 from replication.analysis.tables.results import Tables
-from replication.experiment.cell import fingerprint
+from replication.experiment.cell import CLASSIFY, fingerprint
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
 from replication.io.text import visible
-from replication.papers import lsa_notes, published
-from replication.papers.karami import draws, example, figure3, readings, topics, variants, verdict
-from replication.papers.karami.evidence import paper_rows
+from replication.papers.replications import Replications, main_results
 from replication.report.document import Page, Section
 from replication.report.folder import Manifest, check_is_free, rendered, write_files
 from replication.report.sections import (
@@ -37,7 +36,6 @@ from replication.report.sections import (
     tuning,
     weightings,
 )
-from replication.report.sections.document_map import best_maps
 from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/**/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
@@ -64,12 +62,12 @@ class Published:
 
 def sections(view: View) -> list[Section]:
     """Where a study answers one question over many corpora, the details of each would bury the answer."""
-    answers = [section for section in (published.section(view), draws.section(view), topics.section(view)) if section]
-    if answers and not (view.metric or view.baseline) and (_is_draws_or_topics(view) or _is_all_published(view)):
-        details = []
-    else:
-        details = _of_benchmark(view) or _details(view)
-    return [*warnings_about(view), *answers, *details, *filter(None, [features.section(view)]), origin.section(view)]
+    papers = Replications(view)
+    details: Sequence[Section | None] = []
+    if view.metric or view.baseline or not papers.overviews_cover_all:
+        details = _of_benchmark(papers.main) or papers.around(_details(papers.main))
+    closing = [features.section(papers.main), origin.section(view, papers.main)]
+    return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
 
 
 def warnings_about(view: View) -> list[Section]:
@@ -84,57 +82,43 @@ def page(view: View) -> Page:
     return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
 
 
-def _is_draws_or_topics(view: View) -> bool:
-    commands = [set(command.split()) for command in view.tables.about.commands]
-    is_theirs = bool(commands) and all(words & {"experiment=draws", "experiment=topics"} for words in commands)
-    return is_theirs and len(paper_rows(view.rows)) == len(view.rows)
-
-
-def _is_all_published(view: View) -> bool:
-    return all(cell.published for cell in view.tables.cells.values()) and bool(view.tables.cells)
-
-
 def _of_benchmark(view: View) -> list[Section]:
     """Nothing for another study, or for so few of the benchmark's corpora that each can have its details."""
     cells = view.tables.cells.values()
     if not all(cell.dataset.benchmark for cell in cells) or len({cell.corpus for cell in cells}) <= _MOST_DETAILED:
         return []
-    board, leads = leaderboard.section(view), baseline.section(view, view.metric or METRICS["macro_f1"])
-    if board and leads:
-        return [board, replace(leads, blocks=leads.blocks[-1:], findings=[])]
+    # The baseline's table comes first, since the leaderboard needs only some of the cells that it resamples.
+    differences, board = baseline.section(view, view.metric or view.scorer.across_corpora), leaderboard.section(view)
+    if board and differences:
+        return [board, replace(differences, blocks=differences.blocks[-1:], findings=[])]
     return [board] if board else []
 
 
-def _details(view: View) -> list[Section]:
-    metric = view.metric or METRICS["f1"]
+def _details(view: View) -> dict[str, Section | None]:
+    metric, board = view.main_metric, leaderboard.section(view)
     ranked = list(rankings(view, metric))
-    all_readings, claims = readings.section(view), verdict.section(view)
-    if all_readings and claims:  # the readings' findings include the default's
-        claims.findings = []
-    board, lsa = leaderboard.section(view), lsa_notes.section(view)
-    found = [
-        all_readings,
-        lsa,
-        claims,
-        board if board and board.findings else None,
-        advice.section(view),
-        figure3.with_figure3(view, curves.section(view)),
-        ranking.section(ranked, metric, view.margin),
-        baseline.section(view, metric),
-        board if board and not board.findings else None,
-        classes.section(view, ranked),
-        weightings.section(view),
-        fuzzifiers.section(view),
-        variants.section(view),
-        tuning.section(view),
-        confusion.section(view),
-        None if claims or lsa else document_map.section(view),
-        reducers.prototypes(view),
-        reducers.cost(view),
-        reducers.top_terms(view),
-        example.section() if claims else None,
-    ]
-    return [section for section in found if section]
+    labelled = view.only(view.cells["cell"][view.cells["task"] == CLASSIFY.name])
+
+    def of_classes(section: Callable[..., Section | None], *more: Any) -> Section | None:
+        return section(labelled, *more) if len(labelled.cells) else None
+
+    return {
+        "leading board": board if board and board.findings else None,
+        "advice": of_classes(advice.section),
+        "curves": curves.section(view),
+        "ranking": ranking.section(ranked, metric, view.margin),
+        "baseline": baseline.section(view, metric),
+        "board": board if board and not board.findings else None,
+        "classes": of_classes(classes.section, ranked),
+        "weightings": of_classes(weightings.section),
+        "fuzzifiers": of_classes(fuzzifiers.section),
+        "tuning": tuning.section(view),
+        "confusion": of_classes(confusion.section),
+        "map": document_map.section(view),
+        "prototypes": reducers.prototypes(view),
+        "cost": reducers.cost(view),
+        "terms": reducers.top_terms(view),
+    }
 
 
 def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> Manifest:
@@ -148,7 +132,9 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     view = View.of(tables, options.metric, options.margin, options.baseline)
     written = page(view)
     if any(section.title == document_map.TITLE for section in written.sections):
-        files["map.csv"] = to_csv(best_maps(view)).encode()  # so that the folder alone can draw it again
+        files["map.csv"] = to_csv(
+            document_map.best_maps(main_results(view))
+        ).encode()  # so that the folder alone can draw it again
     files |= rendered(written, options.formats, options.width)
     manifest = Manifest(version, sorted(files), list(map(visible, written.opening)))
     write_files(folder, files, manifest)

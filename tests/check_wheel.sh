@@ -22,4 +22,4 @@ env/bin/python -c '
 from replication.analysis.tables.results import Tables
 from replication.experiment.shipped import BENCHMARK
 tables = Tables.read(BENCHMARK)
-assert "site-packages" in BENCHMARK.parts and tables.cells and all(cell in tables.answers for cell in tables.cells)'
+assert "site-packages" in BENCHMARK.parts and tables.cells and all(cell in tables.predictions for cell in tables.cells)'

@@ -8,6 +8,7 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.benchmark import with_benchmark
 from replication.analysis.tables.collect import open_tables
+from replication.analysis.tables.keys import with_labels
 
 OURS, SVD, DIMS = "fuzzy_neighbours", "svd", (10, 50, 100)
 
@@ -20,7 +21,7 @@ def tables(ablations: Path, paper: Path) -> dict[str, pd.DataFrame]:
     paper_view = View.of(open_tables(paper))
     on_papers_grid = [_leads(paper_view, paper_view.rows, metric, "dataset") for metric in ("accuracy", "f1")]
     leads = _leads(view, counts, "macro_f1", "dataset", "model")
-    return {"scores": scores, "leads": leads, "paper": pd.concat(on_papers_grid)}
+    return {"scores": with_labels(scores), "leads": with_labels(leads), "paper": pd.concat(on_papers_grid)}
 
 
 def _leads(view: View, rows: pd.DataFrame, metric: str, *keys: str) -> pd.DataFrame:

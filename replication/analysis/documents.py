@@ -1,4 +1,4 @@
-"""One cell's held-out predictions, as a table."""
+"""Tables with a row for each held-out document: one cell's predictions, and a study's mistakes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis.compare.view import View
-from replication.analysis.scoring.scorers import read_scored, scored_predictions
+from replication.analysis.scoring.scorers import scored_outputs
 from replication.analysis.tables.results import Tables, setting_columns
 from replication.corpora.corpus import Corpus, Originals
 from replication.errors import InputError
+from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.tasks.classify import Predictions
 
@@ -19,10 +20,7 @@ def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd
     if not study.record_ids():
         raise InputError(f"{study.folder} has no records, and only those hold predictions. Name a sweep's output.")
     cell_id = only_cell(tables, where)
-    record = study.read(cell_id)
-    predictions = study.predictions(cell_id)
-    assert record is not None
-    predictions = scored_predictions(record, predictions)
+    record, predictions = _scored(study, cell_id)
     positions = list(range(record.corpus.documents))
     originals = study.originals(record.cell.corpus) or Originals(positions, positions, record.corpus.classes)
     classes = pd.Index(originals.classes)
@@ -37,6 +35,12 @@ def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd
     if scores is not None:
         columns |= {f"score_{name}": scores[:, j] for j, name in enumerate(record.corpus.classes)}
     return pd.DataFrame(columns).sort_values("row", ignore_index=True)
+
+
+def _scored(study: Study, cell_id: str) -> tuple[Record, Predictions]:
+    outputs, record = study.outputs(cell_id), study.read(cell_id)
+    assert record is not None
+    return record, Predictions(**scored_outputs(record, outputs))
 
 
 def only_cell(tables: Tables, where: dict[str, Any]) -> str:
@@ -72,17 +76,17 @@ class Mistakes:
 
 def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes:
     cells, classes = view.settings.set_index("cell"), np.array(corpus.classes, dtype=object)
-    peers = cells.index[(cells["ground"] == cells["ground"][cell_id]) & ~cells["is_floor"]].union([cell_id])
+    peers = cells.index[(cells["split"] == cells["split"][cell_id]) & ~cells["is_constant"]].union([cell_id])
     scored, answers = np.zeros(len(corpus.y)), []
     for peer in peers:
-        own = read_scored(study, peer)
+        own = _scored(study, peer)[1]
         scored[own.row] += 1
         is_wrong = own.truth != own.predicted
         answers.append(pd.DataFrame({"row": own.row[is_wrong], "predicted": own.predicted[is_wrong]}))
     wrong = pd.concat(answers)
     missed_by = np.bincount(wrong["row"], minlength=len(corpus.y)) / np.maximum(scored, 1)
 
-    own = read_scored(study, cell_id)
+    own = _scored(study, cell_id)[1]
     missed = own.take(own.truth != own.predicted)
     of_cell = {"predicted": classes[missed.predicted], **_confidence(missed), "missed_by": missed_by[missed.row]}
     table = _with_documents(missed.row, of_cell, corpus)

@@ -61,8 +61,9 @@ def rank(group: str, name: str) -> int:
     return listed.index(name) if name in listed else len(listed)
 
 
-def enumerated(items: list[str], most: int = 12) -> str:
+def enumerated(things: Iterable[object], most: int = 12) -> str:
     """a, b and c"""
+    items = list(map(str, things))
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from replication.analysis.scoring.metrics import METRICS, Metric, fold_metrics
+from replication.analysis.scoring.metrics import METRICS, Metric
+from replication.analysis.scoring.scorers import fold_metrics
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables, read_results
-from replication.analysis.tables.settings import SETTINGS, main_settings
+from replication.analysis.tables.settings import SETTINGS, USUAL, main_settings
 from replication.errors import InputError
 from replication.experiment.cell import GROUPS, Cell
 from replication.experiment.evaluate import evaluate
@@ -24,7 +25,6 @@ from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
 from replication.experiment.running.workers import worker_results
 from replication.experiment.store import provenance
-from replication.tasks.classify import Predictions
 
 _WORTH_WORKERS = 3000  # documents, summed over the cells
 
@@ -46,7 +46,7 @@ def spread_sample(tables: Tables, among: list[str], size: int | None) -> list[st
     if size is None or size >= len(among):
         return among
     cells = tables.results.drop_duplicates("cell").set_index("cell").loc[sorted(among)]
-    settings = cells[[name for name in (*SETTINGS, "reading") if name in cells]]
+    settings = cells[[name for name in (*SETTINGS, *USUAL) if name in cells]]
     diagnostics = tables.diagnostics.set_index("cell").reindex(index=cells.index, columns=["reduce_seconds"])
     seconds = diagnostics["reduce_seconds"]
     encodes = np.array([tables.cells[cell].tokens.is_pretrained for cell in cells.index])
@@ -96,9 +96,8 @@ def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) ->
     """The metrics as a record gives them now, and as one with scores in single precision would."""
     extend_import_path(search_path)
     record, outputs = evaluate(cell, load_representation(cell, cache), cache)
-    predictions = Predictions(**outputs)
-    single = None if predictions.scores is None else predictions.scores.astype(np.float32)
-    return cell_id, [fold_metrics(record, version) for version in (predictions, replace(predictions, scores=single))]
+    single = {name: own.astype(np.float32) if name == "scores" else own for name, own in outputs.items()}
+    return cell_id, [fold_metrics(record, version) for version in (outputs, single)]
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:

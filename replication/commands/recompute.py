@@ -24,6 +24,7 @@ from replication.experiment.shipped import CONF
 from replication.experiment.store.corpus_cache import saved_corpus
 from replication.experiment.store.requests import as_last_requested, moved
 from replication.experiment.store.study import Study
+from replication.papers.replications import main_results
 
 
 @contextmanager
@@ -55,7 +56,7 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
     where = conditions(words)
     id_column = where.pop("dataset.id", None)
     tables = open_tables(given.study)
-    cell_id = best_cell(View.of(tables.where(where) if where else tables, given.metric))
+    cell_id = best_cell(main_results(View.of(tables.where(where) if where else tables, given.metric)))
     if cell_id not in tables.cells:
         raise InputError(f"{given.study} lacks its cells' settings, which lie in the records or in cells.jsonl.gz.")
     if cell_id in tables.about.outdated:

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.scorers import scorer_of
 from replication.experiment.cell import Cell
 from replication.experiment.methods.fitting import fit_transformer
 from replication.experiment.methods.method import method_of
@@ -31,8 +32,8 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
         return
     cells = View.of(published.tables).cells
     cells = cells[cells["cell"].isin([record.cell.id for record in records])]
-    for context, own in by(cells, "context"):
-        print(f"\n{visible(context)}: means over this sweep's dims, classifiers and seeds")
+    for condition, own in by(cells, "condition"):
+        print(f"\n{visible(condition.label)}: means over this sweep's dims, classifiers and seeds")
         Console().print(_means(own))
     folder = tracker.study.folder
     print("\n".join(["", *published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
@@ -45,11 +46,13 @@ def print_summary(published: Published, records: list[Record], tracker: Tracker)
 
 
 def _means(cells: pd.DataFrame) -> Table:
-    table = Table("reducer", "cells", "accuracy", "F1", "majority", box=box.SIMPLE_HEAD, show_edge=False)
-    cells = cells.assign(method=cells["method"].astype(str).mask(cells["is_floor"], cells["model"]))
-    for method, own in by(cells, "method"):
-        accuracy, f1, majority = own[["accuracy", "f1", "majority_rate"]].mean()
-        table.add_row(*map(Text, (visible(method), str(len(own)), percent(accuracy), f"{f1:.3f}", percent(majority))))
+    columns = {metric.name: (metric.label, metric.spell) for metric in scorer_of(cells["task"].iloc[0]).shown}
+    if cells["majority_rate"].notna().any():
+        columns["majority_rate"] = ("majority", percent)
+    table = Table("reducer", "cells", *(label for label, _ in columns.values()), box=box.SIMPLE_HEAD, show_edge=False)
+    for method, own in by(cells.assign(method=cells["method"].mask(cells["is_constant"], cells["model"])), "method"):
+        means = [spell(own[name].mean()) for name, (_, spell) in columns.items()]
+        table.add_row(*map(Text, (visible(method.label), str(len(own)), *means)))
     return table
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from replication.analysis.compare.view import View, by
+from replication.papers.karami.evidence import SVD
 from replication.report.document import Block, Section, Table, percent
 
 _NOTES = {"documents": 22_500, "terms": 71_531, "nonzeros": 3_098_615}
@@ -14,7 +15,7 @@ def section(view: View) -> Section | None:
     if cells.empty or not set(_NOTES) <= set(cells):
         return None
     first = cells.iloc[0]
-    cells = cells[(cells["context"] == first["context"]) & (cells["seed"] == first["seed"])]
+    cells = cells[(cells["condition"] == first["condition"]) & (cells["seed"] == first["seed"])]
     sizes = pd.DataFrame({"the notes": _sizes(_NOTES), "ours": _sizes(first)})
     sizes["difference (%)"] = 100 * (sizes["ours"] / sizes["the notes"] - 1)
     caption = f"The training matrix, for the split of seed {first['seed']}. The notes' own split is unknown."
@@ -26,7 +27,7 @@ def section(view: View) -> Section | None:
         f"{sizes['difference (%)'].abs().max():.2f}% of the LSA notes'."
     ]
     validation = view.validation.set_index("cell")
-    for number, (method, model, own) in enumerate(by(cells[cells["shipped_reducer"] == "svd"], "method", "model"), 1):
+    for number, (method, model, own) in enumerate(by(cells[cells["paper_reducer"] == SVD], "method", "model"), 1):
         table = own[["dim"]].copy()
         for part, scores in (("validation", validation.loc[own["cell"]]), ("test", own)):
             table[f"{part} accuracy (%)"] = 100 * scores["accuracy"].to_numpy()

@@ -17,18 +17,20 @@ def section(view: View) -> Section | None:
         return None
     cells = pd.DataFrame(stated).reindex(columns=["cell", *_STATED]).fillna("").add_prefix("their_")
     cells = view.cells.merge(cells, left_on="cell", right_on="their_cell").sort_values("their_source", kind="stable")
-    rows, remarks = [], []
-    for *values, own in by(cells, *(f"their_{key}" for key in _STATED), "context", "method", "dim", "model"):
+    rows, remarks, within = [], [], []
+    for *values, own in by(cells, *(f"their_{key}" for key in _STATED), "condition", "method", "dim", "model"):
         source, method, name, score, tolerance, remark = values[: len(_STATED)]
         first = own.iloc[0]
         corpus, method = names.shown("dataset", first["dataset"]), method or f"{first['method']}, {first['model']}"
         if name not in METRICS or name not in own or own[name].isna().any():
             rows.append((source, corpus, method, name, f"{score:g}", "", "", "not measured"))
+            within.append(False)
             continue
         metric, ours = METRICS[name], own[name].mean()
         spread = f" ({metric.spell(own[name].min())} to {metric.spell(own[name].max())})" if len(own) > 1 else ""
         scale, digits = (100, 2) if metric.in_percent else (1, 3)
-        outcome = f"{'within' if abs(ours - score) <= tolerance + TIE else 'beyond'} {scale * tolerance:g}"
+        within.append(abs(ours - score) <= tolerance + TIE)
+        outcome = f"{'within' if within[-1] else 'beyond'} {scale * tolerance:g}"
         scores = metric.spell(score), metric.spell(ours) + spread, signed(scale * (ours - score), digits)
         rows.append((source, corpus, method, metric.label, *scores, outcome))
         if remark:
@@ -38,7 +40,7 @@ def section(view: View) -> Section | None:
     )
     caption = "Ours is the mean over folds and seeds, with the range of the seeds. Percentages differ by points."
     blocks: list[Block] = [Table("published", caption, table), *remarks]
-    missed = table[~table["outcome"].str.startswith("within")]
+    missed = table[[not is_within for is_within in within]]
     findings = [f"{len(table) - len(missed)} of {len(table)} published scores replicate within their tolerance."]
     if len(missed):
         listed = [

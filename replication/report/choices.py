@@ -10,32 +10,34 @@ from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.inference.statistics import Estimate, Scores
 from replication.analysis.scoring.metrics import METRICS
 
-KEYS = ["context", "method", "dim"]
-TRAITS = ["width", "shipped_reducer", "uses_labels", "is_fuzzy"]
+KEYS = ["condition", "method", "dim"]
+TRAITS = ["width", "is_unreduced", "uses_labels", "is_fuzzy"]
 
 
 def mean_scores(view: View, rows: pd.DataFrame) -> pd.DataFrame:
-    """F1 over the classifiers, and fitting time, per context, method and dim."""
-    means = pd.concat([mean_over_models(own, "f1").assign(context=context) for context, own in by(rows, "context")])
+    """F1 over the classifiers, and fitting time, per condition, method and dim."""
+    means = pd.concat(
+        [mean_over_models(own, "f1").assign(condition=condition) for condition, own in by(rows, "condition")]
+    )
     scores = means.groupby(KEYS, sort=False)["f1"].mean().to_frame()
     cells = view.cells.groupby(KEYS)
     if "reduce_seconds" in view.cells:
         scores["seconds"] = cells["reduce_seconds"].median()
-    described = ["ground", "weighting", "preparation", "reducer", *TRAITS]
+    described = ["split", "weighting", "preprocessing", "reducer", *TRAITS]
     return scores.join(cells[described].first().assign(width=cells["width"].max())).reset_index()
 
 
 def by_weighting(view: View) -> pd.DataFrame:
     """The mean scores of the methods that ran under the most weightings, if that is several."""
-    scores = mean_scores(view, view.main(view.rows))
+    scores = mean_scores(view, view.rows)
     scores = scores[~scores["method"].isin(view.cells["method"][view.cells["reads_text"]])]
-    tried = scores.groupby(["ground", "method", "dim"])["weighting"].transform("nunique")
-    return scores[(tried > 1) & (tried == tried.groupby(scores["ground"]).transform("max"))]
+    tried = scores.groupby(["split", "method", "dim"])["weighting"].transform("nunique")
+    return scores[(tried > 1) & (tried == tried.groupby(scores["split"]).transform("max"))]
 
 
 @dataclass
 class Options:
-    """Some rows of `mean_scores` on one ground, to choose among."""
+    """Some rows of `mean_scores` on one split, to choose among."""
 
     table: pd.DataFrame  # with `contender`, and `f1` on the seeds that all share
     scores: Scores
@@ -43,8 +45,8 @@ class Options:
     @classmethod
     def among(cls, view: View, table: pd.DataFrame) -> "Options | None":
         """None if there are no intervals."""
-        rows = view.rows[view.rows["context"].isin(table["context"])]
-        rows = pd.concat([fully_averaged(own) for _, own in by(rows, "context")])
+        rows = view.rows[view.rows["condition"].isin(table["condition"])]
+        rows = pd.concat([fully_averaged(own) for _, own in by(rows, "condition")])
         cells = cells_by(rows, KEYS)[pd.MultiIndex.from_frame(table[KEYS])]
         scores = view.pairing(rows, METRICS["f1"]).scores(cells.tolist())
         if not (scores and scores.degrees):

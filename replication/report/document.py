@@ -8,10 +8,12 @@ from typing import Any, Self
 import pandas as pd
 
 from replication.analysis.inference.statistics import Estimate
+from replication.analysis.tables.keys import with_labels
 from replication.io.text import visible
 
 MOST_OPENING = 5
 P_VALUE = "p"  # as a column's format
+_RELEASED_HEADINGS = {"split": "ground", "condition": "context", "preprocessing": "preparation"}
 
 
 @dataclass
@@ -27,6 +29,11 @@ class Table:
     formats: dict[str, str] = field(default_factory=dict)  # by column; other decimals get three places
     rows_in_page: int = 40
 
+    @property
+    def exported(self) -> pd.DataFrame:
+        """As its CSV file and `load_tables` have it."""
+        return with_labels(self.data).reset_index(drop=True)
+
 
 @dataclass
 class Figure:
@@ -35,6 +42,11 @@ class Figure:
     data: pd.DataFrame
     draw: Callable[[Any, pd.DataFrame], None]  # draws the data on a matplotlib figure, and sets its height
     in_page: bool = True
+
+    @property
+    def exported(self) -> pd.DataFrame:
+        """As its CSV file and `load_tables` have it."""
+        return with_labels(self.data).rename(columns=_RELEASED_HEADINGS).reset_index(drop=True)
 
 
 @dataclass
@@ -88,11 +100,12 @@ def formatted(table: Table) -> pd.DataFrame:
             return "<0.001" if value < 0.001 else f"{value:.3f}"
         return format(value, pattern if isinstance(value, float) else ",").replace("-", "−")
 
-    columns = table.data.items()
+    columns = table.exported.items()
     return pd.DataFrame({name: [spell(v, table.formats.get(str(name), ".3f")) for v in c] for name, c in columns})
 
 
 def with_visible_text(data: pd.DataFrame) -> pd.DataFrame:
+    data = with_labels(data)
     texts = data.select_dtypes(include=["object", "string"])
     return data.assign(**texts.map(lambda value: visible(value) if isinstance(value, str) else value))
 

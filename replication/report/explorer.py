@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.compare.standings import KINDS, Entries, Part, board
+from replication.analysis.compare.standings import KINDS, Entries, Part
+from replication.analysis.tables.keys import Key
 from replication.io.text import visible
 
 _MOST_DIMS = 12
@@ -16,37 +17,40 @@ def explorer_data(entries: Entries) -> dict[str, Any]:
     choices: dict[str, list[Any]] = {
         "dim": dims if len(dims) <= _MOST_DIMS else [],
         "classifier": entries.ranked["model"].unique().tolist(),
-        "kind of method": [kind for kind in KINDS if kind in set(entries.kinds)],
+        "kind of method": [kind for kind in KINDS if kind in entries.kinds.values()],
         "kind of corpus": sorted({kind for kinds in entries.corpora.values() for kind in kinds}),
     }
     options = [[None, *values] if len(values) > 1 else [None] for values in choices.values()]
     corpora, boards, scores = list(entries.corpora), {}, {}
     for choice in product(*map(enumerate, options)):
         places, (dim, model, kind, corpus_kind) = zip(*choice, strict=True)
-        found = board(entries, Part(dim, model), kind, corpus_kind)
-        rows = [_row(str(entry), row, found.scores.shape[1]) for entry, row in found.table.iterrows()]
+        found = entries.board(Part(dim, model), kind, corpus_kind)
+        values = zip(found.table.index, found.table.to_numpy().tolist(), strict=True)
+        rows = [_row(entry, dict(zip(found.table, own, strict=True)), found.scores.shape[1]) for entry, own in values]
         boards[",".join(map(str, places))] = {"corpora": list(map(corpora.index, found.scores)), "rows": rows}
         if not (kind or corpus_kind):
-            grid = entries.grid(Part(dim, model)).scores.iterrows()
-            scores[f"{places[0]},{places[1]}"] = {
-                visible(str(entry)): [_number(value, ".3f") for value in own] for entry, own in grid
-            }
+            grid = zip(entries.kinds, entries.grid(Part(dim, model))[0].tolist(), strict=True)
+            scores[f"{places[0]},{places[1]}"] = {_text(entry): [_number(v, ".3f") for v in own] for entry, own in grid}
     filters = [
-        {"name": name, "options": ["all" if value is None else visible(str(value)) for value in values]}
+        {"name": name, "options": ["all" if value is None else _text(value) for value in values]}
         for name, values in zip(choices, options, strict=True)
     ]
-    against = f"wins, ties, losses against {visible(entries.baseline)}" if entries.baseline else "no baseline"
+    against = f"wins, ties, losses against {_text(entries.baseline)}" if entries.baseline else "no baseline"
     headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds"]
     return {
         "filters": filters,
         "headings": headings,
-        "corpora": list(map(visible, corpora)),
+        "corpora": list(map(_text, corpora)),
         "boards": boards,
         "scores": scores,
     }
 
 
-def _row(entry: str, row: pd.Series, n_corpora: int) -> list[Any]:
+def _text(value: object) -> str:
+    return visible(str(value))
+
+
+def _row(entry: Key, row: dict[Any, Any], n_corpora: int) -> list[Any]:
     group = f"has {row['corpora']} of {n_corpora} corpora" if row["corpora"] < n_corpora else row["group"]
     record: Any = ""
     if pd.notna(row["wins"]):
@@ -54,7 +58,7 @@ def _row(entry: str, row: pd.Series, n_corpora: int) -> list[Any]:
     rank = _number(row["rank"], ".1f", row["rank low"], row["rank high"])
     score = _number(row["score"], ".3f", row["score low"], row["score high"])
     seconds = _number(row["seconds"], ".2f") if row["kind"] in KINDS else ""
-    return [visible(entry), row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
+    return [_text(entry), row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
 
 
 def _number(value: float, pattern: str, low: float | None = None, high: float | None = None) -> Any:

@@ -42,13 +42,13 @@ def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, by
     files, images = {}, {}
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Table):
-            files[f"tables/{block.name}.csv"] = to_csv(block.data, 8).encode()
+            files[f"tables/{block.name}.csv"] = to_csv(block.exported, 8).encode()
             files[f"tables/{block.name}.tex"] = latex_table(block).encode()
         elif isinstance(block, Figure):
             inches = width if block.in_page else max(width / 2, _NARROWEST_HALF)
             drawn = render(block, dict.fromkeys(["png", *formats]), inches)  # the pages need the PNG
             files |= {f"figures/{block.name}.{kind}": data for kind, data in drawn.items()}
-            files[f"figures/{block.name}.csv"] = to_csv(block.data, 8).encode()
+            files[f"figures/{block.name}.csv"] = to_csv(block.exported, 8).encode()
             images[block.name] = drawn["png"]
             if missing := fonts_for(block.data).missing:
                 block.caption += (

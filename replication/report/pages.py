@@ -46,13 +46,13 @@ def markdown_page(page: Page) -> str:
 
 def latex_table(table: Table) -> str:
     """Needs the booktabs package."""
-    cells = formatted(table)
+    cells, data = formatted(table), table.exported
     wrapped = [name for name in cells if cells[name].map(len).max() > _LONGEST_UNWRAPPED]
 
     def alignment(name: str) -> str:
         if name in wrapped:
             return rf"p{{{0.6 / len(wrapped):.2f}\linewidth}}"
-        return "r" if is_numeric_dtype(table.data[name]) else "l"
+        return "r" if is_numeric_dtype(data[name]) else "l"
 
     template = _templates().get_template("table.tex.j2")
     return template.render(columns=map(alignment, cells.columns), header=list(cells), rows=cells.to_numpy().tolist())
@@ -74,11 +74,12 @@ def _templates() -> jinja2.Environment:
 
 
 def _excerpt(table: Table) -> _Excerpt:
-    cells, caption = formatted(replace(table, data=table.data[: table.rows_in_page])), table.caption
+    shown = replace(table, data=table.exported[: table.rows_in_page])
+    cells, caption = formatted(shown), table.caption
     if len(table.data) > table.rows_in_page:
         caption += f" The first {table.rows_in_page} of {len(table.data):,} rows; "
         caption += f"fuzzylash report writes all to tables/{table.name}.csv."
-    numeric = [is_numeric_dtype(table.data[name]) for name in cells]
+    numeric = [is_numeric_dtype(shown.data[name]) for name in cells]
     return _Excerpt(caption, list(map(str, cells.columns)), cells.to_numpy().tolist(), numeric)
 
 

@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from PIL import Image
 
 from replication.analysis.scoring.metrics import Metric
+from replication.analysis.tables.keys import Key
 from replication.report.document import Figure, with_visible_text
 from replication.report.fonts import fonts_for
 from replication.report.styles import MOST_PICKED, REFERENCE, Style, styles
@@ -90,8 +91,8 @@ def draw_curves(
     data: pd.DataFrame,
     y: str,
     label: str,
-    first: Sequence[str],
-    keys: Sequence[str] = ("context",),
+    first: Sequence[Key],
+    keys: Sequence[str] = ("condition",),
     log: bool = False,
     counts: bool = False,
 ) -> None:

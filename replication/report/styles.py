@@ -9,7 +9,8 @@ from replication.analysis import names
 from replication.analysis.compare.against_baseline import choose_baseline
 from replication.analysis.compare.averages import over_dims
 from replication.analysis.compare.view import View
-from replication.analysis.tables.traits import shipped_flat
+from replication.analysis.tables.keys import Key
+from replication.analysis.tables.migration import shipped_flat
 from replication.io.text import visible
 
 MOST_PICKED = 6
@@ -25,11 +26,11 @@ _GREY = {"color": "#c4c4c4", "marker": ".", "linestyle": "-", "zorder": 1.5, "gi
 Style = dict[str, Any]  # for axes.plot; `gid` is its entry in the legend
 
 
-def leaders(view: View) -> list[str]:
+def leaders(view: View) -> list[Key]:
     """The order in which figures pick methods out: the user's, the baseline, the best fuzzy one, then by score."""
-    cells, metric = view.main(view.cells), view.metric
-    merit = metric.direction * cells[metric.name] if metric else cells["f1"]
-    merit = merit.groupby([cells["method"], cells["ground"]]).max().groupby("method").mean()
+    cells, metric = view.cells, view.main_metric
+    merit = metric.direction * cells[metric.name]
+    merit = merit.groupby([cells["method"], cells["split"]]).max().groupby("method").mean()
     ordered = merit.sort_values(ascending=False, kind="stable").index.tolist()
     users = users_methods(view)
     baseline = [chosen.method] if (chosen := choose_baseline(view)) else []
@@ -39,23 +40,23 @@ def leaders(view: View) -> list[str]:
     return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *fuzzy[:1], *ordered]))
 
 
-def users_methods(view: View) -> set[str]:
+def users_methods(view: View) -> set[Key]:
     given = [key for key, cell in view.tables.cells.items() if cell.reducer.is_given]
     return set(
         view.cells["method"][~view.cells["reducer"].isin(shipped_flat("reducer")) | view.cells["cell"].isin(given)]
     )
 
 
-def picked(series: Iterable[str], first: Sequence[str] = ()) -> list[str]:
+def picked(series: Iterable[Any], first: Sequence[Any] = ()) -> list[Any]:
     labels = list(dict.fromkeys(series))
-    leading = [text for label in first for text in (label, visible(label)) if text in labels]  # as a figure spells it
+    leading = [label for label in first if label in labels]
     chosen = list(dict.fromkeys([*leading, *labels]))[:MOST_PICKED]
     return [label for label in labels if label in chosen]
 
 
-def styles(series: Iterable[str], first: Sequence[str] = ()) -> dict[str, Style]:
+def styles(series: Iterable[str], leading: Sequence[Key] = ()) -> dict[str, Style]:
     """No two share a colour, and a shipped reducer keeps its own unless an earlier one has it. The rest are grey."""
-    labels = list(dict.fromkeys(series))
+    labels, first = list(dict.fromkeys(series)), [visible(key.label) for key in leading]  # as a figure spells them
     shown = picked(labels, first)
     looks: dict[str, Style] = dict.fromkeys(labels, _GREY)
     # The leaders' colours are settled first, even in a figure that lacks some of them, so that all figures agree.
@@ -90,7 +91,9 @@ def _colours(labels: list[str], settled: dict[str, str]) -> dict[str, str]:
     return colours
 
 
-def grey_remark(series: Iterable[str], first: Sequence[str]) -> str:
+def grey_remark(series: Iterable[Key | str], first: Sequence[Key]) -> str:
     """For a caption."""
-    grey = [label for label, look in styles(series, first).items() if look is _GREY]
+    labels = list(dict.fromkeys(map(str, series)))
+    coloured = picked(labels, [key.label for key in first])
+    grey = [label for label in labels if label not in coloured]
     return f" In grey: {names.enumerated(grey)}." if grey else ""

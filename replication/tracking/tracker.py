@@ -17,14 +17,14 @@ from typing import Any
 
 import yaml
 
-from replication.analysis.scoring.metrics import COUNTS, fold_metrics
-from replication.analysis.scoring.scorers import is_scored
+from replication.analysis.scoring.classification import COUNTS
+from replication.analysis.scoring.scorers import fold_metrics, is_scored
 from replication.errors import first_line
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.secrets import redacted
-from replication.tasks.classify import Predictions
+from replication.tasks.task import Outputs
 from replication.tracking.connection import STUDY_TAG, Destination, connect, http_status, pages, study_filter
 from replication.tracking.library import import_mlflow
 
@@ -164,7 +164,7 @@ class Tracker:
             storage.write_text(folder / "config.yaml", config)
         else:
             client.log_text(run_id, config, "config.yaml")
-        measured = _metrics(record, self.study.predictions(cell.id))
+        measured = _metrics(record, self.study.outputs(cell.id))
         metrics = [entities.Metric(key, value, ended, step) for key, value, step in measured]
         params = [entities.Param(key, value) for key, value in _parameters(record).items()]
         client.log_batch(run_id, metrics, params, synchronous=True)
@@ -216,9 +216,9 @@ def _tags(record: Record) -> dict[str, str]:
     return {key: value for key, value in values.items() if value}
 
 
-def _metrics(record: Record, predictions: Predictions) -> Iterator[tuple[str, float, int]]:
+def _metrics(record: Record, outputs: Outputs) -> Iterator[tuple[str, float, int]]:
     """Yields key, value and step. A key with no prefix holds the mean over the folds, or the sum for a count."""
-    folds = fold_metrics(record, predictions)
+    folds = fold_metrics(record, outputs)
     scored = [values for fold, values in folds.items() if is_scored(fold)]
     for name in sorted({name for values in scored for name in values}):  # accuracy first: MLflow plots the first metric
         values_by_fold = [values[name] for values in scored if name in values]

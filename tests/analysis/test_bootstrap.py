@@ -17,8 +17,8 @@ from replication.analysis.compare.rankings import rankings
 from replication.analysis.compare.view import View
 from replication.analysis.inference.bootstrap import Resamples
 from replication.analysis.inference.statistics import WIDENING
-from replication.analysis.scoring.classification import HeldOut
-from replication.analysis.scoring.metrics import METRICS, RECALLS, precision_curve
+from replication.analysis.scoring.classification import RECALLS, HeldOut, precision_curve
+from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import open_tables
 from replication.errors import InputError
 from replication.experiment.store.study import Study
@@ -53,9 +53,11 @@ def test_the_spread_of_accuracy_is_the_binomial_and_counts_groups_not_their_copi
     predictions = made_up(np.random.default_rng(0), 400, 2)
     copies = replace(predictions.take(np.repeat(np.arange(400), 9)), row=np.arange(3600))
     accuracy, binomial = METRICS["accuracy"], stats.sem(predictions.truth == predictions.predicted)
-    assert Resamples(400).scores(predictions, 2, accuracy).std() == pytest.approx(binomial, rel=0.07)
-    assert Resamples(3600).scores(copies, 2, accuracy).std() == pytest.approx(binomial / 3, rel=0.07)
-    assert Resamples(3600, np.arange(3600) // 9).scores(copies, 2, accuracy).std() == pytest.approx(binomial, rel=0.07)
+    assert Resamples(400).scores(HeldOut(predictions, 2), accuracy).std() == pytest.approx(binomial, rel=0.07)
+    assert Resamples(3600).scores(HeldOut(copies, 2), accuracy).std() == pytest.approx(binomial / 3, rel=0.07)
+    assert Resamples(3600, np.arange(3600) // 9).scores(HeldOut(copies, 2), accuracy).std() == pytest.approx(
+        binomial, rel=0.07
+    )
 
 
 def test_a_precision_recall_curve_by_hand():
@@ -99,7 +101,7 @@ def test_the_best_of_many_settings_on_noise_is_corrected_to_chance(fill, mine):
         fill("classifier=coin", coins, "protocol=paper", "folds=2", f"seed={seed}", f"output=s{seed}")
         [ranking] = rankings(View.of(open_tables(Path(f"s{seed}"))), METRICS["accuracy"])
         flattered.append(ranking.table["accuracy"].max())
-        honest.append(ranking.honest_best)
+        honest.append(ranking.corrected_best)
     assert np.mean(flattered) > 0.56
     assert np.mean(honest) == pytest.approx(0.5, abs=0.04)
 

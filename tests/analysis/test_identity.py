@@ -236,3 +236,20 @@ def test_a_file_is_named_beside_a_shipped_corpus_also_after_its_cells_ran(fill):
 def test_a_parameter_goes_to_the_swept_files_that_have_it(fill):
     outcome = fill("reducer=svd,fc", "reducer.fuzzifier=1.1,1.2", "folds=2")
     assert [record.cell.reducer.settings.get("fuzzifier") for record in outcome.records] == [None, 1.1, 1.2]
+
+
+def test_two_corpora_of_one_name_are_never_averaged_or_shown_alike(folder):
+    tables = [results({"svd": [score] * 3}, dataset=f"c{score}", **{"dataset.name": "mine"}) for score in (0.2, 0.8)]
+    pd.concat(tables).to_csv("results.csv", index=False)
+    assert load_tables(".")["accuracy"].groupby("context")["accuracy"].mean().tolist() == pytest.approx([0.2, 0.8])
+
+
+def test_a_comma_in_a_setting_does_not_merge_two_entries(folder):
+    tables = [
+        results({"svd": [0.5] * 3, "pca": [0.6] * 3}, dataset=corpus, **{"tokens.ranges": ranges})
+        for corpus in "ab"
+        for ranges in ("[1, 2, 3]", "[1, 3]")
+    ]
+    pd.concat(tables).to_csv("results.csv", index=False)
+    methods = load_tables(".")["leaderboard"]["method"]
+    assert sorted(methods) == ["PCA", "PCA on ranges=[1, 3]", "SVD", "SVD on ranges=[1, 3]"]

@@ -38,10 +38,10 @@ from tests.made_up import on_corpora
 def test_wilcoxon_is_scipys_also_with_ties_and_zeros(seed):
     differences = np.random.default_rng(seed).normal(0.4, 1, 9).round(seed % 4)
     method = stats.PermutationMethod(n_resamples=np.inf)
-    assert signed_rank_p(differences) == pytest.approx(
+    assert signed_rank_p(differences[None])[0] == pytest.approx(
         stats.wilcoxon(differences[differences != 0], method=method).pvalue
     )
-    assert signed_rank_p(0 * differences) == 1
+    assert signed_rank_p(0 * differences[None]) == [1]
 
 
 def test_ranks_and_corrected_p_are_scipys_and_statsmodels():
@@ -159,12 +159,12 @@ def test_with_benchmark_compares_all_with_the_benchmarks_svd(variant, benchmark,
     theirs = load_results("shipped", reducer="svd").query("fold == 'test'")
     for view in (View.of(with_benchmark(own), "macro_f1"), View.of(open_tables(Path("alone")), "macro_f1")):
         tables = {
-            block.name: block.data for part in sections(view) for block in part.blocks if isinstance(block, Table)
+            block.name: block.exported for part in sections(view) for block in part.blocks if isinstance(block, Table)
         }
         compared = tables["against_baseline"]
         assert sorted(compared["baseline"]) == pytest.approx(sorted(theirs["macro_f1"].tolist() * 4))
         assert (compared["macro-F1"] == 0.123).sum() == 6
-        baseline = tables["leaderboard"].set_index("method").loc[Entries(view, view.metric).baseline]
+        baseline = tables["leaderboard"].set_index("method").loc[Entries(view, view.metric).baseline.label]
         assert baseline["macro-F1"] == pytest.approx(theirs["macro_f1"].mean())
 
 

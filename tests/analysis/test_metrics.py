@@ -5,7 +5,8 @@ import pytest
 from sklearn import metrics
 
 from replication import load_predictions, load_results, load_tables
-from replication.analysis.scoring.metrics import HeldOut, measure
+from replication.analysis.scoring.classification import HeldOut
+from replication.analysis.scoring.scorers import ClassificationScorer
 from replication.tasks.classify import Predictions
 from tests.helpers import documents, findings, write_csv
 
@@ -15,7 +16,9 @@ def test_they_are_scikit_learns_also_with_ties_and_absent_classes(seed):
     rng, n_classes = np.random.default_rng(seed), 2 + seed % 3
     truth = np.append(rng.integers(max(n_classes - seed % 2, 2), size=40), [0, 1])
     scores = rng.random((42, n_classes)).round(1 + seed % 4)
-    found = measure(HeldOut(Predictions(np.arange(42), np.zeros(42), truth, scores.argmax(axis=1), scores), n_classes))
+    found = ClassificationScorer().measure(
+        HeldOut(Predictions(np.arange(42), np.zeros(42), truth, scores.argmax(axis=1), scores), n_classes)
+    )
     classes = [1] if n_classes == 2 else np.unique(truth)
     for name, oracle in (("roc_auc", metrics.roc_auc_score), ("average_precision", metrics.average_precision_score)):
         assert found[name] == pytest.approx(np.mean([oracle(truth == j, scores[:, j]) for j in classes]))
@@ -24,7 +27,9 @@ def test_they_are_scikit_learns_also_with_ties_and_absent_classes(seed):
 
 def test_a_held_out_set_of_one_class_has_no_ordering():
     zeros = np.zeros(3, int)
-    assert "roc_auc" not in measure(HeldOut(Predictions(np.arange(3), zeros, zeros, zeros, np.ones((3, 2)) / 2), 2))
+    assert "roc_auc" not in ClassificationScorer().measure(
+        HeldOut(Predictions(np.arange(3), zeros, zeros, zeros, np.ones((3, 2)) / 2), 2)
+    )
 
 
 def test_confident_scores_do_not_tie(fill):

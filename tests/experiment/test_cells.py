@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from replication import load_predictions, load_tables
-from replication.analysis.scoring.metrics import HeldOut, fold_metrics, measure
+from replication.analysis.scoring.classification import HeldOut
+from replication.analysis.scoring.scorers import ClassificationScorer, fold_metrics
 from replication.errors import InputError
 from replication.experiment.methods.building import build
 from replication.experiment.reduction import Reducer
@@ -151,14 +152,16 @@ def test_metrics_are_scikit_learns(n_classes):
             "tn": sum(truth + said == 0),
         }
     expected |= {"n_test": 80, "majority_rate": np.bincount(truth).max() / 80}
-    assert measure(HeldOut(Predictions(np.arange(80), np.zeros(80), truth, said), n_classes)) == pytest.approx(expected)
+    assert ClassificationScorer().measure(
+        HeldOut(Predictions(np.arange(80), np.zeros(80), truth, said), n_classes)
+    ) == pytest.approx(expected)
 
 
 def test_cross_entropy_is_scikit_learns(plan):
     record, predictions = evaluate(*plan("classifier=logistic"))
     first = predictions.take(predictions.fold == 0)
     expected = metrics.log_loss(first.truth, first.scores)
-    assert fold_metrics(record, predictions)["0"]["log_loss"] == pytest.approx(expected, rel=1e-5)
+    assert fold_metrics(record, predictions.arrays())["0"]["log_loss"] == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize(

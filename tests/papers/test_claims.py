@@ -4,16 +4,17 @@ import pandas as pd
 import pytest
 
 from replication.analysis.compare.view import View
+from replication.analysis.tables.migration import shipped_flat
 from replication.analysis.tables.results import Tables
 from replication.papers.karami import claims
-from replication.papers.karami.evidence import Evidence
+from replication.papers.karami.evidence import SETTINGS, Evidence, recognised
 from tests.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
 BARELY = {"fc15": [0.902] * 3, "fc2": [0.901] * 3, "svd": [0.9] * 3, "pca": [0.9005] * 3}
 
 
 def evidence(curves, noise=0.001):
-    return Evidence.of(View.of(Tables(results(curves, noise))).rows)
+    return Evidence.of(recognised(View.of(Tables(results(curves, noise)))).rows)
 
 
 @pytest.mark.parametrize(
@@ -88,4 +89,9 @@ def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhoue
 
 def test_dims_with_a_missing_cell_are_not_judged():
     table = results(THE_OPPOSITE).query("not (dim == 20 and reducer == 'pca' and classifier == 'adaboost')")
-    assert Evidence.of(View.of(Tables(table)).rows).score.index.tolist() == [10, 30]
+    assert Evidence.of(recognised(View.of(Tables(table))).rows).score.index.tolist() == [10, 30]
+
+
+def test_the_shipped_files_have_the_papers_settings():
+    files = shipped_flat("reducer") | shipped_flat("classifier")
+    assert {name: files[name] for name in SETTINGS} == SETTINGS

@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 
 from replication.analysis.compare.view import View
-from replication.analysis.tables.results import About, Tables
+from replication.analysis.tables.results import Tables
 from replication.commands.composing import compose_sweep
 from replication.papers.karami import draws, readings, topics
+from replication.papers.karami.evidence import recognised
 from replication.publish import page
 from tests.made_up import ALL_EQUAL, THE_OPPOSITE, results
 
@@ -26,7 +27,7 @@ def drawn(leads):
 
 def test_the_draw_is_the_unit():
     leads = np.array([0.003, -0.004, -0.001, 0.002, -0.002, -0.003])
-    section = draws.section(View.of(Tables(drawn(leads))))
+    section = draws.section(recognised(View.of(Tables(drawn(leads)))))
     found = section.blocks[0].data.iloc[0]
     expected = stats.ttest_1samp(100 * leads, 0).confidence_interval(1 - 0.05 / 4)
     assert found["comparison"] == "FC-1.5 − SVD"
@@ -41,23 +42,27 @@ def test_the_draw_is_the_unit():
     ("lead", "verdict", "bound"), [(0.02, "supports it", "more than 2."), (-0.02, "against it", "any lead")]
 )
 def test_the_draws_can_give_either_verdict(lead, verdict, bound):
-    section = draws.section(View.of(Tables(drawn(lead + np.linspace(0, 0.001, 5)))))
+    section = draws.section(recognised(View.of(Tables(drawn(lead + np.linspace(0, 0.001, 5))))))
     assert verdict in section.findings[1]
     assert bound in section.findings[2]
 
 
-def test_only_the_experiments_own_report_leaves_out_each_draws_details():
+def test_a_study_of_nothing_but_draws_leaves_out_each_draws_details():
     table = drawn(np.linspace(0, 0.01, 5)).query("dim == 10")
-    brief = page(View.of(Tables(table, about=About(["fuzzylash run -m experiment=draws"]))))
+    brief = page(View.of(Tables(table)))
     assert brief.title == "Karami's main claim on 5 draws of Ohsumed"
     assert [section.title for section in brief.sections] == ["Many draws of Ohsumed", "Provenance"]
-    assert "All settings, ranked" in [section.title for section in page(View.of(Tables(table))).sections]
+    other_corpus = results(ALL_EQUAL, dataset="reuters", **{"dataset.draw_seed": ""})
+    other_method = results({"nmf": [0.5] * 3}, dataset="ohsumed", **{"dataset.draw_seed": "0"})
+    for more in (other_corpus, other_method):
+        detailed = page(View.of(Tables(pd.concat([table, more.query("dim == 10")]))))
+        assert "All settings, ranked" in [section.title for section in detailed.sections]
 
 
 def test_topics_place_the_papers_task_among_the_others():
     leads = {"earn": -0.05, "grain": -0.02, "ship": 0.04, "corn": -0.03, "acq": -0.06}
     table = pd.concat(ahead_by(lead, dataset="reuters", **{"dataset.positive": topic}) for topic, lead in leads.items())
-    section = topics.section(View.of(Tables(table)))
+    section = topics.section(recognised(View.of(Tables(table))))
     data = section.blocks[0].data.query("method == 'FC-1.5' and metric != 'F1'")
     assert dict(zip(data["task"], data["difference"] / 100, strict=True)) == pytest.approx(leads)
     assert "in accuracy FC is clearly ahead in 2 and behind in 8" in section.findings[0]
@@ -72,7 +77,7 @@ def test_readings_with_identical_results_count_once():
             ahead_by(0.01, reading="kind"),
         ]
     )
-    section = readings.section(View.of(Tables(table)))
+    section = readings.section(recognised(View.of(Tables(table))))
     assert "1 of 2 readings with distinct results" in section.findings[1]
     assert section.blocks[-1].data["same as"].tolist() == ["", "", "default"]
 

@@ -1,7 +1,7 @@
 """Each method against a baseline, at equal dim and classifier."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import pandas as pd
@@ -10,80 +10,84 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.inference.statistics import holm
 from replication.analysis.scoring.metrics import Metric
+from replication.analysis.tables.keys import Key, KeyMaker
+from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.traits import has_settings
 from replication.errors import InputError
 
 USUAL_BASELINE = "svd"
-_KEYS = ["context", "method", "dim", "model"]
+_COLUMNS = ["condition", "method", "dim", "model", "score", "baseline", "difference", "low", "high", "p"]
 
 
 @dataclass
-class Leads:
-    """On one ground."""
+class Differences:
+    """On one split."""
 
-    ground: str
-    baseline: str  # its label
-    # A row per context, method, dim and model: score, baseline, difference, low, high, and p after Holm's correction.
-    table: pd.DataFrame
+    split: Key
+    baseline: Key
+    table: pd.DataFrame  # its p is after Holm's correction
     method: str  # where the intervals come from
 
 
 @dataclass(frozen=True)
 class Baseline:
-    method: str
-    preparation: str
+    method: Key
+    preprocessing: Key
     from_benchmark: bool  # then no run of the same method on other tokens or weights stands in for it
 
 
 def choose_baseline(view: View) -> Baseline | None:
-    """Of the methods that answer to its name: the benchmark's own, else the shipped one, else that with most cells."""
-    cells, name = view.main(view.cells), view.baseline or USUAL_BASELINE
+    """Of the methods with its name or its file's settings: the benchmark's, else the unchanged, else the most run."""
+    cells, name = view.cells, view.baseline or USUAL_BASELINE
+    file, runs = shipped_flat("reducer").get(name), cells[["cell", "requested_dim", "seed"]].to_numpy()
     cells = cells.assign(
-        is_shipped=cells["shipped_reducer"] == name,
-        runs=cells.groupby(["method", "preparation"])["cell"].transform("size"),
-        peers=cells.groupby("preparation")["cell"].transform("size"),
+        is_unchanged=[bool(file and has_settings(view.parameters[key]["reducer"], file, *at)) for key, *at in runs],
+        is_named=cells["reducer"] == name,
+        runs=cells.groupby(["method", "preprocessing"])["cell"].transform("size"),
+        peers=cells.groupby("preprocessing")["cell"].transform("size"),
     )
-    named = cells[cells["is_shipped"] | (cells["reducer"] == name)]
-    if named.empty:
+    if (candidates := cells[cells["is_unchanged"] | cells["is_named"]]).empty:
         return None
-    first = named.sort_values(["from_benchmark", "is_shipped", "runs", "peers"], ascending=False, kind="stable").iloc[0]
-    return Baseline(first["method"], first["preparation"], bool(first["from_benchmark"]))
+    merits = ["from_benchmark", "is_unchanged", "is_named", "runs", "peers"]
+    first = candidates.sort_values(merits, ascending=False, kind="stable").iloc[0]
+    return Baseline(first["method"], first["preprocessing"], bool(first["from_benchmark"]))
 
 
-def against_baseline(view: View, metric: Metric) -> list[Leads]:
+def against_baseline(view: View, metric: Metric) -> list[Differences]:
     """Nothing if the study lacks the usual baseline, and an error if it lacks one that the user chose."""
-    rows, baseline = view.main(view.rows), choose_baseline(view)
+    rows, baseline = view.rows, choose_baseline(view)
     if baseline is None:
         if view.baseline:
             reducers = ", ".join(rows["reducer"].unique())
             raise InputError(f"The baseline {view.baseline} is not among the reducers: {reducers}.")
         return []
-    found = [_leads(view, own, baseline, metric) for _, own in by(rows.dropna(subset=metric.name), "ground")]
-    return [leads for leads in found if leads]
+    found = [_differences(view, own, baseline, metric) for _, own in by(rows.dropna(subset=metric.name), "split")]
+    return list(filter(None, found))
 
 
-def as_table(found: list[Leads], metric: Metric) -> pd.DataFrame:
-    columns = [*_KEYS, "score", "baseline", "difference", "low", "high", "p"]
-    table = pd.concat([leads.table for leads in found], ignore_index=True) if found else pd.DataFrame(columns=columns)
-    return table.rename(columns={"context": "corpus", "method": "reducer", "model": "classifier", "score": metric.name})
+def as_table(found: list[Differences], metric: Metric) -> pd.DataFrame:
+    table = pd.concat([one.table for one in found], ignore_index=True) if found else pd.DataFrame(columns=_COLUMNS)
+    headings = {"condition": "corpus", "method": "reducer", "model": "classifier", "score": metric.name}
+    return table.rename(columns=headings)
 
 
-def _leads(view: View, rows: pd.DataFrame, baseline: Baseline, metric: Metric) -> Leads | None:
-    cells = cells_by(rows, ["preparation", "method", "dim", "model"]).to_dict()
+def _differences(view: View, rows: pd.DataFrame, baseline: Baseline, metric: Metric) -> Differences | None:
+    cells = cells_by(rows, ["preprocessing", "method", "dim", "model"]).to_dict()
     if not (pairs := list(_pairs(list(cells), baseline))):
         return None
-    contexts = rows.groupby("preparation")["context"].first()
-    pairing, found = view.pairing(rows, metric), []
+    conditions = rows.groupby("preprocessing")["condition"].first()
+    pairing, variant, found = view.pairing(rows, metric), KeyMaker(), []
     for own, other in pairs:
-        if scores := pairing.scores([cells[own], cells[other]]):
-            lead, (preparation, method, dim, model) = scores.estimate(0, less=1), own
-            low, high = metric.clipped_difference([lead.low, lead.high])
-            label = f"{method} on {preparation}" if method == baseline.method else method
-            found.append((contexts[preparation], label, dim, model, *scores.means, lead.mean, low, high, lead.p))
+        if compared := pairing.difference(cells[own], cells[other]):
+            preprocessing, method, dim, model = own
+            if method == baseline.method:
+                method = variant(preprocessing, f"{method} on {preprocessing}")
+            found.append((conditions[preprocessing], method, dim, model, *compared[0], *astuple(compared[1])))
     if not found:
         return None
-    table = pd.DataFrame(found, columns=[*_KEYS, "score", "baseline", "difference", "low", "high", "p"])
+    table = pd.DataFrame(found, columns=_COLUMNS)
     table.loc[table["p"].notna(), "p"] = holm(table["p"].dropna().tolist())
-    return Leads(rows["ground"].iloc[0], baseline.method, table, pairing.method)
+    return Differences(rows["split"].iloc[0], baseline.method, table, pairing.method)
 
 
 def _pairs(settings: list[Any], baseline: Baseline) -> Iterator[tuple[Any, Any]]:
@@ -91,19 +95,19 @@ def _pairs(settings: list[Any], baseline: Baseline) -> Iterator[tuple[Any, Any]]
 
     A method without a dim is compared with the baseline's largest.
     """
-    dims_of: dict[str, dict[str, list[int]]] = {}
+    dims_of: dict[Key, dict[Key, list[int]]] = {}
     others = []
-    for preparation, method, dim, model in settings:
-        if method == baseline.method and (preparation == baseline.preparation or not baseline.from_benchmark):
-            dims_of.setdefault(model, {}).setdefault(preparation, []).append(dim)
+    for preprocessing, method, dim, model in settings:
+        if method == baseline.method and (preprocessing == baseline.preprocessing or not baseline.from_benchmark):
+            dims_of.setdefault(model, {}).setdefault(preprocessing, []).append(dim)
         else:
-            others.append((preparation, method, dim, model))
-    for preparation, method, dim, model in others:
+            others.append((preprocessing, method, dim, model))
+    for preprocessing, method, dim, model in others:
         if available := dims_of.get(model):
-            home = next(one for one in (preparation, baseline.preparation, *available) if one in available)
+            home = next(one for one in (preprocessing, baseline.preprocessing, *available) if one in available)
             dims = available[home]
             if dim in dims or 0 in (dim, *dims):
                 yield (
-                    (preparation, method, dim, model),
+                    (preprocessing, method, dim, model),
                     (home, baseline.method, dim if dim in dims else max(dims), model),
                 )

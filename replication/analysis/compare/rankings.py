@@ -1,4 +1,4 @@
-"""All settings on one ground, in order."""
+"""All settings on one split, in order."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,40 +9,41 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.bootstrap import cells_by
-from replication.analysis.scoring.metrics import METRICS, Metric
+from replication.analysis.scoring.metrics import Metric
+from replication.analysis.scoring.scorers import scorer_of
+from replication.analysis.tables.keys import Key
 from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
 
-SETTING = ["preparation", "method", "dim", "model"]
+SETTING = ["preprocessing", "method", "dim", "model"]
 
 
 @dataclass
 class Ranking:
-    ground: str
+    split: Key
     # The best first. Beside SETTING and the metrics: `cell`, one of the setting's; `merit`, by which it is sorted;
     # `width`, if a setting has fewer features than its dim; under holdout `validation`;
     # and where there are intervals, `gap`, `low`, `high` and `contender`.
     table: pd.DataFrame
     basis: str  # how it was made, in words
     majority_rate: float
-    honest_best: float = nan  # the best's score, less what picking it on the same folds adds
+    corrected_best: float = nan  # the best score, corrected for selection bias
 
 
 def rankings(view: View, metric: Metric, intervals: bool = True) -> Iterator[Ranking]:
     """A setting that lacks the metric is not ranked."""
-    for ground, everything in by(view.main(view.rows), "ground"):
+    for split, everything in by(view.rows, "split"):
         if (rows := everything.dropna(subset=metric.name)).empty:
             continue
-        ranking = _rank(view, ground, unprepared(rows), metric, intervals)
-        if lacking := len(unprepared(everything).drop_duplicates(SETTING)) - len(ranking.table):
+        ranking = _rank(view, split, one_per_setting(rows), metric, intervals)
+        if lacking := len(one_per_setting(everything).drop_duplicates(SETTING)) - len(ranking.table):
             ranking.basis += f" {lacking} setting(s) have no {metric.label} and are left out."
         yield ranking
 
 
 def best_cell(view: View) -> str:
     """The ID of the cell that stands for the best setting: that of its lowest seed."""
-    metric = view.metric or METRICS["f1"]
-    winners = [ranking.table["cell"].iloc[0] for ranking in rankings(view, metric, intervals=False)]
+    winners = [ranking.table["cell"].iloc[0] for ranking in rankings(view, view.main_metric, intervals=False)]
     if len(winners) > 1:
         results = view.tables.results
         cells = results[results["cell"].isin(winners)].drop_duplicates("cell")
@@ -53,23 +54,21 @@ def best_cell(view: View) -> str:
     return winners[0]
 
 
-def unprepared(rows: pd.DataFrame) -> pd.DataFrame:
+def one_per_setting(rows: pd.DataFrame) -> pd.DataFrame:
     """A method that reads text is one setting, whatever tokens and weights were swept beside it."""
-    preparation = rows["decimals"].map(lambda n: n and f"decimals={n}") if "decimals" in rows else ""
-    rows = rows.assign(preparation=rows["preparation"].mask(rows["reads_text"], preparation))
-    return rows.drop_duplicates(["ground", *SETTING, "seed", "fold"])
+    return rows.assign(preprocessing=rows["applied"]).drop_duplicates(["split", *SETTING, "seed", "fold"])
 
 
-def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric, intervals: bool) -> Ranking:
+def _rank(view: View, split: Key, rows: pd.DataFrame, metric: Metric, intervals: bool) -> Ranking:
     majority_rate = rows["majority_rate"].mean()
-    validation = unprepared(view.validation[view.validation["cell"].isin(rows["cell"])]).dropna(subset=metric.name)
+    validation = one_per_setting(view.validation[view.validation["cell"].isin(rows["cell"])]).dropna(subset=metric.name)
     chosen_on = validation if len(validation) else rows
     merits = metric.direction * chosen_on.pivot(index=["seed", "fold"], columns=SETTING, values=metric.name)
     shared = merits.dropna()
     if len(shared):
         rows = rows[rows["seed"].isin(shared.index.unique("seed"))]
-    by_setting = rows.groupby(SETTING, sort=False)
-    table = by_setting[list(dict.fromkeys([metric.name, "accuracy", "f1"]))].mean()
+    by_setting, shown = rows.groupby(SETTING, sort=False), scorer_of(rows["task"].iloc[0]).shown
+    table = by_setting[list(dict.fromkeys(one.name for one in (metric, *shown)))].mean()
     if ((widths := by_setting["width"].max()) < widths.index.get_level_values("dim")).any():
         table.insert(0, "width", widths.astype("Int64"))
     table["cell"] = by_setting["cell"].first()
@@ -82,7 +81,7 @@ def _rank(view: View, ground: str, rows: pd.DataFrame, metric: Metric, intervals
         basis = f"Means over the folds of {seeds}, which all settings share."
     else:
         basis = "The settings share no folds, so there are no intervals."
-    ranking = Ranking(ground, table.reset_index(), basis, majority_rate)
+    ranking = Ranking(split, table.reset_index(), basis, majority_rate)
     if len(shared) and intervals:
         _add_intervals(ranking, view, rows, metric)
     ranking.table = ranking.table.sort_values(["merit", "dim"], ascending=[False, True], kind="stable")
@@ -102,5 +101,5 @@ def _add_intervals(ranking: Ranking, view: View, rows: pd.DataFrame, metric: Met
             "A contender cannot be ruled out as the best at 95%."
         )
     ranking.basis += f" {pairing.method}"
-    if "validation" not in ranking.table:  # a test score is honest as it is
-        ranking.honest_best = pairing.honest_best(settings)
+    if "validation" not in ranking.table:  # a test score has no selection bias
+        ranking.corrected_best = pairing.corrected_best(settings)

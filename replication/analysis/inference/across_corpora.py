@@ -1,7 +1,6 @@
 """Statistics in which the corpus is the unit."""
 
 from functools import lru_cache
-from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -31,12 +30,13 @@ def mean_intervals(values: np.ndarray) -> np.ndarray:
     return np.quantile(weights @ values.T, [tail, 1 - tail], axis=0)
 
 
-def signed_rank_p(differences: np.ndarray) -> float:
-    """Wilcoxon's two-sided p without the zeros. It is exact also with ties, where SciPy's takes seconds."""
-    differences = differences[differences.round(_DIGITS) != 0]
-    doubled = (2 * average_ranks(np.abs(differences))).astype(int)
-    smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
-    return min(1.0, 2 * _sums_at_most(tuple(sorted(doubled.tolist())))[smaller])
+def signed_rank_p(differences: np.ndarray) -> list[float]:
+    """Wilcoxon's two-sided p for each row, without its zeros. It is exact also with ties, where SciPy's is slow."""
+    is_zero = differences.round(_DIGITS) == 0
+    doubled = (2 * (average_ranks(np.abs(differences.T)).T - is_zero.sum(axis=1, keepdims=True))).astype(int) * ~is_zero
+    smaller = np.minimum((doubled * (differences > 0)).sum(axis=1), (doubled * (differences < 0)).sum(axis=1))
+    rows = zip(np.sort(doubled).tolist(), smaller, strict=True)
+    return [min(1.0, 2 * _sums_at_most(tuple(filter(None, ranks)))[total]) for ranks, total in rows]
 
 
 @lru_cache(maxsize=1024)
@@ -51,9 +51,8 @@ def _sums_at_most(ranks: tuple[int, ...]) -> np.ndarray:
 
 def pairwise_p(scores: np.ndarray) -> np.ndarray:
     """For all pairs of the rows of `scores` (methods, corpora), with Holm's correction over the pairs."""
-    pairs, p = list(combinations(range(len(scores)), 2)), np.ones((len(scores), len(scores)))
-    for (i, j), adjusted in zip(pairs, holm([signed_rank_p(scores[i] - scores[j]) for i, j in pairs]), strict=True):
-        p[i, j] = p[j, i] = adjusted
+    (i, j), p = np.triu_indices(len(scores), 1), np.ones((len(scores), len(scores)))
+    p[i, j] = p[j, i] = holm(signed_rank_p(scores[i] - scores[j]))
     return p
 
 

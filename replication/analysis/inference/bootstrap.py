@@ -1,130 +1,126 @@
-"""Bootstrap resamples of a corpus. All cells are scored on the same ones, which pairs them."""
+"""Paired comparisons on one split: from resampled documents if the outputs are at hand, else from the folds."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from replication.analysis.inference.statistics import WIDENING, Scores, optimism
+from replication.analysis.inference.statistics import WIDENING, Estimate, Scores, optimism
 from replication.analysis.scoring.classification import HeldOut
 from replication.analysis.scoring.metrics import Metric
-from replication.analysis.scoring.packed_predictions import Population
-from replication.analysis.scoring.scorers import read_scored, scored_rows
+from replication.analysis.scoring.scorers import is_scored, scored_outputs, scorer_of
 from replication.analysis.tables.results import Tables
-from replication.tasks.classify import Predictions
+from replication.experiment.cell import CLASSIFY
 
 RESAMPLES = 1000
 _BLOCK_ENTRIES = 5_000_000  # the ordering of scores takes tens of bytes for each
+_ROUNDING = 1e-3  # of an accuracy that a spreadsheet saved
+
+Settings = Sequence[Sequence[str]]  # for each, the IDs of the cells whose mean it is
 
 
 class Resamples:
-    """Of documents or, where there are groups, of whole groups."""
+    """Of documents or, where there are groups, of whole groups. All cells are scored on the same ones."""
 
     def __init__(self, n_documents: int, groups: np.ndarray | None = None) -> None:
-        self._unit_of = np.arange(n_documents) if groups is None else np.unique(groups, return_inverse=True)[1]
-        self._blocks = list(self._drawn())
-
-    def count_units(self, rows: np.ndarray) -> int:
-        return int(np.count_nonzero(np.bincount(self._unit_of[rows])))
-
-    def scores(self, predictions: Predictions, n_classes: int, metric: Metric, left_out: bool = False) -> np.ndarray:
-        """The metric of all predictions together, on each resample or on the documents that it left out.
-
-        It is NaN where those cannot give one.
-        """
-        with np.errstate(invalid="ignore"):
-            return np.concatenate([metric.compute(held) for held in self.held_out(predictions, n_classes, left_out)])
-
-    def held_out(self, predictions: Predictions, n_classes: int, left_out: bool = False) -> Iterator[HeldOut]:
-        """A block of resamples at a time."""
-        for weights in self._blocks:
-            yield HeldOut(predictions, n_classes, (weights == 0).view(np.uint8) if left_out else weights)
-
-    def _drawn(self) -> Iterator[np.ndarray]:
+        self.unit_of = np.arange(n_documents) if groups is None else np.unique(groups, return_inverse=True)[1]
         random = np.random.RandomState(0)  # its stream is frozen, so a report is the same under any NumPy
-        n, width = self._unit_of.max() + 1, max(8, _BLOCK_ENTRIES // len(self._unit_of))
+        n, width = self.unit_of.max() + 1, max(8, _BLOCK_ENTRIES // n_documents)
+        self._blocks = []
         for start in range(0, RESAMPLES, width):
             draws = (random.randint(n, size=n) for _ in range(min(width, RESAMPLES - start)))
             counts = [np.bincount(draw, minlength=n).astype(np.uint8) for draw in draws]
-            yield np.ascontiguousarray(np.transpose(counts)[self._unit_of])
+            self._blocks.append(np.ascontiguousarray(np.transpose(counts)[self.unit_of]))
+
+    def scores(self, sample: Any, metric: Metric, left_out: bool = False) -> np.ndarray:
+        """The metric on each resample, or on the documents that it left out. It is NaN where those give none."""
+        with np.errstate(invalid="ignore"):
+            return np.concatenate([metric.compute(block) for block in self.weighted(sample, left_out)])
+
+    def weighted(self, sample: Any, left_out: bool = False) -> Iterator[Any]:
+        """The sample with the weights of a block of resamples at a time."""
+        for weights in self._blocks:
+            yield replace(sample, weights=(weights == 0).view(np.uint8) if left_out else weights)
 
 
-_ROUNDING = 1e-3  # of an accuracy that a spreadsheet saved
+@dataclass
+class Resampled:
+    scores: np.ndarray
+    units: int  # how many documents or groups lie behind them
+    step: float  # about how far one document moves the metric
+    is_grouped: bool
 
 
 class Bootstrap:
+    """Each cell's scores on the resamples of its corpus, computed when first asked for."""
+
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._resamples: dict[int | str, Resamples] = {}  # the latest alone, since they are large
-        self._scores: dict[tuple[str, str, bool], np.ndarray] = {}
-        self._units: dict[str, int] = {}
-        self._class_sizes: dict[str, np.ndarray] = {}
+        self._resamples: dict[Any, Resamples] = {}  # the latest alone, since they are large
+        self._resampled: dict[tuple[str, str, bool], Resampled] = {}
         self._agrees: dict[str, bool] = {}
 
     def obstacle(self, cells: list[str], metric: Metric) -> str:
         """Why these cells cannot be resampled, or "" if they can."""
-        answers = self._tables.answers
-        if lacking := sum(cell not in answers for cell in cells):
-            if self._tables.records:
+        packed, records = self._tables.predictions, self._tables.records
+        if records and self._tables.cells[cells[0]].task.name != CLASSIFY.name:  # only that task is packed
+            return ""
+        if lacking := sum(cell not in packed for cell in cells):
+            if records:
                 return "Some records do not hold their documents' groups (delete them, and run the sweep again)"
             which = "These results" if lacking == len(cells) else "Some of these results"
             return f"{which} came without their predictions"
-        if len({answers.population(cell).digest for cell in cells}) > 1 or not self._agree(cells):
+        if len({packed.population(cell).digest for cell in cells}) > 1 or not self._agree(cells):
             return "The stored predictions do not match results.csv"
-        if metric.needs_scores and not self._tables.records:
+        if metric.needs_scores and not records:
             return f"Resampling {metric.label} needs the scores in the study's records"
         return ""
 
-    def scores(self, cell: str, metric: Metric, left_out: bool = False) -> np.ndarray:
-        if (key := (cell, metric.name, left_out)) not in self._scores:
-            population = self._tables.answers.population(cell)
-            predictions = self._with_scores(cell) if metric.needs_scores else self._tables.answers.predictions(cell)
-            resamples = self._resamples_of(population)
-            self._scores[key] = resamples.scores(predictions, population.n_classes, metric, left_out)
-            self._units[cell] = resamples.count_units(predictions.row)
-            self._class_sizes[cell] = np.bincount(predictions.truth, minlength=population.n_classes)
-        return self._scores[key]
+    def of(self, cell: str, metric: Metric, left_out: bool = False) -> Resampled:
+        if (key := (cell, metric.name, left_out)) not in self._resampled:
+            sample, n_documents, groups = self._sample(cell, metric)
+            # Without groups the resamples depend on the size alone, so the tasks of one corpus share them.
+            if (corpus := n_documents if groups is None else groups.tobytes()) not in self._resamples:
+                self._resamples = {corpus: Resamples(n_documents, groups)}
+            resamples = self._resamples[corpus]
+            units = int(np.count_nonzero(np.bincount(resamples.unit_of[sample.rows])))
+            scores, step = resamples.scores(sample, metric, left_out), metric.step(sample.class_sizes)
+            self._resampled[key] = Resampled(scores, units, step, groups is not None)
+        return self._resampled[key]
 
-    def units(self, cell: str) -> int:
-        """The documents or groups behind a cell's `scores`."""
-        return self._units[cell]
-
-    def class_sizes(self, cell: str) -> np.ndarray:
-        """Of the documents behind a cell's `scores`."""
-        return self._class_sizes[cell]
-
-    def is_grouped(self, cell: str) -> bool:
-        return self._tables.answers.population(cell).groups is not None
-
-    def _resamples_of(self, population: Population) -> Resamples:
-        # Without groups they depend on the size alone, so the tasks of one corpus share them.
-        key = len(population.truth) if population.groups is None else population.digest
-        if key not in self._resamples:
-            self._resamples = {key: Resamples(len(population.truth), population.groups)}
-        return self._resamples[key]
-
-    def _with_scores(self, cell: str) -> Predictions:
-        assert self._tables.records is not None
-        return read_scored(self._tables.records, cell)
+    def _sample(self, cell: str, metric: Metric) -> tuple[Any, int, np.ndarray | None]:
+        """What the metric is computed from; the number of documents; and each one's group, if there are any."""
+        packed, study = self._tables.predictions, self._tables.records
+        population = packed.population(cell) if cell in packed else None
+        if population and not metric.needs_scores:
+            return HeldOut(packed.predictions(cell), population.n_classes), len(population.truth), population.groups
+        assert study is not None
+        outputs, record = study.outputs(cell), study.read(cell)
+        assert record is not None
+        sample = scorer_of(record.cell.task.name).sample(record, scored_outputs(record, outputs))
+        if population:
+            return sample, len(population.truth), population.groups
+        groups = np.zeros(outputs["row"].max() + 1, np.int64)
+        groups[outputs["row"]] = outputs.get("group", 0)
+        return sample, len(groups), groups if "group" in outputs else None
 
     def _agree(self, cells: list[str]) -> bool:
         """results.csv may have been edited, or be another study's."""
         results = self._tables.results
         rows = results[results["cell"].isin(set(cells) - set(self._agrees))]
-        rows = rows[scored_rows(rows)]
+        rows = rows[is_scored(rows["fold"])]
         totals = pd.DataFrame({"n": rows["n_test"], "right": rows["n_test"] * rows["accuracy"]}).groupby(rows["cell"])
         for cell, n, right in totals.sum().itertuples():
-            stored = self._tables.answers.predictions(cell)
+            stored = self._tables.predictions.predictions(cell)
             difference = np.count_nonzero(stored.truth == stored.predicted) - right
             self._agrees[cell] = len(stored.row) == n and abs(difference) <= _ROUNDING * n
         return all(self._agrees[cell] for cell in cells)
 
 
-Settings = Sequence[Sequence[str]]  # for each, the IDs of the cells whose mean it is
-
-
 class Pairing:
-    """For the scored rows of one ground."""
+    """Paired comparisons among the scored rows of one split."""
 
     def __init__(self, rows: pd.DataFrame, metric: Metric, bootstrap: Bootstrap) -> None:
         rows = rows.dropna(subset=metric.name)
@@ -141,7 +137,7 @@ class Pairing:
             return f"{self._obstacle}, so there are no intervals."
         if self._obstacle:
             return f"{self._obstacle}, so the intervals fall back on the folds (Nadeau–Bengio), which makes them wide."
-        units = "groups" if any(map(self._bootstrap.is_grouped, self._values)) else "documents"
+        units = "groups" if self._bootstrap.of(next(iter(self._values)), self._metric).is_grouped else "documents"
         if self._folds < 2:
             return (
                 f"The intervals come from a paired bootstrap over the test set's {units}. "
@@ -157,12 +153,20 @@ class Pairing:
         if self._obstacle:
             return Scores.of_folds(direction * values, self._folds)
         resampled = np.column_stack([self._resampled(cells) for cells in settings])
-        units = min(self._bootstrap.units(cell) for cells in settings for cell in cells)
-        step = self._metric.step(self._bootstrap.class_sizes(settings[0][0]))
+        units = min(self._bootstrap.of(cell, self._metric).units for cells in settings for cell in cells)
+        step = self._bootstrap.of(settings[0][0], self._metric).step
         widening = WIDENING if self._folds > 1 else 1.0
         return Scores.of_resamples(direction * values.mean(axis=0), direction * resampled, units, widening, step)
 
-    def honest_best(self, settings: Settings) -> float:
+    def difference(self, one: Sequence[str], other: Sequence[str]) -> tuple[np.ndarray, Estimate] | None:
+        """The two means, and the first less the second, with bounds that the metric can reach."""
+        if not (scores := self.scores([one, other])):
+            return None
+        lead = scores.estimate(0, less=1)
+        low, high = self._metric.clipped_difference([lead.low, lead.high])
+        return scores.means, replace(lead, low=low, high=high)
+
+    def corrected_best(self, settings: Settings) -> float:
         """The score to expect of the best setting on new documents; NaN without predictions."""
         values, settings = self._shared(settings)
         if self._obstacle or not len(values):
@@ -174,7 +178,7 @@ class Pairing:
         return float(self._metric.clipped(means[best] - direction * optimism(winners, left_out, best)))
 
     def _resampled(self, cells: Sequence[str], left_out: bool = False) -> np.ndarray:
-        return np.mean([self._bootstrap.scores(cell, self._metric, left_out) for cell in cells], axis=0)
+        return np.mean([self._bootstrap.of(cell, self._metric, left_out).scores for cell in cells], axis=0)
 
     def _shared(self, settings: Settings) -> tuple[np.ndarray, Settings]:
         """The values (shared seeds and folds, settings), and the cells that they come from."""

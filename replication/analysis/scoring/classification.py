@@ -1,12 +1,20 @@
-"""The counts behind every metric, for one held-out set or for many resamples of it at once."""
+"""The metrics of classification, for one held-out set or for many resamples of it at once."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from replication.jit import kernel
 from replication.tasks.classify import Predictions
+
+COUNTS = ("tp", "fp", "tn", "fn")
+RECALLS = np.arange(1, 51) / 50  # at which a precision–recall curve is kept
+RECALL_COLUMNS = [f"at_{round(100 * recall)}" for recall in RECALLS]
+_SMALLEST_PROBABILITY = 1e-15
+
+Value = Any  # a number, or one for each resample; None where the predictions lack what the metric needs
 
 
 @dataclass
@@ -36,6 +44,14 @@ class HeldOut:
     n_classes: int
     weights: np.ndarray | None = None  # (documents of the corpus, resamples): how often each was drawn
 
+    @property
+    def rows(self) -> np.ndarray:
+        return self.predictions.row
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.predictions.truth, minlength=self.n_classes)
+
     @cached_property
     def confusion(self) -> np.ndarray:
         """Counts (true class, predicted class), without weights."""
@@ -51,7 +67,7 @@ class HeldOut:
         return self.true - self._count_mistakes(self.predictions.truth)
 
     @cached_property
-    def said(self) -> np.ndarray:
+    def predicted(self) -> np.ndarray:
         return self.hits + self._count_mistakes(self.predictions.predicted)
 
     @cached_property
@@ -62,12 +78,6 @@ class HeldOut:
         if scores is None or np.isnan(scores).any() or len(present := np.unique(given.truth)) < 2:
             return []
         return [self._ordering(scores[:, j], given.truth == j) for j in ([1] if self.n_classes == 2 else present)]
-
-    def over_documents(self, values: np.ndarray) -> np.ndarray:
-        """The mean of a value for each prediction."""
-        if self.weights is None:
-            return values.mean()
-        return values @ self.weights[self.predictions.row] / self.true.sum(axis=0)
 
     def _ordering(self, scores: np.ndarray, is_positive: np.ndarray) -> Ordering:
         rows = self.predictions.row
@@ -102,3 +112,73 @@ def _tally(weights: np.ndarray, rows: np.ndarray, bins: np.ndarray, counts: np.n
         drawn, total = weights[rows[i]], counts[bins[i]]
         for resample in range(len(drawn)):
             total[resample] += drawn[resample]
+
+
+def _macro(numerator: np.ndarray, denominator: np.ndarray, counted: np.ndarray) -> Value:
+    """0/0 counts as 0."""
+    return (numerator / np.maximum(denominator, 1)).sum(axis=0) / counted.sum(axis=0)
+
+
+def _over_classes(held: HeldOut, numerator: np.ndarray, denominator: np.ndarray) -> Value:
+    """The positive class's ratio of two classes, else the macro average."""
+    if held.n_classes == 2:
+        return numerator[1] / np.maximum(denominator[1], 1)
+    return _macro(numerator, denominator, held.true + held.predicted > 0)
+
+
+def accuracy(held: HeldOut) -> Value:
+    return held.hits.sum(axis=0) / held.true.sum(axis=0)
+
+
+def f1(held: HeldOut) -> Value:
+    return _over_classes(held, 2 * held.hits, held.true + held.predicted)
+
+
+def macro_f1(held: HeldOut) -> Value:
+    return _macro(2 * held.hits, held.true + held.predicted, held.true + held.predicted > 0)
+
+
+def precision(held: HeldOut) -> Value:
+    return _over_classes(held, held.hits, held.predicted)
+
+
+def recall(held: HeldOut) -> Value:
+    return _over_classes(held, held.hits, held.true)
+
+
+def balanced_accuracy(held: HeldOut) -> Value:
+    return _macro(held.hits, held.true, held.true > 0)
+
+
+def mcc(held: HeldOut) -> Value:
+    true, predicted, n = held.true, held.predicted, held.true.sum(axis=0)
+    spread = np.sqrt((n**2 - (predicted**2).sum(axis=0)) * (n**2 - (true**2).sum(axis=0)))
+    return (held.hits.sum(axis=0) * n - (true * predicted).sum(axis=0)) / np.maximum(spread, 1)
+
+
+def roc_auc(held: HeldOut) -> Value:
+    return _mean_of_known([ordering.mean(ordering.beaten) for ordering in held.orderings])
+
+
+def average_precision(held: HeldOut) -> Value:
+    return _mean_of_known([ordering.mean(ordering.precision) for ordering in held.orderings])
+
+
+def _mean_of_known(by_class: list[Value]) -> Value:
+    return np.nansum(by_class, axis=0) / np.isfinite(by_class).sum(axis=0) if by_class else None
+
+
+def log_loss(held: HeldOut) -> Value:
+    scores, truth = held.predictions.scores, held.predictions.truth
+    if scores is None:
+        return None
+    # Through single precision, in which older records hold their scores, so that a cell has one value.
+    right = scores[np.arange(len(truth)), truth].astype(np.float32).astype(np.float64)
+    losses = -np.log(np.maximum(right, _SMALLEST_PROBABILITY))
+    return losses.mean() if held.weights is None else losses @ held.weights[held.rows] / held.true.sum(axis=0)
+
+
+def precision_curve(folds: list[HeldOut]) -> np.ndarray | None:
+    """The precision at RECALLS, averaged as average precision is: over classes, then over folds."""
+    by_fold = [[ordering.precision_at(RECALLS) for ordering in held.orderings] for held in folds if held.orderings]
+    return np.mean([np.mean(curves, axis=0) for curves in by_fold], axis=0) if by_fold else None

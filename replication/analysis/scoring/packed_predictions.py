@@ -1,4 +1,4 @@
-"""predictions.npz: what each cell answered for each document, small enough to travel with a report.
+"""predictions.npz: what each cell predicted for each document, small enough to travel with a report.
 
 For each cell it has an array over the corpus's documents: 0 for a right answer, 1 for a document that was not scored,
 and c + 2 for the wrong answer c. For each corpus it has the true classes and any groups. It holds no scores.
@@ -21,7 +21,7 @@ from replication.errors import InputError
 from replication.experiment.store.record import FORMAT_VERSION, check_format
 from replication.tasks.classify import Predictions
 
-ANSWERS_FILE = "predictions.npz"
+PREDICTIONS_FILE = "predictions.npz"
 _RIGHT, _UNSCORED, _FIRST_CLASS = 0, 1, 2
 _MOST_BYTES, _MOST_CLASSES = 2**28, 2**16
 
@@ -36,16 +36,16 @@ class Population:
     groups: np.ndarray | None
 
 
-class Answers:
+class PackedPredictions:
     """The packed file, of which one cell is unpacked at a time."""
 
-    def __init__(self, packed: bytes = b"", path: Path = Path(ANSWERS_FILE)) -> None:
+    def __init__(self, packed: bytes = b"", path: Path = Path(PREDICTIONS_FILE)) -> None:
         self.packed, self._path = packed, path
         self._populations: dict[str, Population] = {}
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        path = folder / ANSWERS_FILE
+        path = folder / PREDICTIONS_FILE
         return cls(path.read_bytes(), path) if path.exists() else cls()
 
     def __contains__(self, cell: str) -> bool:
@@ -74,8 +74,8 @@ class Answers:
         return Predictions(rows, np.zeros_like(rows), truth, predicted, group=group)
 
     @staticmethod
-    def gathered(sources: Iterable[tuple[str, "Answers"]]) -> "Answers":
-        """Of each cell, from the answers that stand beside it."""
+    def gathered(sources: Iterable[tuple[str, "PackedPredictions"]]) -> "PackedPredictions":
+        """Of each cell, from the file that stands beside it."""
         packer = Packer()
         for cell, source in sources:
             if cell in source:
@@ -143,7 +143,7 @@ class Packer:
         self._write(cell, codes)
         self._cells.setdefault(digest, []).append(cell)
 
-    def finish(self) -> Answers:
+    def finish(self) -> PackedPredictions:
         corpora = {}
         for digest, population in self._populations.items():
             self._write(f"truth-{digest}", population.truth)
@@ -155,7 +155,7 @@ class Packer:
             "meta", np.frombuffer(json.dumps({"format": FORMAT_VERSION, "corpora": corpora}).encode(), np.uint8)
         )
         self._archive.close()
-        return Answers(self._buffer.getvalue()) if corpora else Answers()
+        return PackedPredictions(self._buffer.getvalue()) if corpora else PackedPredictions()
 
     def _write(self, name: str, array: np.ndarray) -> None:
         np.save(member := io.BytesIO(), array.astype(np.min_scalar_type(array.max())))

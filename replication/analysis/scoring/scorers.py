@@ -1,33 +1,140 @@
-"""Which folds count. Under holdout the validation split chooses, and only the test set is a result."""
+"""How each task's outputs are scored. Under holdout the validation split chooses, and only the test set counts."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from replication.analysis.scoring.classification import RECALL_COLUMNS, HeldOut, precision_curve
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.scoring.packed_predictions import Packer
+from replication.experiment.cell import CLASSIFY
 from replication.experiment.protocols import TEST, VALIDATION
 from replication.experiment.store.record import Record
-from replication.experiment.store.study import Study
 from replication.tasks.classify import Predictions
+from replication.tasks.task import Outputs
 
 
-def is_scored(fold: str) -> bool:
+def is_scored(fold: Any) -> Any:
+    """Of a fold's name, or of a column of them."""
     return fold != VALIDATION
 
 
-def scored_rows(results: pd.DataFrame) -> pd.Series:
-    return results["fold"].map(is_scored).astype(bool)
+def is_holdout(rows: pd.DataFrame) -> pd.Series:
+    return rows["fold"] == TEST
 
 
-def scored_predictions(record: Record, predictions: Predictions) -> Predictions:
-    counts = np.array([is_scored(fold) for fold in record.folds])
-    return predictions if counts.all() else predictions.take(counts[predictions.fold])
+def scored_outputs(record: Record, outputs: Outputs) -> Outputs:
+    counts = is_scored(np.array(record.folds))[outputs["fold"]]
+    return {name: array[counts] for name, array in outputs.items()}
 
 
-def holdout_rows(results: pd.DataFrame) -> pd.Series:
-    """Those of a single test set, and not of cross-validation."""
-    return results["fold"] == TEST
+@dataclass
+class Sample:
+    """The outputs of one held-out set. With `weights`, a metric gives one value for each resample."""
+
+    outputs: Outputs
+    weights: np.ndarray | None = None  # (rows, resamples): how often each was drawn
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.outputs["row"]
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        return np.array([len(self.rows)])
+
+    def mean(self, values: np.ndarray) -> Any:
+        """Of one value for each row."""
+        if self.weights is None:
+            return values.mean()
+        return values.astype(float) @ self.weights[self.rows] / self.weights[self.rows].sum(axis=0)
 
 
-def read_scored(study: Study, cell_id: str) -> Predictions:
-    predictions, record = study.predictions(cell_id), study.read(cell_id)
-    assert record is not None
-    return scored_predictions(record, predictions)
+class Scorer:
+    """It serves any task that has rows in the table of metrics. Their functions get a `Sample`."""
+
+    def __init__(self, task: str) -> None:
+        self.metrics = [metric for metric in METRICS.values() if task in metric.tasks]
+        self.main = self.across_corpora = self.metrics[0]  # what ranks settings, and what ranks methods
+        self.shown = [self.main]  # beside any other, so results.csv must have them
+
+    def sample(self, record: Record, outputs: Outputs) -> Any:
+        return Sample(outputs)
+
+    def folds(self, record: Record, outputs: Outputs) -> dict[str, Any]:
+        masks = {fold: outputs["fold"] == index for index, fold in enumerate(record.folds)}
+        return {fold: self.sample(record, {k: v[mask] for k, v in outputs.items()}) for fold, mask in masks.items()}
+
+    def measure(self, sample: Any) -> dict[str, float]:
+        """A row of results.csv, without the settings."""
+        values = {metric.name: metric.compute(sample) for metric in self.metrics}
+        return {"n_test": len(sample.rows)} | {name: float(v) for name, v in values.items() if v is not None}
+
+    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packer: Packer) -> dict[str, list]:
+        """The cell's rows for further tables, by the table's name. What resampling needs goes to the packer."""
+        return {}
+
+
+class ClassificationScorer(Scorer):
+    """Its metrics get a `HeldOut`. It adds confusion counts, precision curves and the majority rate."""
+
+    def __init__(self, task: str = CLASSIFY.name) -> None:
+        super().__init__(task)
+        self.main, self.across_corpora = METRICS["f1"], METRICS["macro_f1"]
+        self.shown = [METRICS["accuracy"], self.main]
+
+    def sample(self, record: Record, outputs: Outputs) -> HeldOut:
+        return HeldOut(Predictions(**outputs), len(record.corpus.classes))
+
+    def measure(self, sample: HeldOut) -> dict[str, float]:
+        row = super().measure(sample)
+        if sample.n_classes == 2:
+            (row["tn"], row["fp"]), (row["fn"], row["tp"]) = sample.confusion.tolist()
+        return row | {"majority_rate": sample.true.max() / sample.true.sum()}
+
+    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packer: Packer) -> dict[str, list]:
+        cell, classes, tables = record.cell, record.corpus.classes, {}
+        if (curve := precision_curve([held for fold, held in folds.items() if is_scored(fold)])) is not None:
+            tables["precision_recall"] = [dict(zip(RECALL_COLUMNS, curve.round(3), strict=True))]
+        scored = self.sample(record, scored_outputs(record, outputs))
+        if len(classes) > 2:  # results.csv has the counts of two
+            pairs = np.argwhere(counts := scored.confusion)
+            tables["confusion"] = [
+                {"true": classes[i], "predicted": classes[j], "count": counts[i, j]} for i, j in pairs
+            ]
+        # The first release's records lack their groups, and resampling their documents would claim too much.
+        if scored.predictions.group is not None or not cell.dataset.settings.get("group"):
+            packer.add(cell.id, cell.corpus[:16], record.corpus.documents, len(classes), scored.predictions)
+        return tables
+
+
+def scorer_of(task: str) -> Scorer:
+    return ClassificationScorer() if task == CLASSIFY.name else Scorer(task)
+
+
+def fold_metrics(record: Record, outputs: Outputs) -> dict[str, dict[str, float]]:
+    scorer = scorer_of(record.cell.task.name)
+    return {fold: scorer.measure(sample) for fold, sample in scorer.folds(record, outputs).items()}
+
+
+def majority_rates(results: pd.DataFrame, of_corpus: dict[str, float]) -> pd.Series:
+    """What one constant answer scores, for each row. `of_corpus` has the largest class's share, by cell.
+
+    Each fold's commonest class may be another, so the mean of the folds' own rates overstates it.
+    """
+    counts = results.reindex(columns=["tp", "fn", "n_test", "majority_rate"]).astype(float)
+
+    def rate(sums: pd.DataFrame) -> pd.Series:
+        positives = (sums["tp"] + sums["fn"]) / sums["n_test"]
+        return positives.where(positives > 0.5, 1 - positives)
+
+    pooled = (
+        results["cell"]
+        .map(of_corpus)
+        .astype(float)
+        .fillna(rate(counts.groupby(results["cell"]).transform("sum", min_count=1)))
+    )
+    covers_corpus = ~is_holdout(results).groupby(results["cell"]).transform("any")  # a test set keeps its own
+    return pooled.where(covers_corpus).fillna(counts["majority_rate"]).fillna(rate(counts))

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from replication.analysis.scoring.packed_predictions import Answers
+from replication.analysis.scoring.packed_predictions import PackedPredictions
+from replication.analysis.tables.migration import upgraded
 from replication.analysis.tables.results import OUTCOMES, About, Tables
 from replication.analysis.tables.settings import setting_rows
 from replication.errors import InputError
@@ -29,13 +30,19 @@ def with_benchmark(own: Tables) -> Tables:
         if cell_id not in own.about.outdated:
             reference_id, reference = references.get(cell.dataset.name) or next(iter(references.values()))
             _check(cell, reference)
-            if cell.dataset.name in references and cell_id in own.answers:
-                rows = own.answers.predictions(cell_id).row, theirs.answers.predictions(reference_id).row
+            if cell.dataset.name in references and cell_id in own.predictions:
+                rows = own.predictions.predictions(cell_id).row, theirs.predictions.predictions(reference_id).row
                 if not np.array_equal(*rows):
                     raise InputError(f"{cell.title} was tested on other documents than the benchmark's. {_HOW}")
-    merged = own if theirs.cells.keys() <= own.cells.keys() else _merged(own, theirs)
-    marked = merged.results.assign(from_benchmark=merged.results["cell"].isin(theirs.cells).astype(int))
-    return replace(merged, results=marked).upgraded()
+    # A correction gives a cell another ID. With or without one, the study's cell takes the place of the benchmark's.
+    shipped_ids = {replace(cell, corrections=[]).id: key for key, cell in theirs.cells.items()}
+    repeated = {key: shipped_ids.get(replace(cell, corrections=[]).id) for key, cell in own.cells.items()}
+    replaced = set(repeated.values())
+    others = {key: cell for key, cell in theirs.cells.items() if key not in replaced}
+    merged = _merged(own, replace(theirs, cells=others)) if others else own
+    is_theirs = merged.results["cell"].isin(others) | merged.results["cell"].map(repeated).notna()
+    marked = merged.results.assign(from_benchmark=is_theirs.astype(int))
+    return upgraded(replace(merged, results=marked))
 
 
 def _check(cell: Cell, reference: Cell) -> None:
@@ -63,7 +70,7 @@ def _merged(own: Tables, theirs: Tables) -> Tables:
 
     def both(name: str) -> pd.DataFrame:
         others = getattr(theirs, name)
-        frames = [others[~others["cell"].isin(own.cells)], getattr(own, name)]
+        frames = [others[others["cell"].isin(theirs.cells)], getattr(own, name)]
         return pd.concat([frame for frame in frames if len(frame)] or frames[1:], ignore_index=True)
 
     # Which settings get a column depends on all the cells.
@@ -72,9 +79,11 @@ def _merged(own: Tables, theirs: Tables) -> Tables:
     results = settings.merge(outcomes.filter(["cell", *OUTCOMES, "width"]), on="cell")
     if "width" in results:  # a table without the column has none that differs from its dim
         results["width"] = results["width"].fillna(results["dim"].where(results["dim"] > 0))
-    answers = Answers.gathered((cell, own.answers if cell in own.cells else theirs.answers) for cell in cells)
+    packed = PackedPredictions.gathered(
+        (cell, own.predictions if cell in own.cells else theirs.predictions) for cell in cells
+    )
     about = _both_about(own.about, theirs.about)
-    return Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, answers=answers)
+    return Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, predictions=packed)
 
 
 def _both_about(own: About, theirs: About) -> About:

@@ -1,34 +1,23 @@
 """From a study's records to its tables."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from replication.analysis.scoring.classification import HeldOut
-from replication.analysis.scoring.metrics import held_out_sets, measure, precision_curve
 from replication.analysis.scoring.packed_predictions import Packer
-from replication.analysis.scoring.scorers import is_scored, scored_predictions
-from replication.analysis.tables.results import (
-    DIAGNOSTICS,
-    OUTCOMES,
-    RECALL_COLUMNS,
-    About,
-    Environment,
-    Tables,
-    read_frame,
-)
+from replication.analysis.scoring.scorers import scorer_of
+from replication.analysis.tables.migration import upgraded
+from replication.analysis.tables.results import DIAGNOSTICS, OUTCOMES, About, Environment, Tables, read_frame
 from replication.analysis.tables.settings import setting_rows, spelt, with_widths
 from replication.errors import InputError
+from replication.experiment.reduction import sliced_width
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Contents, Study
 from replication.io.secrets import redacted
-from replication.tasks.classify import Predictions
-
-_CONFUSION = ["cell", "true", "predicted", "count"]
 
 
 def open_tables(folder: Path) -> Tables:
@@ -45,41 +34,35 @@ def open_tables(folder: Path) -> Tables:
 
 
 def collect(study: Study, contents: Contents) -> Tables:
-    cells = [record.cell for record in contents.records]
-    settings = {cell.id: row for cell, row in zip(cells, setting_rows(cells), strict=True)}
+    unordered = [record.cell for record in contents.records]
+    settings = {cell.id: row for cell, row in zip(unordered, setting_rows(unordered), strict=True)}
     records = sorted(contents.records, key=lambda record: list(settings[record.cell.id].values()))
-    rows, confusions, curves, packer = [], [], [], Packer()
-    for record in records:
-        cell, facts = record.cell, record.corpus
-        predictions = study.predictions(cell.id)
-        folds = held_out_sets(record, predictions)
-        rows += [{"cell": cell.id, **settings[cell.id], "fold": fold, **measure(held)} for fold, held in folds.items()]
-        if (curve := precision_curve([held for fold, held in folds.items() if is_scored(fold)])) is not None:
-            curves.append((cell.id, *curve.round(3)))
-        scored = scored_predictions(record, predictions)
-        if len(facts.classes) > 2:  # results.csv has the counts of two
-            confusions.append(_confusions(record, scored))
-        # The first release's records lack their groups, and resampling their documents would claim too much.
-        if scored.group is not None or not cell.dataset.settings.get("group"):
-            packer.add(cell.id, cell.corpus[:16], facts.documents, len(facts.classes), scored)
+    cells = {record.cell.id: record.cell for record in records}
+    rows, packer, details = [], Packer(), defaultdict[str, list](list)
+    for key, record in zip(cells, records, strict=True):
+        scorer, outputs = scorer_of(record.cell.task.name), study.outputs(key)
+        folds = scorer.folds(record, outputs)
+        rows += [{"cell": key, **settings[key], "fold": fold, **scorer.measure(own)} for fold, own in folds.items()]
+        for name, own in scorer.details(record, outputs, folds, packer).items():
+            details[name] += [{"cell": key, **row} for row in own]
     results = pd.DataFrame(rows)
-    columns = [name for name in results if name not in OUTCOMES] + [name for name in OUTCOMES if name in results]
+    results = results.filter([*(name for name in results if name not in OUTCOMES), *OUTCOMES])
+    fitted = pd.Series([_largest(record, "fitted_dim") for record in records], list(cells))
     costs = read_frame(study.folder / "costs.csv")
-    fitted = pd.Series({record.cell.id: _largest(record, "fitted_dim") for record in records})
+    frames: dict[str, Any] = {name: pd.DataFrame(own) for name, own in details.items()}
     tables = Tables(
-        results=with_widths(results[columns], fitted, {cell.id: cell for cell in cells}),
+        results=with_widths(results, fitted, {key: sliced_width(cell) for key, cell in cells.items()}),
         diagnostics=_diagnostics(records),
-        confusion=pd.concat(confusions, ignore_index=True) if confusions else pd.DataFrame(columns=_CONFUSION),
         top_terms=_top_terms(records, settings),
         costs=costs[costs["cell"].isin(settings)],
         tuning=_tuning(records),
-        cells={record.cell.id: record.cell for record in records},
+        cells=cells,
         about=_about(records, contents),
-        precision_recall=pd.DataFrame(curves, columns=["cell", *RECALL_COLUMNS]),
-        answers=packer.finish(),
+        predictions=packer.finish(),
         records=study,
+        **frames,
     )
-    return tables.upgraded()
+    return upgraded(tables)
 
 
 def _largest(record: Record, name: str) -> float:
@@ -95,16 +78,7 @@ def _diagnostics(records: list[Record]) -> pd.DataFrame:
             rows[-1]["depends_on_batch"] = _largest(record, "depends_on_batch")
         if record.uses_labels is not None:
             rows[-1]["uses_labels"] = int(record.uses_labels)
-    table = pd.DataFrame(rows)
-    return table[["cell", *(name for name in DIAGNOSTICS if name in table)]]
-
-
-def _confusions(record: Record, predictions: Predictions) -> pd.DataFrame:
-    classes = np.array(record.corpus.classes, dtype=object)
-    matrix = HeldOut(predictions, len(classes)).confusion
-    true, said = np.nonzero(matrix)
-    columns = (record.cell.id, classes[true], classes[said], matrix[true, said])
-    return pd.DataFrame(dict(zip(_CONFUSION, columns, strict=True)))
+    return pd.DataFrame(rows).filter(["cell", *DIAGNOSTICS])
 
 
 def _top_terms(records: list[Record], settings: dict[str, dict[str, Any]]) -> pd.DataFrame:
@@ -141,7 +115,7 @@ def _about(records: list[Record], contents: Contents) -> About:
         commands=list(dict.fromkeys(redacted(provenance.command) for provenance in made if provenance.command)),
         environments=[Environment(**json.loads(key), cells=count) for key, count in environments.items()],
         corpora={record.cell.corpus: record.corpus for record in records},
-        missing=[{"cell": hole.cell.title, "cause": hole.cause} for hole in contents.missing],
+        missing=[{"cell": one.cell.title, "cause": one.cause} for one in contents.missing],
         warnings={kind: {"cells": count, "example": examples[kind]} for kind, count in warned.items()},
         outdated=contents.outdated,
     )

@@ -1,59 +1,118 @@
-"""Readable labels, such that two cells with the same labels have the same settings.
+"""The keys by which results are grouped. Each is made once from settings, and has a label for display only.
 
-corpus       the documents and labels
-ground       the corpus and how it is split: all cells on one ground share folds, so they can be compared in pairs
-preparation  all that precedes the reducer
-context      the ground and the preparation
-method       the reducer; model: the classifier
+corpus          the documents and their labels
+split           a corpus, a task and a protocol: its cells share their folds, so they can be compared in pairs
+preprocessing   all that precedes the reducer
+condition       a split and a preprocessing
+method, model   the reducer and the classifier, each with its parameters
 """
 
 import os
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.tables.settings import SETTINGS, spelt
-from replication.analysis.tables.traits import shipped_flat
+from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.settings import SETTINGS, USUAL, spelt
 from replication.experiment.cell import Cell
 
 _DIGEST, _NAME, _PATH = "dataset.digest", "dataset.name", "dataset.path"
 
 
-def detail_keys(settings: pd.DataFrame) -> list[str]:
-    """The columns beyond the main keys, less those for which a reading's name stands."""
-    keys = [name for name in settings if name not in ("cell", "reading", *SETTINGS)]
+@dataclass(frozen=True, eq=False)
+class Key:
+    """It equals only itself, and no text. Keys sort as their labels do."""
+
+    label: str
+    parts: dict[str, str]  # what the label says of each setting
+
+    def __str__(self) -> str:
+        return self.label
+
+    def __lt__(self, other: "Key") -> bool:
+        return self.label < other.label
+
+
+class KeyMaker:
+    """Gives one key for each identity, and never one label to two keys."""
+
+    def __init__(self) -> None:
+        self._keys: dict[Hashable, Key] = {}
+        self._uses = Counter[str]()
+
+    def __call__(self, identity: Hashable, label: str, parts: dict[str, str] | None = None) -> Key:
+        if identity not in self._keys:
+            self._uses[label] += 1
+            number = f" #{self._uses[label]}" if self._uses[label] > 1 else ""
+            self._keys[identity] = Key(label + number, parts or {})
+        return self._keys[identity]
+
+    def column(self, identities: pd.DataFrame, parts: dict[str, pd.Series], name: pd.Series | None = None) -> pd.Series:
+        """A key for each row. Its label lists the parts, in brackets if there is a `name`."""
+        keys, texts = [], pd.DataFrame(parts, identities.index).to_numpy().tolist()
+        titles = [""] * len(texts) if name is None else name
+        for identity, own, title in zip(identities.to_numpy().tolist(), texts, titles, strict=True):
+            listed = ", ".join(filter(None, own))
+            label = f"{title} ({listed})" if title and listed else title or listed
+            keys.append(self(tuple(identity), label, dict(zip(parts, own, strict=True))))
+        return pd.Series(keys, identities.index, dtype=object)
+
+
+def with_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """With each key replaced by its label, also in the headings."""
+
+    def label(value: Any) -> Any:
+        return value.label if isinstance(value, Key) else value
+
+    table = table.rename(columns=label)
+    for place, (_, column) in enumerate(table.items()):
+        if column.dtype == object and any(isinstance(value, Key) for value in column):
+            table.isetitem(place, column.map(label).array)
+    return table
+
+
+def detail_columns(settings: pd.DataFrame) -> list[str]:
+    """Those beyond the main ones. A reading is a named set of changes, and its name stands for their columns."""
+    columns = [name for name in settings if name not in ("cell", *USUAL, *SETTINGS)]
     if settings["reading"].nunique() > 1:
-        return [key for key in keys if key in (_NAME, _PATH) or _varies(settings, key, "reading")]
-    return [key for key in keys if not key.endswith(".source") or _varies(settings, key)]
+        return [name for name in columns if name in (_NAME, _PATH) or _varies(settings, name, "reading")]
+    return [name for name in columns if not name.endswith(".source") or _varies(settings, name)]
 
 
-def labels(settings: pd.DataFrame, cells: dict[str, Cell]) -> pd.DataFrame:
-    """For a frame with a row per cell."""
+def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Series) -> dict[str, pd.Series]:
+    """For a frame with a row per cell. `applied` is the part of the preprocessing that reaches the cell's reducer."""
     settings = _one_spelling_per_corpus(settings, cells)
-    keys = detail_keys(settings)
+    columns = detail_columns(settings)
 
-    def details(*groups: str) -> list[pd.Series]:
-        return [_detail(settings[key], key) for key in keys if key.partition(".")[0] in groups]
+    def details(*groups: str) -> dict[str, pd.Series]:
+        return {name: _detail(settings[name], name) for name in columns if name.partition(".")[0] in groups}
 
-    def choice(key: str, suffix: str = "") -> list[pd.Series]:
-        differs = settings.groupby("reading")[key].nunique().max() > 1
-        return [settings[key] + suffix] if differs else []
+    def choice(group: str, suffix: str = "") -> dict[str, pd.Series]:
+        return {group: settings[group] + suffix} if _varies(settings, group, "reading") else {}
 
-    corpus = _corpus_labels(settings, keys, cells)
-    reading = settings["reading"].str.replace("_", " ").where(settings["reading"] != "default", "")
-    ground = _joined(settings, [corpus, reading, *choice("protocol", " protocol"), *details("protocol")])
-    rest = {key.partition(".")[0] for key in keys} - {"dataset", "protocol", "reducer", "classifier"}
-    preparation = _joined(settings, [*choice("tokens", " tokens"), *choice("weighting"), *details(*rest)])
-    columns = {
+    corpus = _corpus_keys(settings, columns, cells)
+    settings = settings.assign(corpus=corpus)
+    reading = settings["reading"].str.replace("_", " ").where(settings["reading"] != USUAL["reading"], "")
+    split = {"corpus": corpus.map(str), "reading": reading} | choice("task") | choice("protocol", " protocol")
+    split |= details("task", "protocol")
+    rest = {name.partition(".")[0] for name in columns} - {"dataset", "task", "protocol", "reducer", "classifier"}
+    steps, make_steps = choice("tokens", " tokens") | choice("weighting") | details(*rest), KeyMaker()
+    applied = {name: own if name == "decimals" else own.mask(reads_text, "") for name, own in steps.items()}
+    applied_values = settings[list(steps)].mask(pd.DataFrame(applied, settings.index) == "", "")
+    return {
         "corpus": corpus,
-        "ground": ground,
-        "preparation": preparation,
-        "context": _joined(settings, [ground, preparation]),
-        "method": _method_labels(settings, "reducer", keys, cells),
-        "model": _method_labels(settings, "classifier", keys, cells),
+        "split": KeyMaker().column(settings[list(split)], split),
+        "preprocessing": make_steps.column(settings[list(steps)], steps),
+        "applied": make_steps.column(applied_values, applied),
+        "condition": KeyMaker().column(settings[[*split, *steps]], split | steps),
+        "method": _method_keys(settings, "reducer", columns, cells),
+        "model": _method_keys(settings, "classifier", columns, cells),
     }
-    return pd.DataFrame(columns)
 
 
 def _one_spelling_per_corpus(settings: pd.DataFrame, cells: dict[str, Cell]) -> pd.DataFrame:
@@ -72,40 +131,39 @@ def _one_spelling_per_corpus(settings: pd.DataFrame, cells: dict[str, Cell]) -> 
     return settings
 
 
-def _corpus_labels(settings: pd.DataFrame, keys: list[str], cells: dict[str, Cell]) -> pd.Series:
-    own = [key for key in keys if key.startswith("dataset.") and key not in (_NAME, _DIGEST)]
-    if _DIGEST in keys and _varies(settings, _DIGEST, "reading", *own, *{_NAME} & set(keys)):
+def _corpus_keys(settings: pd.DataFrame, columns: list[str], cells: dict[str, Cell]) -> pd.Series:
+    own = [key for key in columns if key.startswith("dataset.") and key not in (_NAME, _DIGEST)]
+    naming = [_NAME] if _NAME in columns else []
+    if _DIGEST in columns and _varies(settings, _DIGEST, "reading", *own, *naming):
         own.append(_DIGEST)  # only where no setting explains the difference
-    details = _joined(settings, [_detail(settings[key], key) for key in own])
     from_memory = settings["cell"].isin([key for key, cell in cells.items() if cell.dataset.is_given])
-    base = settings["dataset"].map(lambda name: names.shown("dataset", name))
-    base = base.mask(from_memory & (details == ""), "your corpus")
-    if _NAME not in keys:
-        return _bracketed(base, details)
-    is_named = settings[_NAME] != ""
-    base = base.mask(is_named, settings[_NAME])
-    corpora = settings["dataset"] + details
-    name_is_enough = is_named & (corpora.groupby([base, settings["reading"]]).transform("nunique") == 1)
-    return _bracketed(base, details.mask(name_is_enough, ""))
+    name = settings["dataset"].map(lambda name: names.shown("dataset", name))
+    name = name.mask(from_memory & (settings[own] == "").all(axis=1), "your corpus")
+    details = {key: _detail(settings[key], key) for key in own}
+    if naming:
+        name = name.mask(is_named := settings[_NAME] != "", settings[_NAME])
+        corpora = settings.groupby(["dataset", *own]).ngroup()
+        name_is_enough = is_named & (corpora.groupby([name, settings["reading"]]).transform("nunique") == 1)
+        details = {key: text.mask(name_is_enough, "") for key, text in details.items()}
+    return KeyMaker().column(settings[["dataset", *naming, *own]], details, name)
 
 
-def _method_labels(settings: pd.DataFrame, group: str, keys: list[str], cells: dict[str, Cell]) -> pd.Series:
-    files = settings[group]
+def _method_keys(settings: pd.DataFrame, group: str, columns: list[str], cells: dict[str, Cell]) -> pd.Series:
+    files, own = settings[group], [key for key in columns if key.startswith(f"{group}.")]
     given = settings["cell"].isin([key for key, cell in cells.items() if getattr(cell, group).is_given])
-    base = files.map(lambda name: names.shown(group, name)).mask(given, files)
+    name = files.map(lambda name: names.shown(group, name)).mask(given, files)
     # A user's name may be the very label of one of ours.
-    details = [files.where(files.groupby(base).transform("nunique") > 1, "")]
-    own = [key for key in keys if key.startswith(f"{group}.")]
+    details = {group: files.where(files.groupby(name).transform("nunique") > 1, "")}
     methods = [files, *(settings[key] for key in own)]
     for key in own:
         # A value goes unsaid if it is the shipped file's, nobody set it by hand, and no blank could be taken for it.
         parameter = key.partition(".")[2]
-        shipped = files.map({name: spelt(flat.get(parameter)) for name, flat in shipped_flat(group).items()})
+        shipped = files.map({file: spelt(flat.get(parameter)) for file, flat in shipped_flat(group).items()})
         inherited = settings["cell"].isin([cell_id for cell_id, cell in cells.items() if key not in cell.overridden])
         has_blank = (settings[key] == "").groupby(files).transform("any")
         unsaid = (settings[key] == shipped) & inherited.groupby(methods).transform("all") & ~has_blank
-        details.append(_detail(settings[key], key).mask(unsaid, ""))
-    return _bracketed(base, _joined(settings, details))
+        details[key] = _detail(settings[key], key).mask(unsaid, "")
+    return KeyMaker().column(settings[[group, *own]], details, name)
 
 
 def _varies(settings: pd.DataFrame, key: str, *within: str) -> bool:
@@ -122,12 +180,3 @@ def _detail(values: pd.Series, key: str) -> pd.Series:
         short = values.map(lambda path: PurePath(path).name)
         return short if short.nunique() == values.nunique() else values
     return values.map(lambda value: f"{key.partition('.')[2] or key}={value}" if value != "" else "")
-
-
-def _joined(settings: pd.DataFrame, parts: list[pd.Series]) -> pd.Series:
-    texts = [", ".join(filter(None, row)) for row in zip(*parts, strict=True)]
-    return pd.Series(texts if parts else "", settings.index, dtype=object)
-
-
-def _bracketed(name: pd.Series, inside: pd.Series) -> pd.Series:
-    return name.where(inside == "", name + " (" + inside + ")")

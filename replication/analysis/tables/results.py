@@ -10,10 +10,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from replication.analysis.scoring.metrics import COUNTS, METRICS, RECALLS
-from replication.analysis.scoring.packed_predictions import ANSWERS_FILE, Answers
-from replication.analysis.tables.settings import SETTINGS, competing_dims, with_widths
-from replication.analysis.tables.traits import corrected_uses_labels
+from replication.analysis.scoring.classification import COUNTS, RECALL_COLUMNS
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.scoring.packed_predictions import PREDICTIONS_FILE, PackedPredictions
+from replication.analysis.scoring.scorers import scorer_of
+from replication.analysis.tables.migration import upgraded
+from replication.analysis.tables.settings import SETTINGS, USUAL, competing_dims
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.store.record import FORMAT_VERSION, CorpusFacts, check_format
@@ -34,8 +36,7 @@ DIAGNOSTICS = (
 )
 # Facts about a cell that are no settings. Each has a column in results.csv only where there is something to tell.
 NOTES = ("width", "from_benchmark", "outdated")
-RECALL_COLUMNS = [f"at_{round(100 * recall)}" for recall in RECALLS]
-_REQUIRED = ("cell", *SETTINGS, "fold", "n_test", "accuracy", "f1")
+_REQUIRED = ("cell", *SETTINGS, "fold", "n_test")
 _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count", "component", "seconds", "rounds"}
 _NUMERIC |= {*NOTES, "x", "y", "variance_x", "variance_y"}
 _CELLS = "cells.jsonl.gz"
@@ -99,29 +100,16 @@ class Tables:
     cells: dict[str, Cell] = field(default_factory=dict)  # by ID
     about: About = field(default_factory=About)
     precision_recall: pd.DataFrame = field(default_factory=_no_rows)
-    answers: Answers = field(default_factory=Answers)
+    predictions: PackedPredictions = field(default_factory=PackedPredictions)
     map: pd.DataFrame = field(default_factory=_no_rows)  # for a folder without records
     records: Study | None = None  # if the tables were collected from them
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def read(cls, folder: Path) -> "Tables":
         about = About.read(folder / "study.json")
         frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
         results, cells = read_results(folder / "results.csv"), _read_cells(folder / _CELLS)
-        return cls(results, **frames, cells=cells, about=about, answers=Answers.read(folder)).upgraded()
-
-    def upgraded(self) -> Self:
-        """With what earlier releases did not write, or wrote wrongly."""
-        results, diagnostics = self.results, self.diagnostics
-        if "width" not in results and "fitted_dim" in diagnostics:
-            results = with_widths(results, np.ceil(diagnostics.groupby("cell")["fitted_dim"].max()), self.cells)
-        if "uses_labels" in diagnostics:
-            diagnostics = diagnostics.assign(uses_labels=corrected_uses_labels(diagnostics, self.cells))
-        is_outdated = results["cell"].isin(self.about.outdated) | (results.get("outdated", 0) == 1)
-        if is_outdated.any():
-            results = results.assign(outdated=is_outdated.astype(int))
-        about = replace(self.about, outdated=sorted(set(results["cell"][is_outdated])))
-        return replace(self, results=results, diagnostics=diagnostics, about=about)
+        return upgraded(cls(results, **frames, cells=cells, about=about, predictions=PackedPredictions.read(folder)))
 
     def current_results(self) -> pd.DataFrame:
         is_outdated = self.results["cell"].isin(self.about.outdated)
@@ -142,8 +130,8 @@ class Tables:
         if self.cells:  # packed, since the cells repeat each other's settings
             lines = "".join(json.dumps({"id": key, **cell.to_json()}) + "\n" for key, cell in self.cells.items())
             files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
-        if self.answers.packed:
-            files[ANSWERS_FILE] = self.answers.packed
+        if self.predictions.packed:
+            files[PREDICTIONS_FILE] = self.predictions.packed
         return files
 
     def where(self, wanted: dict[str, list[Any]], as_requested: bool = False) -> Self:
@@ -171,8 +159,8 @@ class Tables:
         subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
         about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
-        kept = Answers.gathered((cell, self.answers) for cell in results["cell"].unique())
-        return replace(self, results=results, **frames, cells=cells, about=about, answers=kept)
+        kept = PackedPredictions.gathered((cell, self.predictions) for cell in results["cell"].unique())
+        return replace(self, results=results, **frames, cells=cells, about=about, predictions=kept)
 
     def matching(self, where: dict[str, Any], as_requested: bool = False) -> Self:
         """As `where`, for Python's keywords, each with one value or several."""
@@ -200,15 +188,20 @@ def _read_cells(path: Path) -> dict[str, Cell]:
 
 def read_results(path: Path) -> pd.DataFrame:
     results = read_frame(path)
-    if lacking := [name for name in _REQUIRED if name not in results]:
-        raise InputError(f"{path} lacks the column(s) {', '.join(lacking)}.")
-    for name in _REQUIRED:
-        if (blank := results[name].isna() | (results[name] == "")).any():
-            raise InputError(f"{path}: data row {blank.argmax() + 1} has no {name}.")
-    for name in (name for name in METRICS if name in _REQUIRED):
-        low, high = METRICS[name].bounds
-        if not results[name].between(low, high).all():
-            raise InputError(f"{path}: {name} must lie between {low} and {high}.")
+    tasks = results.get("task", pd.Series(USUAL["task"], results.index))
+    if unknown := set(tasks) - {task for metric in METRICS.values() for task in metric.tasks}:
+        raise InputError(f"{path} has the task {min(unknown)!r}, which this release does not know.")
+    for task, rows in results.groupby(tasks):
+        metrics = scorer_of(str(task)).shown
+        required = [*_REQUIRED, *(metric.name for metric in metrics)]
+        if lacking := [name for name in required if name not in rows]:
+            raise InputError(f"{path} lacks the column(s) {', '.join(lacking)}.")
+        for name in required:
+            if (blank := rows[name].isna() | (rows[name] == "")).any():
+                raise InputError(f"{path}: data row {rows.index[blank][0] + 1} has no {name}.")
+        for metric in metrics:
+            if not rows[metric.name].between(*metric.bounds).all():
+                raise InputError(f"{path}: {metric.name} must lie between {metric.bounds[0]} and {metric.bounds[1]}.")
     for name in ("dim", "seed", "n_test"):
         if (results[name] % 1 != 0).any():
             raise InputError(f"{path}: {name} must be a whole number.")

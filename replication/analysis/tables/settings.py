@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from replication.experiment.cell import GROUPS, Cell, effective, flatten
-from replication.experiment.shipped import shipped_settings
+from replication.experiment.cell import ALL_GROUPS, CLASSIFY, Cell, effective, flatten
 
 SETTINGS = ("dataset", "tokens", "weighting", "reducer", "dim", "classifier", "protocol", "seed")
+USUAL = {"task": CLASSIFY.name, "reading": "default"}  # these get a column only if some cell has another value
 _WHOLE_NUMBER = re.compile(r"(?<![\d.])(\d+)(?![\d.])")
 
 Owned = tuple[str, str]  # a key, and the name of the file that it belongs to
@@ -34,10 +35,10 @@ def setting_rows(cells: list[Cell]) -> list[dict[str, Any]]:
         values = _column(key, [cells[i] for i in indices], [details[i].get(key) for i in indices])
         if values is not None:
             shown[key].update(zip(indices, values, strict=True))
-    has_readings = any(cell.reading != "default" for cell in cells)
+    optional = [key for key, usual in USUAL.items() if any(cell.names.get(key, usual) != usual for cell in cells)]
     rows = []
     for index, cell in enumerate(cells):
-        row = main_settings(cell) | ({"reading": cell.reading} if has_readings else {})
+        row = main_settings(cell) | {key: cell.names.get(key, USUAL[key]) for key in optional}
         rows.append(row | {key: values.get(index, "") for key, values in shown.items()})
     return rows
 
@@ -58,7 +59,7 @@ def _details(cell: Cell) -> dict[str, Any]:
 
 def _owner(cell: Cell, key: str) -> str:
     group = key.partition(".")[0]
-    return getattr(cell, group).name if group in GROUPS else ""
+    return getattr(cell, group).name if group in ALL_GROUPS else ""
 
 
 def _column(key: str, cells: list[Cell], values: list[Any]) -> list[str] | None:
@@ -88,19 +89,12 @@ def _pattern(texts: list[str], cells: list[Cell]) -> str:
     return pattern
 
 
-def real_width(fitted: float, dim: int, reducer: str, cell: Cell | None) -> float:
-    """A nested reducer is fitted wider than its dim, and then sliced. Without the cell, its file's name must tell."""
-    settings = cell.reducer.settings if cell else shipped_settings("reducer").get(reducer, {})
-    if not (dim and settings.get("_nested_")):
-        return fitted
-    return min(fitted, (settings.get("n_components") or fitted) if cell else dim)
+def with_widths(results: pd.DataFrame, fitted: pd.Series, slices: dict[str, int | None]) -> pd.DataFrame:
+    """With the column `width`, if any differs from its dim.
 
-
-def with_widths(results: pd.DataFrame, fitted: pd.Series, cells: dict[str, Cell]) -> pd.DataFrame:
-    """With the column `width`, if any differs from its dim. `fitted` has each cell's width before slicing."""
-    known = results[["cell", "dim", "reducer"]].drop_duplicates("cell").join(fitted.rename("fitted"), on="cell")
-    widths = {key: real_width(n, dim, name, cells.get(key)) for key, dim, name, n in known.dropna().to_numpy()}
-    width = results["cell"].map(widths).astype("Int64")
+    `fitted` has each cell's width as fitted, and `slices` the number of features that a nested reducer was cut to.
+    """
+    width = np.fmin(results["cell"].map(fitted), results["cell"].map(slices).astype(float)).astype("Int64")
     return results.assign(width=width) if ((width != results["dim"]) & (results["dim"] > 0)).any() else results
 
 

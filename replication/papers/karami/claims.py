@@ -128,7 +128,7 @@ def loses_nothing(evidence: Evidence) -> Verdict:
     if "effective_rank" in cells:
         ranks = cells[cells["dim"] == dim].groupby("method")["effective_rank"].mean().reindex(METHODS)
         parts.append(f"Effective rank at k = {dim}: {_each(ranks, '{:.1f}'.format)}.")
-    if "shipped_reducer" in cells and len(unreduced := cells[cells["shipped_reducer"] == "none"]):
+    if "is_unreduced" in cells and len(unreduced := cells[cells["is_unreduced"]]):
         model = unreduced["model"].iloc[0]
         alike = cells[(cells["model"] == model) & cells["dim"].isin([0, dim])]
         parts.append(f"F1 with {model}: {_each(alike.groupby('method', sort=False)['f1'].mean(), '{:.2f}'.format)}.")

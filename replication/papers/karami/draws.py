@@ -14,7 +14,7 @@ from replication.report.document import P_VALUE, Block, Figure, Section, Table, 
 from replication.report.plots import panels, whole_numbers
 from replication.report.styles import REFERENCE, styles
 
-_DRAW = "dataset.draw_seed"
+DRAW = "dataset.draw_seed"
 _FEWEST = 5
 _SCALES = {"accuracy": 100, "f1": 1}
 _LABELS = {"accuracy": "accuracy, in points", "f1": "F1"}
@@ -63,18 +63,18 @@ def section(view: View) -> Section | None:
 
 
 def _draws(view: View) -> dict[int, pd.DataFrame]:
-    """The paper's rows by draw, from the largest set of contexts that differ in nothing else and have the same dims."""
-    rows = view.main(view.rows)
-    if _DRAW not in rows:
+    """The paper's rows by draw, from the largest set of conditions that differ in nothing but the draw."""
+    rows = view.rows
+    if DRAW not in rows:
         return {}
-    others = [key for key in rows if key.startswith(("dataset.", "protocol")) and key not in (_DRAW, "dataset.digest")]
+    others = [key for key in rows if key.startswith(("dataset.", "protocol")) and key not in (DRAW, "dataset.digest")]
     families: dict[tuple[Any, ...], dict[int, pd.DataFrame]] = {}
-    for _, own in by(rows[rows["dataset"] == "ohsumed"], "context"):
+    for _, own in by(rows[rows["dataset"] == "ohsumed"], "condition"):
         if evidence := Evidence.of(own):
             first, dims, seeds = own.iloc[0], evidence.score.index, evidence.accuracy.index.unique("seed")
             own = paper_rows(own[own["dim"].isin(dims) & own["seed"].isin(seeds)])
-            draw = int(float(first[_DRAW] or 0))
-            families.setdefault((*first[["preparation", *others]], *dims), {})[draw] = own.assign(draw=draw)
+            draw = int(float(first[DRAW] or 0))
+            families.setdefault((*first[["preprocessing", *others]], *dims), {})[draw] = own.assign(draw=draw)
     return max(families.values(), key=len, default={})
 
 
@@ -105,7 +105,7 @@ def _verdict(comparisons: pd.DataFrame, dims: str, at_single_dims: str) -> list[
         return " and ".join(
             f"{row.comparison} is {signed(row.difference, digits)} ({signed(row.low, digits)} to "
             f"{signed(row.high, digits)})"
-            for row in table[table["comparison"].str.endswith(SVD)].itertuples()
+            for row in table[[linear == SVD for _, linear in FUZZY_AGAINST_LINEAR]].itertuples()
         )
 
     most = accuracy["high"].max()

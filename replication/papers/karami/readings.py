@@ -21,20 +21,21 @@ _LEAD, _ABOVE_FLOOR = "FC − max(SVD, PCA)", "above the majority rate"
 def section(view: View) -> Section | None:
     if view.rows["reading"].nunique() < 2:
         return None
-    table, dots, skipped = [], [], []
+    table, dots, skipped, holds_on_ohsumed = [], [], [], False
     ordered = view.rows.sort_values("reading", key=lambda readings: readings.map(_place), kind="stable")
     for dataset, rows in by(view.rows, "dataset"):
         earlier: dict[str, pd.DataFrame] = {}
-        for reading, _, own in by(ordered[ordered["dataset"] == dataset], "reading", "context"):
+        for reading, _, own in by(ordered[ordered["dataset"] == dataset], "reading", "condition"):
             where = {"corpus": names.shown("dataset", dataset), "reading": _label(reading, own)}
             if (evidence := Evidence.of(_completed(view, own, rows))) is None:
                 skipped.append(f"{where['reading']} on {where['corpus']}")
                 continue
             verdict, means = more_accurate(evidence), 100 * evidence.score.mean()[list(METHODS)]
             outcome = {"majority": 100 * evidence.majority_rate, "claim": verdict.descriptive}
-            twin = next((name for name, accuracy in earlier.items() if accuracy.equals(evidence.accuracy)), "")
-            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential, "same as": twin})
+            same_as = next((name for name, accuracy in earlier.items() if accuracy.equals(evidence.accuracy)), "")
+            table.append(where | means.to_dict() | outcome | {"test": verdict.inferential, "same as": same_as})
             earlier[where["reading"]] = evidence.accuracy
+            holds_on_ohsumed |= dataset == "ohsumed" and verdict.descriptive == HOLDS
             dots += [where | dot for dot in _dots(evidence)]
     if not table:
         return None
@@ -62,7 +63,7 @@ def section(view: View) -> Section | None:
         )
     )
     title = "Karami's main claim under every fair reading"
-    return Section("Every fair reading", blocks, _findings(verdicts), title)
+    return Section("Every fair reading", blocks, _findings(verdicts, holds_on_ohsumed), title)
 
 
 def _place(reading: str) -> tuple[bool, bool, str]:
@@ -80,13 +81,14 @@ def _dots(evidence: Evidence) -> Iterator[dict[str, Any]]:
 
 
 def _label(reading: str, rows: pd.DataFrame) -> str:
-    """The reading, and whatever else sets this context apart."""
+    """The reading, and whatever else sets this condition apart."""
     label = reading.removeprefix(AFTER_THE_FACT).replace("_", " ")
     if reading.startswith(AFTER_THE_FACT):
         label += " *"
     first = rows.iloc[0]
-    rest = first["context"].removeprefix(names.shown("dataset", first["dataset"]))
-    return label + rest.replace(f", {reading.replace('_', ' ')}", "", 1)
+    details = ", ".join(filter(None, first["corpus"].parts.values()))
+    rest = [text for name, text in first["condition"].parts.items() if text and name not in ("corpus", "reading")]
+    return ", ".join([f"{label} ({details})" if details else label, *rest])
 
 
 def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.DataFrame:
@@ -96,11 +98,11 @@ def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.
     if cell is None or (changed := cell.only.get("reducer")) is None:
         return own
     default = same_dataset[(same_dataset["reading"] == "default") & ~same_dataset["reducer"].isin(changed)]
-    alike = ["corpus", "preparation", "protocol"]
+    alike = ["corpus", "preprocessing", "protocol"]
     return pd.concat([own, default[(default[alike] == first[alike]).all(axis=1)]])
 
 
-def _findings(verdicts: pd.DataFrame) -> list[str]:
+def _findings(verdicts: pd.DataFrame, holds_on_ohsumed: bool) -> list[str]:
     holds = verdicts[verdicts["claim"] == HOLDS]
     everywhere = [reading for reading, own in by(holds, "reading") if len(own) == verdicts["corpus"].nunique()]
     if holds.empty:
@@ -119,7 +121,7 @@ def _findings(verdicts: pd.DataFrame) -> list[str]:
             f"{corpus}: the claim holds in {len(right)} of {len(own)} readings with distinct results{largest}; the "
             f"test is for it in {(own['test'] == 'for').sum()} and against it in {(own['test'] == 'against').sum()}."
         )
-    if ((verdicts["corpus"] == names.shown("dataset", "ohsumed")) & (verdicts["claim"] == HOLDS)).any():
+    if holds_on_ohsumed:
         findings.append("Nearly all readings of Ohsumed share one draw of its documents; reports/draws judges many.")
     return findings
 

@@ -17,7 +17,7 @@ from replication.report.document import Block, Figure, Section, signed
 from replication.report.plots import draw_dots
 from replication.report.styles import REFERENCE, styles
 
-_TOPIC = "dataset.positive"
+TOPIC = "dataset.positive"
 _PAPERS_TASKS = {"reuters": "grain", "ohsumed": VIRUS_DISEASES}
 _FEWEST = 5
 _SCALES = {"accuracy": 100, "f1": 1}
@@ -25,12 +25,12 @@ _LABELS = {"accuracy": "accuracy, in points", "f1": "F1"}
 
 
 def section(view: View) -> Section | None:
-    rows = paper_rows(view.main(view.rows))
-    if _TOPIC not in rows:
+    rows = paper_rows(view.rows)
+    if TOPIC not in rows:
         return None
     rows = rows[rows["dataset"].isin(_PAPERS_TASKS)]
-    many = rows.groupby("dataset")[_TOPIC].transform("nunique") >= _FEWEST
-    found = [lead for _, own in by(rows[many], "context") for lead in _leads(view, fully_averaged(own))]
+    many = rows.groupby("dataset")[TOPIC].transform("nunique") >= _FEWEST
+    found = [lead for _, own in by(rows[many], "condition") for lead in _leads(view, fully_averaged(own))]
     if not found:
         return None
     data = pd.DataFrame(found)
@@ -64,10 +64,10 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
     if rows.empty:
         return
     first, points = rows.iloc[0], pd.MultiIndex.from_frame(rows[["dim", "seed"]])
-    topic, cell = first[_TOPIC] or _PAPERS_TASKS[first["dataset"]], rows[rows["cell"] == first["cell"]]
+    topic, cell = first[TOPIC] or _PAPERS_TASKS[first["dataset"]], rows[rows["cell"] == first["cell"]]
     share = 100 * (cell["tp"] + cell["fn"]).sum() / cell["n_test"].sum() if "tp" in cell else float("nan")
     task = {
-        "corpus": ", ".join(filter(None, [names.shown("dataset", first["dataset"]), first["preparation"]])),
+        "corpus": ", ".join(filter(None, [names.shown("dataset", first["dataset"]), first["preprocessing"].label])),
         "task": f"{topic} {CATEGORIES[topic]}" if topic in CATEGORIES else topic,
         "positives (%)": share,
         "in_paper": topic == _PAPERS_TASKS[first["dataset"]],
@@ -77,12 +77,16 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
         for method in FUZZY:
             shared = points.isin(points[rows["method"] == method]) & points.isin(points[rows["method"] == SVD])
             pair = [rows["cell"][shared & (rows["method"] == one)].unique().tolist() for one in (method, SVD)]
-            if shared.any() and (scores := pairing.scores(pair)):
-                lead = scores.estimate(0, less=1)
-                low, high = scale * METRICS[name].clipped_difference([lead.low, lead.high])
-                estimate = {"difference": scale * lead.mean, "low": low, "high": high, "p": lead.p}
+            if shared.any() and (compared := pairing.difference(*pair)):
+                means, lead = compared
+                estimate = {
+                    "difference": scale * lead.mean,
+                    "low": scale * lead.low,
+                    "high": scale * lead.high,
+                    "p": lead.p,
+                }
                 if name == "accuracy":
-                    estimate["above the majority rate"] = scale * (scores.means[0] - rows["majority_rate"].mean())
+                    estimate["above the majority rate"] = scale * (means[0] - rows["majority_rate"].mean())
                 yield task | {"metric": _LABELS[name], "method": method} | estimate | {"intervals": pairing.method}
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.compare.averages import averaged_models, over_dims
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.scorers import holdout_rows
+from replication.analysis.scoring.scorers import is_holdout
+from replication.analysis.tables.keys import Key
 from replication.report.choices import TRAITS, Options, by_weighting, mean_scores
 from replication.report.document import Block, Figure, Section, rounded_up, with_interval
 from replication.report.plots import log_scale, panels
@@ -22,22 +23,22 @@ _POOR_SHARE = 0.6
 
 
 def section(view: View) -> Section | None:
-    if holdout_rows(view.rows).any():  # advice read off a test set would be a choice made on it
+    if is_holdout(view.rows).any():  # advice read off a test set would be a choice made on it
         return None
-    scores = mean_scores(view, over_dims(view.main(view.rows)))
-    scores = scores[scores.groupby("context")["method"].transform("nunique") >= _MANY_METHODS]
+    scores = mean_scores(view, over_dims(view.rows))
+    scores = scores[scores.groupby("condition")["method"].transform("nunique") >= _MANY_METHODS]
     if scores.empty or "seconds" not in scores:
         return None
     blocks: list[Block] = []
-    for context, own in by(scores, "context"):
+    for condition, own in by(scores, "condition"):
         if (own["dim"] > 0).any() and (options := Options.among(view, own)):
-            models = averaged_models(view.rows[view.rows["context"] == context])
+            models = averaged_models(view.rows[view.rows["condition"] == condition])
             how = f"{'averaged over' if len(models) > 1 else 'with'} {names.enumerated(models)}"
-            blocks.append(f"{context} (F1 {how}). {' '.join(_on_reducers(options, view.margin))}")
-    for ground, own in by(by_weighting(view), "ground"):
+            blocks.append(f"{condition} (F1 {how}). {' '.join(_on_reducers(options, view.margin))}")
+    for split, own in by(by_weighting(view), "split"):
         found = (Options.among(view, rows) for *_, rows in by(own, "method", "dim"))
         if sentences := [_on_weightings(options) for options in found if options]:
-            blocks.append(f"Weightings on {ground}. {' '.join(sentences)}")
+            blocks.append(f"Weightings on {split}. {' '.join(sentences)}")
     first = leaders(view)
     caption = (
         "F1 against the CPU time of one fit of the reducer. "
@@ -71,7 +72,7 @@ def _on_reducers(options: Options, margin: float) -> Iterator[str]:
         yield f"The best reduction is {_described(top)}, but not clearly above {names.enumerated(rivals)}."
     else:
         yield f"The best reduction is {_described(top)}, clearly above every other reducer."
-    if len(unreduced := table[table["shipped_reducer"] == "none"]):
+    if len(unreduced := table[table["is_unreduced"]]):
         lead = options.lead(_best(unreduced), top)
         choice = "reduce only if you need few features" if lead.low > 0 else "it is unclear whether reducing costs F1"
         choice = "reducing helps here" if lead.high < 0 else choice
@@ -108,16 +109,16 @@ def _on_saving(options: Options, top: pd.Series, cheaper: pd.DataFrame, cost: st
 
 def _on_weightings(options: Options) -> str:
     table, top = options.table, _best(options.table)
-    rivals = table["preparation"][table["contender"] & (table.index != top.name)].tolist()
+    rivals = table["preprocessing"][table["contender"] & (table.index != top.name)].tolist()
     how_sure = f"but not clearly above {names.enumerated(rivals)}" if rivals else "clearly above the others"
     method = f"{top['method']} at {top['dim']}" if top["dim"] else top["method"]
     scores = f"F1 {top['f1']:.2f}; the worst gives {table['f1'].min():.2f}"
-    return f"For {method} the best is {top['preparation']} ({scores}), {how_sure}."
+    return f"For {method} the best is {top['preprocessing']} ({scores}), {how_sure}."
 
 
-def _draw(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+def _draw(canvas: Any, data: pd.DataFrame, first: list[Key]) -> None:
     look = styles(data["method"], first)
-    for axes, rows in panels(canvas, data, ("context",), 2, 3.1):
+    for axes, rows in panels(canvas, data, ("condition",), 2, 3.1):
         for method, curve in by(rows.sort_values("dim", kind="stable"), "method"):
             seconds, style = curve["seconds"].clip(lower=1e-3), look[method]
             if (curve["dim"] == 0).all():

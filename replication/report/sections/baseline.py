@@ -3,7 +3,7 @@
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.compare.against_baseline import Leads, against_baseline, as_table
+from replication.analysis.compare.against_baseline import Differences, against_baseline, as_table
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import ALPHA
 from replication.analysis.scoring.metrics import Metric
@@ -40,16 +40,16 @@ def section(view: View, metric: Metric) -> Section | None:
     return Section(f"Against {label}", blocks, findings)
 
 
-def _tally(leads: Leads, metric: Metric) -> pd.DataFrame:
+def _tally(leads: Differences, metric: Metric) -> pd.DataFrame:
     rows = []
     for method, own in by(leads.table.dropna(subset="p"), "method"):
         clear = metric.direction * own["difference"][own["p"] < ALPHA]
         counts = int((clear > 0).sum()), len(own) - len(clear), int((clear < 0).sum())
-        rows.append((leads.ground, method, *counts, own["difference"].mean()))
+        rows.append((leads.split, method, *counts, own["difference"].mean()))
     return pd.DataFrame(rows, columns=["corpus", "reducer", "better", "unclear", "worse", "mean difference"])
 
 
-def _finding(leads: Leads, tally: pd.DataFrame, metric: Metric) -> str:
+def _finding(leads: Differences, tally: pd.DataFrame, metric: Metric) -> str:
     total = tally["better"] + tally["unclear"] + tally["worse"]
 
     def those(column: str) -> str:
@@ -60,8 +60,8 @@ def _finding(leads: Leads, tally: pd.DataFrame, metric: Metric) -> str:
         return names.enumerated(counted, 3) or "none"
 
     if not tally[["better", "worse"]].to_numpy().any():
-        return f"{leads.ground}: at equal dim, no reducer clearly differs from {leads.baseline} in {metric.label}."
+        return f"{leads.split}: at equal dim, no reducer clearly differs from {leads.baseline} in {metric.label}."
     return (
-        f"{leads.ground}: in {metric.label} at equal dim, {leads.baseline} is clearly beaten by {those('better')}, "
+        f"{leads.split}: in {metric.label} at equal dim, {leads.baseline} is clearly beaten by {those('better')}, "
         f"and clearly beats {those('worse')}."
     )

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.compare.rankings import SETTING, Ranking, unprepared
+from replication.analysis.compare.rankings import SETTING, Ranking, one_per_setting
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.metrics import METRICS, RECALLS
-from replication.analysis.tables.results import RECALL_COLUMNS
+from replication.analysis.scoring.classification import RECALL_COLUMNS, RECALLS
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.keys import Key
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import panels
 from replication.report.sections.ranking import setting_names
@@ -20,28 +21,28 @@ _MOST_PANELS = 12
 
 
 def section(view: View, found: list[Ranking]) -> Section | None:
-    cells = view.main(view.cells)
-    cells = unprepared(cells.assign(fold="")).reindex(columns=list(dict.fromkeys([*cells, *_SHOWN])))
+    cells = view.cells
+    cells = one_per_setting(cells.assign(fold="")).reindex(columns=list(dict.fromkeys([*cells, *_SHOWN])))
     bests, per_class = [], []
     for number, ranking in enumerate(found, 1):
         ranked = ranking.table.assign(setting=setting_names(ranking.table))[[*SETTING, "setting"]]
-        bests.append(ranked.drop_duplicates("method").merge(cells[cells["ground"] == ranking.ground], on=SETTING))
-        best = bests[-1][bests[-1]["setting"] == ranked["setting"].iloc[0]]
+        bests.append(ranked.drop_duplicates("method").merge(cells[cells["split"] == ranking.split], on=SETTING))
+        best = bests[-1][bests[-1]["method"] == ranked["method"].iloc[0]]
         if len(table := _per_class(view, best)):
-            caption = f"{ranking.ground}: each class under the best setting, {best['setting'].iloc[0]}, over all folds."
+            caption = f"{ranking.split}: each class under the best setting, {best['setting'].iloc[0]}, over all folds."
             per_class.append(Table(f"classes_{number}", caption, table, {"documents": ",.0f"}, rows_in_page=25))
     blocks = [*_threshold_remark(cells), *(_orderings(view, pd.concat(bests)) if bests else []), *per_class]
     return Section("Classes and thresholds", blocks) if blocks else None
 
 
 def _threshold_remark(cells: pd.DataFrame) -> list[Block]:
-    means = cells.groupby(["ground", *SETTING], sort=False)[["f1", "roc_auc"]].mean().reset_index()
+    means = cells.groupby(["split", *SETTING], sort=False)[["f1", "roc_auc"]].mean().reset_index()
     if (odd := means[(means["f1"] < _POOR_F1) & (means["roc_auc"] > _GOOD_AUC)]).empty:
         return []
     example = odd.loc[odd["roc_auc"].idxmax()]
     return [
         f"{len(odd)} setting(s) have an F1 below {_POOR_F1} at a ROC-AUC above {_GOOD_AUC}, such as "
-        f"{setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['ground']} "
+        f"{setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['split']} "
         f"({example['f1']:.2f} and {example['roc_auc']:.2f}). Their scores order the documents better than their "
         "answers suggest. Rank with --metric average_precision to compare without a threshold."
     ]
@@ -51,15 +52,17 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
     """For each reducer's best setting."""
     if bests["roc_auc"].isna().all():
         return []
-    table = bests.groupby(["ground", "setting"], sort=False)[list(_SHOWN)].mean().reset_index()
-    table = table.rename(columns={"ground": "corpus"} | {name: METRICS[name].label for name in _SHOWN})
+    table = (
+        bests.groupby(["split", "method", "setting"], sort=False)[list(_SHOWN)].mean().droplevel("method").reset_index()
+    )
+    table = table.rename(columns={"split": "corpus"} | {name: METRICS[name].label for name in _SHOWN})
     blocks: list[Block] = [
         Table("orderings", "Each reducer's best setting, also by scores that need no threshold.", table)
     ]
-    curves = bests[["cell", "ground", "method", "setting"]].merge(view.tables.precision_recall, on="cell")
-    if 0 < curves["ground"].nunique() <= _MOST_PANELS:
+    curves = bests[["cell", "split", "method", "setting"]].merge(view.tables.precision_recall, on="cell")
+    if 0 < curves["split"].nunique() <= _MOST_PANELS:
         curves = curves[curves["method"].isin(picked(curves["method"], leaders(view)))]
-        means = curves.groupby(["ground", "method", "setting"], sort=False)[RECALL_COLUMNS].mean()
+        means = curves.groupby(["split", "method", "setting"], sort=False)[RECALL_COLUMNS].mean()
         data = means.set_axis(pd.Index(RECALLS, name="recall"), axis=1).stack().rename("precision").reset_index()
         caption = (
             "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
@@ -72,7 +75,7 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
 def _per_class(view: View, cells: pd.DataFrame) -> pd.DataFrame:
     """From the counts of one setting's cells, summed over its seeds."""
     counts = view.tables.confusion[view.tables.confusion["cell"].isin(cells["cell"])]
-    if counts.empty and "tp" in cells and cells["tp"].notna().all():
+    if counts.empty and len(cells) and "tp" in cells and cells["tp"].notna().all():
         cell = view.tables.cells.get(cells["cell"].iloc[0])
         facts = view.tables.about.corpora.get(cell.corpus) if cell else None
         no, yes = facts.classes if facts else ("negative", "positive")
@@ -94,9 +97,9 @@ def _per_class(view: View, cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns).rename_axis("class").reset_index().sort_values("F1", kind="stable")
 
 
-def _draw(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+def _draw(canvas: Any, data: pd.DataFrame, first: list[Key]) -> None:
     look = styles(data["method"], first)
-    for axes, rows in panels(canvas, data, ("ground",), 2, 2.7):
+    for axes, rows in panels(canvas, data, ("split",), 2, 2.7):
         for method, curve in by(rows, "method"):
             axes.plot(curve["recall"], curve["precision"], **look[method], markevery=(4, 10))
         axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))

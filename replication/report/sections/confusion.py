@@ -11,20 +11,22 @@ _SHARE = {"share of the true class": ".1%"}
 
 
 def section(view: View) -> Section | None:
-    cells = over_dims(view.main(view.cells))
-    blocks = [*_two_classes(view, cells), *_many_classes(view, view.main(view.cells))]
+    cells = over_dims(view.cells)
+    blocks = [*_two_classes(view, cells), *_many_classes(view, view.cells)]
     return Section("Confusion matrices", blocks) if blocks else None
 
 
 def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
     if not {"tp", "fn", "fp", "tn"} <= set(cells) or (cells := cells.dropna(subset="tp")).empty:
         return []
-    cells = cells[cells["dim"] == cells.groupby(["context", "method"])["dim"].transform("max")]
+    cells = cells[cells["dim"] == cells.groupby(["condition", "method"])["dim"].transform("max")]
     table = (
-        cells.groupby(["context", "model", "method", "dim"], sort=False)[["tp", "fn", "fp", "tn"]].mean().reset_index()
+        cells.groupby(["condition", "model", "method", "dim"], sort=False)[["tp", "fn", "fp", "tn"]]
+        .mean()
+        .reset_index()
     )
-    table = pd.concat([own for *_, own in by(table, "context", "model")])
-    table = pd.concat([own for _, own in by(table, "context")])
+    table = pd.concat([own for *_, own in by(table, "condition", "model")])
+    table = pd.concat([own for _, own in by(table, "condition")])
     headings = [
         "corpus",
         "classifier",
@@ -41,11 +43,11 @@ def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
 
 def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
     counts, blocks = view.tables.confusion, list[Block]()
-    for number, (_, own) in enumerate(by(cells[cells["cell"].isin(counts["cell"])], "ground"), 1):
+    for number, (_, own) in enumerate(by(cells[cells["cell"].isin(counts["cell"])], "split"), 1):
         best = own.loc[own["f1"].idxmax()]
         table = counts[counts["cell"] == best["cell"]]
         caption = (
-            f"{best['context']}: the cell with the best F1 ({best['method']}, "
+            f"{best['condition']}: the cell with the best F1 ({best['method']}, "
             f"dim {best['dim']}, {best['model']}, seed {best['seed']})."
         )
         classes = sorted({*table["true"], *table["predicted"]})

@@ -10,7 +10,8 @@ from replication.analysis import names
 from replication.analysis.compare.averages import averaged_models, fully_averaged, mean_over_models, over_dims
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import Estimate, corrected_t
-from replication.analysis.scoring.metrics import METRICS, Metric
+from replication.analysis.scoring.metrics import Metric
+from replication.analysis.tables.keys import Key
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import axis_label, draw_curves
 from replication.report.styles import MOST_PICKED, grey_remark, leaders
@@ -19,13 +20,13 @@ _MOST_PANELS = 12
 
 
 def section(view: View) -> Section:
-    rows = over_dims(view.main(view.rows))
-    metrics = [view.metric] if view.metric else [METRICS["accuracy"], METRICS["f1"]]
-    blocks: list[Block] = [what_is_averaged(rows)]
+    rows = over_dims(view.rows)
+    metrics = [view.metric] if view.metric else view.scorer.shown
+    blocks: list[Block] = [what_is_averaged(rows, view.scorer.shown[0])]
     blocks += [figure for metric in metrics if (figure := curves_figure(view, rows, metric))]
     if rows["model"].nunique() > 1:
         blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric, leaders(view)))]
-    if len(stability := _stability(rows)):
+    if "accuracy" in rows and len(stability := _stability(rows)):
         caption = "Stability of accuracy over dimensions, in points. A constant answer would be the most stable of all."
         blocks.append(Table("stability", caption, stability, {"mean (%)": ".2f"}))
     return Section("Scores against dimensions", blocks)
@@ -33,12 +34,12 @@ def section(view: View) -> Section:
 
 def curves_figure(view: View, rows: pd.DataFrame, metric: Metric) -> Figure | None:
     points = []
-    for context, own in by(rows, "context"):
+    for condition, own in by(rows, "condition"):
         for method, dim, folds, estimate in _estimates(view, own, metric):
-            point = {"context": context, "method": method, "dim": dim, "folds": folds, metric.name: estimate.mean}
+            point = {"condition": condition, "method": method, "dim": dim, "folds": folds, metric.name: estimate.mean}
             point |= {"low": metric.clipped(estimate.low), "high": metric.clipped(estimate.high)}
-            if metric.floor:
-                point[metric.floor] = own[metric.floor].mean()
+            if metric.constant_score:
+                point[metric.constant_score] = own[metric.constant_score].mean()
             points.append(point)
     if not points:
         return None
@@ -48,7 +49,7 @@ def curves_figure(view: View, rows: pd.DataFrame, metric: Metric) -> Figure | No
     return Figure(metric.name, caption, data, partial(draw_curves, y=metric.name, label=label, first=first))
 
 
-def _estimates(view: View, rows: pd.DataFrame, metric: Metric) -> Iterator[tuple[str, int, int, Estimate]]:
+def _estimates(view: View, rows: pd.DataFrame, metric: Metric) -> Iterator[tuple[Key, int, int, Estimate]]:
     """From the folds or, where there is one held-out set, from its documents."""
     rows = fully_averaged(rows, metric.name)
     pairing = view.pairing(rows, metric) if rows["fold"].nunique() == 1 else None
@@ -58,19 +59,21 @@ def _estimates(view: View, rows: pd.DataFrame, metric: Metric) -> Iterator[tuple
         yield method, dim, len(folds), scores.estimate(0) if scores else corrected_t(folds)
 
 
-def what_is_averaged(rows: pd.DataFrame) -> str:
-    contexts_of: dict[str, list[str]] = defaultdict(list)
+def what_is_averaged(rows: pd.DataFrame, metric: Metric) -> str:
+    conditions_of: dict[str, list[str]] = defaultdict(list)
     left_out = 0
-    for context, own in by(rows, "context"):
+    for condition, own in by(rows, "condition"):
         models = averaged_models(own)
         own = own[own["model"].isin(models)]
-        whole = mean_over_models(own, "accuracy")
+        whole = mean_over_models(own, metric.name)
         left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
         if len(whole):
-            contexts_of[f"{names.enumerated(models)}, over the folds of {_seeds_of_points(whole)}"].append(context)
+            conditions_of[f"{names.enumerated(models)}, over the folds of {_seeds_of_points(whole)}"].append(
+                str(condition)
+            )
     sentences = []
-    for recipe, contexts in contexts_of.items():
-        scope = f" ({'; '.join(contexts)})" if len(contexts_of) > 1 else ""
+    for recipe, conditions in conditions_of.items():
+        scope = f" ({'; '.join(conditions)})" if len(conditions_of) > 1 else ""
         sentences.append(f"A point is the mean for {recipe}{scope}.")
     if left_out:
         sentences.append(
@@ -86,7 +89,7 @@ def _seeds_of_points(means: pd.DataFrame) -> str:
         seeds = own.groupby("dim")["seed"].agg(names.seeds)
         for which, dims in seeds.groupby(seeds):
             at_dims = "" if seeds.nunique() == 1 else f" at {', '.join(map(str, dims.index))}"
-            points_of[str(which)].append(method + at_dims)
+            points_of[str(which)].append(f"{method}{at_dims}")
     if len(points_of) == 1:
         return next(iter(points_of))
     return ", and of ".join(f"{which} for {names.enumerated(points)}" for which, points in points_of.items())
@@ -95,10 +98,10 @@ def _seeds_of_points(means: pd.DataFrame) -> str:
 def _bands(data: pd.DataFrame, rows: pd.DataFrame) -> str:
     if data["low"].isna().all():
         return "A single held-out set gives no interval without its predictions."
-    is_holdout = rows.groupby("context")["fold"].nunique() == 1
+    is_holdout = rows.groupby("condition")["fold"].nunique() == 1
     kinds = {False: "Nadeau–Bengio intervals", True: "bootstrap intervals for the models as fitted"}
     intervals = "pointwise 95% " + ", or under holdout ".join(kinds[kind] for kind in sorted(set(is_holdout)))
-    is_crowded = data.groupby("context")["method"].nunique() > MOST_PICKED
+    is_crowded = data.groupby("condition")["method"].nunique() > MOST_PICKED
     if is_crowded.all():
         return f"With so many curves, the {intervals} are left to the figure's CSV."
     if is_crowded.any():
@@ -106,29 +109,29 @@ def _bands(data: pd.DataFrame, rows: pd.DataFrame) -> str:
     return f"Bands are {intervals}."
 
 
-def _per_classifier(rows: pd.DataFrame, metric: Metric, first: list[str]) -> Figure | None:
-    columns = [metric.name, metric.floor] if metric.floor else [metric.name]
-    data = rows.groupby(["context", "model", "method", "dim"], sort=False)[columns].mean().reset_index()
+def _per_classifier(rows: pd.DataFrame, metric: Metric, first: list[Key]) -> Figure | None:
+    columns = [metric.name, metric.constant_score] if metric.constant_score else [metric.name]
+    data = rows.groupby(["condition", "model", "method", "dim"], sort=False)[columns].mean().reset_index()
     data = data.dropna(subset=metric.name)
-    swept = data[data["dim"] > 0].groupby(["context", "model"])["dim"].nunique() > 1
+    swept = data[data["dim"] > 0].groupby(["condition", "model"])["dim"].nunique() > 1
     if swept.any():  # a classifier that ran at one dim makes no curve
-        data = data[pd.MultiIndex.from_frame(data[["context", "model"]]).isin(swept.index[swept])]
-    if not 0 < data.groupby(["context", "model"]).ngroups <= _MOST_PANELS:
+        data = data[pd.MultiIndex.from_frame(data[["condition", "model"]]).isin(swept.index[swept])]
+    if not 0 < data.groupby(["condition", "model"]).ngroups <= _MOST_PANELS:
         return None
     label = axis_label(metric)
     caption = f"{label} for each classifier. A point is the mean over its own folds and seeds."
     caption += grey_remark(data["method"], first)
-    draw = partial(draw_curves, y=metric.name, label=label, first=first, keys=("context", "model"))
+    draw = partial(draw_curves, y=metric.name, label=label, first=first, keys=("condition", "model"))
     return Figure(f"{metric.name}_by_classifier", caption, data, draw)
 
 
 def _stability(rows: pd.DataFrame) -> pd.DataFrame:
     table = []
-    for context, own in by(rows, "context"):
+    for condition, own in by(rows, "condition"):
         for method, folds in by(mean_over_models(own, "accuracy"), "method"):
             if len(score := 100 * folds.groupby("dim")["accuracy"].mean()) > 1:
                 slope = 10 * score.cov(score.index.to_series()) / score.index.to_series().var()
-                table.append((context, method, score.mean(), score.std(), score.max() - score.min(), slope))
+                table.append((condition, method, score.mean(), score.std(), score.max() - score.min(), slope))
     return pd.DataFrame(
         table, columns=["corpus", "reducer", "mean (%)", "standard deviation", "range", "slope per 10 dims"]
     )

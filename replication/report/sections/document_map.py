@@ -6,7 +6,6 @@ import pandas as pd
 
 from replication.analysis.compare.rankings import rankings
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.metrics import METRICS
 from replication.experiment.diagnostics import MOST_DOCUMENTS
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
@@ -17,10 +16,12 @@ _LONGEST_NAME = 40
 
 
 def section(view: View) -> Section | None:
-    points = best_maps(view).merge(view.cells[["cell", "ground", "method", "dim"]], on="cell")
+    points = best_maps(view).merge(view.cells[["cell", "split", "method", "dim"]], on="cell")
     if points.empty:
         return None
-    points["panel"] = points["ground"] + ": " + points["method"] + " at " + points["dim"].astype(str)
+    points["panel"] = [
+        f"{split}: {method} at {dim}" for split, method, dim in points[["split", "method", "dim"]].to_numpy()
+    ]
     caption = (
         f"Up to {MOST_DOCUMENTS:,} documents on the first two principal axes of the best reduction's features, from "
         "its first fit; with three or more features, of rows scaled to unit length. If it uses labels, only held-out "
@@ -51,10 +52,10 @@ def best_maps(view: View) -> pd.DataFrame:
     if tables.records is None:
         return tables.map
     wanted = {key for key, cell in tables.cells.items() if cell.dataset.is_users_corpus and cell.dim}
-    if view.cells["ground"].nunique() == 1:
+    if view.cells["split"].nunique() == 1:
         wanted = {key for key, cell in tables.cells.items() if cell.dim}
     frames = []
-    for ranking in rankings(view, view.metric or METRICS["f1"], intervals=False) if wanted else ():
+    for ranking in rankings(view, view.main_metric, intervals=False) if wanted else ():
         for cell in ranking.table["cell"][ranking.table["cell"].isin(wanted)][:1]:
             if found := tables.records.map(cell):
                 classes = pd.Index(tables.about.corpora[tables.cells[cell].corpus].classes)

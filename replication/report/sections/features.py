@@ -24,12 +24,12 @@ def warnings(view: View) -> Section:
 
 
 def section(view: View) -> Section | None:
-    cells = view.main(view.settings)
+    cells = view.settings
     cells = cells[(cells["dim"] > 0) & (cells["width"] != cells["requested_dim"])]
     rows = []
-    for context, method, own in by(cells, "context", "method"):
+    for condition, method, own in by(cells, "condition", "method"):
         widths = own.groupby("requested_dim")["width"].max().astype(int)
-        rows.append((context, method, ", ".join(map(str, widths.index)), ", ".join(map(str, widths))))
+        rows.append((condition, method, ", ".join(map(str, widths.index)), ", ".join(map(str, widths))))
     if not rows:
         return None
     caption = (

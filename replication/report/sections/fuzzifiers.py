@@ -15,19 +15,21 @@ _KEY = "reducer.fuzzifier"
 
 
 def section(view: View) -> Section | None:
-    cells = view.main(view.cells)
+    cells = view.cells
     if _KEY not in cells or "distinct_prototypes" not in cells:
         return None
     swept = cells.assign(m=pd.to_numeric(cells[_KEY], errors="coerce")).dropna(subset=["m", "distinct_prototypes"])
-    swept = swept[swept.groupby(["context", "dim"])["m"].transform("nunique") > 2]
+    swept = swept[swept.groupby(["condition", "dim"])["m"].transform("nunique") > 2]
     points = []
-    for context, dim, own in by(swept, "context", "dim"):
-        alike = cells[(cells["context"] == context) & (cells["dim"] == dim)]
+    for condition, dim, own in by(swept, "condition", "dim"):
+        alike = cells[(cells["condition"] == condition) & (cells["dim"] == dim)]
         thresholds = alike.reindex(columns=["critical_m1", "critical_mk"]).mean()
         own = own[own["model"].isin(averaged_models(own))]
         for _, m, model, seeds in by(own.sort_values("m"), "method", "m", "model"):
             means = seeds[["f1", "distinct_prototypes"]].mean()
-            points.append({"context": context, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds})
+            points.append(
+                {"condition": condition, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds}
+            )
     if not points:
         return None
     data = pd.DataFrame(points)
@@ -41,7 +43,7 @@ def section(view: View) -> Section | None:
 
 def _draw(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["classifier"])
-    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("context", "k"), 2, 2.2):
+    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("condition", "k"), 2, 2.2):
         for model, curve in by(rows, "classifier"):
             axes.plot(curve["fuzzifier"] - 1, curve["f1"], **(look[model] | {"gid": f"F1, {model}"}))
         distinct = rows.groupby("fuzzifier")["distinct_prototypes"].mean() / rows["dim"].iloc[0]

@@ -15,11 +15,9 @@ from replication.analysis.compare.standings import (
     Board,
     Entries,
     Part,
-    board,
 )
 from replication.analysis.compare.view import View
 from replication.analysis.inference.across_corpora import FEWEST_FOR_INTERVALS, tied_groups
-from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Block, Explorer, Figure, Section, Table
 from replication.report.explorer import explorer_data
 from replication.report.rank_plots import draw_critical_difference, draw_score_against_time
@@ -35,11 +33,12 @@ _SITUATIONS = {
 
 
 def section(view: View) -> Section | None:
-    if view.main(view.cells)["corpus"].nunique() < 2:
+    if view.cells["corpus"].nunique() < 2:
         return None
-    has_macro = "macro_f1" in view.cells and view.cells["macro_f1"].notna().all()
-    entries = Entries(view, view.metric or METRICS["macro_f1" if has_macro else "f1"])
-    if entries.ranked["entry"].nunique() < 2 or (whole := board(entries)).scores.shape[1] < 2:
+    usual = view.scorer.across_corpora
+    has_usual = usual.name in view.cells and view.cells[usual.name].notna().all()
+    entries = Entries(view, view.metric or (usual if has_usual else view.scorer.main))
+    if entries.ranked["entry"].nunique() < 2 or (whole := entries.board()).scores.shape[1] < 2:
         return None
     n, label = whole.scores.shape[1], entries.metric.label
     advises = n >= _FEWEST_FOR_ADVICE and len(whole.ranked) > 1
@@ -63,10 +62,10 @@ def section(view: View) -> Section | None:
 
 
 def _own_places(view: View, entries: Entries, whole: Board) -> Iterator[str]:
-    own = entries.ranked["entry"][entries.ranked["method"].isin(users_methods(view))].unique()
+    own = entries.ranked["entry"][entries.ranked["method"].isin(users_methods(view))].tolist()
     for entry in [entry for entry in whole.table.index if entry in own][:2]:
         row = whole.table.loc[entry]
-        if entry not in whole.p:
+        if entry not in whole.p.index:
             has = f"{row['corpora']} of {whole.scores.shape[1]}"
             yield f"{entry} is not ranked: it has all dims and classifiers on {has} corpora."
             continue
@@ -79,7 +78,7 @@ def _own_places(view: View, entries: Entries, whole: Board) -> Iterator[str]:
 
 def _findings(entries: Entries) -> Iterator[str]:
     for kind, situation in _SITUATIONS.items():
-        if len((found := board(entries, kind=kind)).ranked):
+        if len((found := entries.board(kind=kind)).ranked):
             entry, row = found.ranked.index[0], found.ranked.iloc[0]
             score = f"mean {entries.metric.label} {entries.metric.spell(row['score'])}"
             if len(found.ranked) == 1:
@@ -115,7 +114,7 @@ def _what_to_use(entries: Entries) -> Table:
             cases[f"{kind} corpora"] = (WHOLE, kind)
     rows = []
     for case, (part, corpus_kind) in cases.items():
-        boards = {kind: board(entries, part, kind, corpus_kind) for kind in KINDS if kind in set(entries.kinds)}
+        boards = {kind: entries.board(part, kind, corpus_kind) for kind in KINDS if kind in entries.kinds.values()}
         leaders = {kind: _leader(entries, found) for kind, found in boards.items()}
         rows.append({"case": case, "corpora": max(found.scores.shape[1] for found in boards.values())} | leaders)
     caption = (

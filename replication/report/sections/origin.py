@@ -1,5 +1,8 @@
 """What is missing from a study, and where its results came from."""
 
+from collections import defaultdict
+from itertools import product
+
 import pandas as pd
 
 from replication.analysis import names
@@ -31,27 +34,28 @@ def gaps(view: View) -> Section:
         section.findings.append(f"The study is incomplete: {len(about.missing)} requested cell(s) have no result.")
         caption = "Cells that were requested and have no result. fuzzylash sync STUDY --drop-missing gives up on them."
         section.blocks.append(Table("missing", caption, pd.DataFrame(about.missing)))
-    if holes := _holes_in_grid(view):
+    if absent := _absent_from_grid(view):
         if not about.missing:
-            section.findings.append(f"The grid has {len(holes)} hole(s).")
-        table = pd.DataFrame(holes, columns=["corpus", "reducer", "dim", "classifier", "seed"])
+            section.findings.append(f"The grid has {len(absent)} hole(s).")
+        table = pd.DataFrame(absent, columns=["corpus", "reducer", "dim", "classifier", "seed"])
         caption = "Cells that would complete a reducer's grid of dims, classifiers and seeds."
         section.blocks.append(Table("holes", caption, table))
     return section
 
 
-def _holes_in_grid(view: View) -> list[tuple]:
+def _absent_from_grid(view: View) -> list[tuple]:
     """A cell is expected where its reducer ran at that dim and seed, and its classifier at several of its dims."""
-    holes = []
-    for context, method, own in by(view.cells, "context", "method"):
-        models = [model for model, cells in by(own, "model") if cells["dim"].nunique() > 1 or own["dim"].nunique() == 1]
-        grid = pd.MultiIndex.from_product([own["dim"].unique(), models, own["seed"].unique()])
-        present = pd.MultiIndex.from_frame(own[["dim", "model", "seed"]])
-        holes += [(context, method, *hole) for hole in grid.difference(present)]
-    return holes
+    present, absent = defaultdict(set), []
+    for condition, method, *point in view.cells[["condition", "method", "dim", "model", "seed"]].to_numpy():
+        present[condition, method].add(tuple(point))
+    for reduction, points in present.items():
+        dims, models, seeds = map(set, zip(*points, strict=True))
+        swept = [model for model in models if len({dim for dim, one, _ in points if one == model}) > (len(dims) > 1)]
+        absent += [(*reduction, *point) for point in sorted(set(product(dims, swept, seeds)) - points)]
+    return absent
 
 
-def section(view: View) -> Section:
+def section(view: View, main: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
     shared = [key for key in ("tokens", "weighting", "protocol") if view.cells[key].nunique() == 1]
     if shared:
@@ -62,22 +66,21 @@ def section(view: View) -> Section:
         return Section("Provenance", [*blocks, "These results came without a study.json, so their origin is unknown."])
     if about.commands:
         blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about.commands)]
-    blocks += _corpora(view)
+    blocks += _corpora(view, main)
     blocks += map(_environment, about.environments)
     for kind, warned in about.warnings.items():
         blocks.append(f"{kind} in {warned['cells']:,} cell(s), for example: {warned['example']}")
     return Section("Provenance", blocks)
 
 
-def _corpora(view: View) -> list[Block]:
+def _corpora(view: View, main: View) -> list[Block]:
     digests = view.cells["cell"].map({key: cell.corpus for key, cell in view.tables.cells.items()})
     rows, remarks = [], []
     for digest, own in by(view.cells.assign(digest=digests).dropna(subset="digest"), "digest"):
         facts = view.tables.about.corpora[digest]
-        main = view.main(own) if (own["reading"] == "default").any() else own
-        first = main.iloc[0]
-        straddling = _straddling(main[main["context"] == first["context"]])
-        rows.append((first["ground"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
+        first = own.iloc[own["cell"].isin(main.cells["cell"]).argmax()]
+        straddling = _straddling(own[own["condition"] == first["condition"]])
+        rows.append((first["split"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
         remarks += [facts.credit, *facts.notes]
         if facts.empty_documents:
             # Many tasks on the same documents share one remark.

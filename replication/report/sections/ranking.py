@@ -1,4 +1,4 @@
-"""The best setting on each ground, and the settings that cannot be told from it."""
+"""The best setting on each split, and the settings that cannot be told from it."""
 
 import numpy as np
 import pandas as pd
@@ -13,37 +13,40 @@ _MOST_LISTED = 3
 
 
 def section(found: list[Ranking], metric: Metric, margin: float) -> Section:
-    """Of several grounds, each has one finding, and the rest stands before its table."""
+    """Of several splits, each has one finding, and the rest stands before its table."""
     blocks: list[Block] = []
     findings = []
     for number, ranking in enumerate(found, 1):
         best, *more = _sentences(ranking, metric, margin)
-        findings.append(f"{ranking.ground}: {best}")
+        findings.append(f"{ranking.split}: {best}")
         if len(found) == 1:
             findings += more
         elif more:
-            blocks.append(f"{ranking.ground}. {' '.join(more)}")
-        caption = f"{ranking.ground}, by {metric.label}. {ranking.basis}"
+            blocks.append(f"{ranking.split}. {' '.join(more)}")
+        caption = f"{ranking.split}, by {metric.label}. {ranking.basis}"
         blocks.append(Table(f"ranking_{number}", caption, readable(ranking.table), rows_in_page=15))
     return Section("All settings, ranked", blocks, findings)
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     shown = table.drop(columns=["cell", "merit"])
-    if not shown["preparation"].any():
-        shown = shown.drop(columns="preparation")
+    if not any(key.label for key in shown["preprocessing"]):
+        shown = shown.drop(columns="preprocessing")
     if "contender" in shown:
         shown["contender"] = shown["contender"].map({True: "yes", False: "no"})
-    headings = {"method": "reducer", "model": "classifier"} | {name: metric.label for name, metric in METRICS.items()}
+    headings = {"preprocessing": "preparation", "method": "reducer", "model": "classifier"}
+    headings |= {name: metric.label for name, metric in METRICS.items()}
     return shown.rename(columns=headings)
 
 
 def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
     table = ranking.table.assign(setting=setting_names(ranking.table))
     best = table.iloc[0]
-    scores = [f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]])]
-    if np.isfinite(ranking.honest_best):
-        scores[0] += f" ({metric.spell(ranking.honest_best)} once its being picked is allowed for)"
+    scores = [
+        f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]]) if m.name in best
+    ]
+    if np.isfinite(ranking.corrected_best):
+        scores[0] += f" ({metric.spell(ranking.corrected_best)} once its being picked is allowed for)"
     if np.isfinite(ranking.majority_rate):
         scores.append(f"majority rate {percent(ranking.majority_rate)}")
     setting = best["setting"] if table["model"].nunique() > 1 else f"{best['setting']} with {best['model']}"
@@ -76,12 +79,12 @@ def _possible_loss(row: pd.Series, metric: Metric) -> str:
 def setting_names(table: pd.DataFrame) -> list[str]:
     """The classifier is named only where there are several."""
     several_models, names = table["model"].nunique() > 1, []
-    for preparation, method, dim, model, width in table.reindex(columns=[*SETTING, "width"]).to_numpy():
-        name = f"{method} at {dim}" if dim else method
+    for preprocessing, method, dim, model, width in table.reindex(columns=[*SETTING, "width"]).to_numpy():
+        name = f"{method} at {dim}" if dim else str(method)
         if pd.notna(width) and width < dim:
             name += f" ({counted(int(width), 'feature')})"
-        if preparation:
-            name += f", {preparation}"
+        if preprocessing.label:
+            name += f", {preprocessing}"
         names.append(f"{name} with {model}" if several_models else name)
     return names
 

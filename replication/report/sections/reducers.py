@@ -7,6 +7,7 @@ import pandas as pd
 
 from replication.analysis.compare.averages import over_dims
 from replication.analysis.compare.view import View, by
+from replication.analysis.tables.keys import Key
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import draw_curves, log_scale, panels, whole_numbers
 from replication.report.styles import grey_remark, leaders, styles
@@ -30,7 +31,12 @@ def _stuck(view: View) -> list[Block]:
     if "stuck_prototypes" not in view.cells:
         return []
     columns = ["documents", "iterations", "distinct_prototypes", "stuck_prototypes", "f1"]
-    means = view.main(view.cells).groupby(["context", "method", "dim"], sort=False)[columns].mean().reset_index()
+    means = (
+        view.cells.reindex(columns=["condition", "method", "dim", *columns])
+        .groupby(["condition", "method", "dim"], sort=False)[columns]
+        .mean()
+        .reset_index()
+    )
     if (table := means[means["stuck_prototypes"] > means["dim"] / 2]).empty:
         return []
     headings = ["corpus", "reducer", "dim", "documents", "rounds", "distinct", "stuck", "F1"]
@@ -45,12 +51,14 @@ def _stuck(view: View) -> list[Block]:
 
 def cost(view: View) -> Section | None:
     first = leaders(view)
-    costs = view.cells[["cell", "context", "method"]].merge(view.tables.costs, on="cell")
+    costs = view.cells[["cell", "condition", "method"]].merge(view.tables.costs, on="cell")
     if len(costs):
-        largest = costs["documents"] == costs.groupby("context")["documents"].transform("max")
-        varied = costs.groupby(["context", "method", "dim"])["documents"].transform("nunique") > 1
+        largest = costs["documents"] == costs.groupby("condition")["documents"].transform("max")
+        varied = costs.groupby(["condition", "method", "dim"])["documents"].transform("nunique") > 1
         parts = [costs[largest].assign(against="dim"), costs[varied].assign(against="documents")]
-        data = pd.concat([part[part["context"] == context] for context in costs["context"].unique() for part in parts])
+        data = pd.concat(
+            [part[part["condition"] == condition] for condition in costs["condition"].unique() for part in parts]
+        )
         caption = (
             "CPU seconds of uncached fits on one thread, each at its own k: "
             "on all documents, and on random subsets at one k."
@@ -70,7 +78,7 @@ def cost(view: View) -> Section | None:
 def _rounds(costs: pd.DataFrame) -> list[Block]:
     if "rounds" not in costs or costs["rounds"].isna().all():
         return []
-    table = costs.pivot_table("rounds", ["context", "method"], "dim", sort=False).sort_index(axis=1)
+    table = costs.pivot_table("rounds", ["condition", "method"], "dim", sort=False).sort_index(axis=1)
     table = table.rename(columns="k = {}".format).rename_axis(["corpus", "reducer"]).reset_index()
     caption = "The rounds of those fits on all documents. A fit that stops early is cheap whatever a round costs."
     return [Table("rounds", caption, table, dict.fromkeys(table, ".0f"))]
@@ -84,8 +92,8 @@ def shared_fits_remark(view: View) -> str:
 
 
 def top_terms(view: View) -> Section | None:
-    cells = over_dims(view.main(view.cells))
-    terms = cells[["cell", "context", "method", "dim"]].merge(view.tables.top_terms, on="cell")
+    cells = over_dims(view.cells)
+    terms = cells[["cell", "condition", "method", "dim"]].merge(view.tables.top_terms, on="cell")
     if terms.empty:
         return None
     table = terms[terms["component"] <= _COMPONENTS_SHOWN].drop(columns="cell")
@@ -94,7 +102,7 @@ def top_terms(view: View) -> Section | None:
         "and seed and the first fold. Merged prototypes repeat each other."
     )
     blocks: list[Block] = [
-        Table("top_terms", caption, table.rename(columns={"context": "corpus", "method": "reducer"}))
+        Table("top_terms", caption, table.rename(columns={"condition": "corpus", "method": "reducer"}))
     ]
     return Section("Top terms", blocks)
 
@@ -102,13 +110,13 @@ def top_terms(view: View) -> Section | None:
 def _means(view: View, column: str) -> pd.DataFrame:
     if column not in view.cells:
         return pd.DataFrame()
-    cells = over_dims(view.main(view.cells)).dropna(subset=column)
-    return cells.groupby(["context", "method", "dim"], sort=False)[column].mean().reset_index()
+    cells = over_dims(view.cells).dropna(subset=column)
+    return cells.groupby(["condition", "method", "dim"], sort=False)[column].mean().reset_index()
 
 
-def _draw_costs(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
+def _draw_costs(canvas: Any, data: pd.DataFrame, first: list[Key]) -> None:
     look = styles(data["method"], first)
-    for axes, rows in panels(canvas, data.assign(title="against " + data["against"]), ("context", "title"), 2, 2.1):
+    for axes, rows in panels(canvas, data.assign(title="against " + data["against"]), ("condition", "title"), 2, 2.1):
         variable = rows["against"].iloc[0]
         for method, curve in by(rows.sort_values(variable, kind="stable"), "method"):
             axes.plot(curve[variable], curve["seconds"], **look[method])

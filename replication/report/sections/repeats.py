@@ -1,7 +1,7 @@
 """Warnings about a user's corpus: those from reading it, and held-out documents that repeat training documents."""
 
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.scorers import holdout_rows
+from replication.analysis.scoring.scorers import is_holdout
 from replication.errors import WARNING
 from replication.report.document import Section
 
@@ -17,8 +17,8 @@ def section(view: View) -> Section:
         start = WARNING if len(corpora) == 1 else f"{WARNING}in {name}, "
         found.findings += [start + note.removeprefix(WARNING) for note in notes if note.startswith(WARNING)]
     held_out = view.tables.results.groupby("cell")["n_test"].sum()
-    cells = view.cells.reindex(columns=["cell", "ground", "straddling_duplicates"]).dropna()
-    for ground, own in by(cells[cells["cell"].isin(settings)], "ground"):
+    cells = view.cells.reindex(columns=["cell", "split", "straddling_duplicates"]).dropna()
+    for split, own in by(cells[cells["cell"].isin(settings)], "split"):
         dataset = settings[own["cell"].iloc[0]].dataset
         if not dataset.is_users_corpus or dataset.settings.get("group_repeats"):
             continue
@@ -27,10 +27,10 @@ def section(view: View) -> Section:
             continue
         remedy = "groups=texts" if dataset.is_given else "dataset.group_repeats=true"
         remedy += " keeps equal documents in one fold"
-        if holdout_rows(view.rows[view.rows["cell"].isin(own["cell"])]).any():
+        if is_holdout(view.rows[view.rows["cell"].isin(own["cell"])]).any():
             remedy += ", except across a split of your own, where you must remove them from the training set"
         found.findings.append(
-            f"Warning: in {ground}, {share:.1%} of the held-out documents repeat the terms of a training document, "
+            f"Warning: in {split}, {share:.1%} of the held-out documents repeat the terms of a training document, "
             f"which flatters the scores; {remedy}."
         )
     return found

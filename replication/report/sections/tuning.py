@@ -3,16 +3,16 @@
 import pandas as pd
 
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.scorers import scored_rows
+from replication.analysis.scoring.scorers import is_scored
 from replication.report.document import Section, Table
 
 
 def section(view: View) -> Section | None:
     if view.tables.tuning.empty:
         return None
-    tuning = view.tables.tuning[scored_rows(view.tables.tuning)]
-    keys = ["context", "method", "dim", "model"]
-    choices = view.main(view.cells)[["cell", *keys]].merge(tuning, on="cell")
+    tuning = view.tables.tuning[is_scored(view.tables.tuning["fold"])]
+    keys = ["condition", "method", "dim", "model"]
+    choices = view.cells[["cell", *keys]].merge(tuning, on="cell")
     rows = []
     for *setting, own in by(choices, *keys, "parameter"):
         counts = own["value"].value_counts()
