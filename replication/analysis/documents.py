@@ -77,13 +77,13 @@ class Mistakes:
 def mistakes(study: Study, view: View, cell_id: str, corpus: Corpus) -> Mistakes:
     cells, classes = view.settings.set_index("cell"), np.array(corpus.classes, dtype=object)
     peers = cells.index[(cells["split"] == cells["split"][cell_id]) & ~cells["is_constant"]].union([cell_id])
-    scored, answers = np.zeros(len(corpus.y)), []
+    scored, per_cell = np.zeros(len(corpus.y)), []
     for peer in peers:
         own = _scored(study, peer)[1]
         scored[own.row] += 1
         is_wrong = own.truth != own.predicted
-        answers.append(pd.DataFrame({"row": own.row[is_wrong], "predicted": own.predicted[is_wrong]}))
-    wrong = pd.concat(answers)
+        per_cell.append(pd.DataFrame({"row": own.row[is_wrong], "predicted": own.predicted[is_wrong]}))
+    wrong = pd.concat(per_cell)
     missed_by = np.bincount(wrong["row"], minlength=len(corpus.y)) / np.maximum(scored, 1)
 
     own = _scored(study, cell_id)[1]

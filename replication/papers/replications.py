@@ -1,4 +1,4 @@
-"""The one way in which papers reach a report. Nothing outside this package imports its other modules."""
+"""The one way in which papers reach a report. The rest of the product imports no other module of this package."""
 
 from replication.analysis.compare.view import View
 from replication.papers import lsa_notes, published

@@ -1,6 +1,6 @@
 """Statistics in which the corpus is the unit."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -25,9 +25,14 @@ def mean_intervals(values: np.ndarray) -> np.ndarray:
     """
     if (n := values.shape[1]) < FEWEST_FOR_INTERVALS:
         return np.full((2, len(values)), np.nan)
-    weights = np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES) / n
     tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, ALPHA / 2))
-    return np.quantile(weights @ values.T, [tail, 1 - tail], axis=0)
+    return np.quantile(_weights(n) @ values.T, [tail, 1 - tail], axis=0)
+
+
+@cache
+def _weights(n: int) -> np.ndarray:
+    """(resamples, corpora)"""
+    return np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES) / n
 
 
 def signed_rank_p(differences: np.ndarray) -> list[float]:

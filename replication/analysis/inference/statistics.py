@@ -128,7 +128,7 @@ class Scores:
 
 
 def optimism(winners: np.ndarray, left_out: dict[int, np.ndarray], best: int) -> float:
-    """How much picking the best of many settings flatters its score, after Tsamardinos, Greasidou and Borboudakis.
+    """The selection bias in the score of the best of many settings, after Tsamardinos, Greasidou and Borboudakis.
 
     Each resample picks a winner, which is scored on the documents left out. `left_out` has those scores, for the
     winners and the best. Taking the best's on the same documents as the yardstick cancels the bias of small sets.

@@ -51,15 +51,15 @@ def _targets(flat: Flat) -> set[str]:
 
 def _uses_labels(steps: list[Flat]) -> float:
     """1 if any step needs labels, 0 if all are known to use none, and otherwise NaN."""
-    answers = []
+    uses = []
     for step in steps:
         # An object's settings name its class by a private module, so the class's own name decides.
         known = ("sklearn.", "replication.")
         classes = {name.rpartition(".")[2] if name.startswith(known) else "" for name in _targets(step)}
         if step.get("_supervised_") is not None:
-            answers.append(float(bool(step["_supervised_"])))
+            uses.append(float(bool(step["_supervised_"])))
         elif classes & _SUPERVISED:
-            answers.append(1.0)
+            uses.append(1.0)
         else:
-            answers.append(0.0 if classes and classes <= _UNSUPERVISED else nan)
-    return 1.0 if 1 in answers else sum(answers)
+            uses.append(0.0 if classes and classes <= _UNSUPERVISED else nan)
+    return 1.0 if 1 in uses else sum(uses)

@@ -88,8 +88,8 @@ def _on_reducers(options: Options, margin: float) -> Iterator[str]:
         yield _on_saving(options, top, quicker, "seconds", margin)
     if len(fuzzy := reduced[reduced["is_fuzzy"]]) and not is_fuzzy_named:
         yield f"The best fuzzy reducer is {beside_top(_best(fuzzy))}."
-    ceilings = reduced[~reduced["method"].isin(unclear)].groupby("method", sort=False)["f1"].max()
-    if poor := ceilings.index[ceilings < _POOR_SHARE * top["f1"]].tolist():
+    peaks = reduced[~reduced["method"].isin(unclear)].groupby("method", sort=False)["f1"].max()
+    if poor := peaks.index[peaks < _POOR_SHARE * top["f1"]].tolist():
         yield f"Avoid {names.enumerated(poor)}: clearly worse, and below {_POOR_SHARE:.0%} of its F1 at every dim."
 
 

@@ -1,4 +1,4 @@
-"""Which answers the classifiers gave."""
+"""Which classes the classifiers predicted."""
 
 import pandas as pd
 
