@@ -144,6 +144,7 @@ def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
 @pytest.mark.parametrize(
     "variant", ["reducer.scores=u", "weighting=binary", "tokens=letters", "shared_rank=50", "a file", "an object"]
 )
+@pytest.mark.slow
 def test_with_benchmark_compares_all_with_the_benchmarks_svd(variant, benchmark, mine):
     benchmark("reducer=pca", "weighting=binary", "output=theirs")  # as LDA, it has no SVD on its own weights
     for name, data in open_tables(Path("theirs")).files().items():

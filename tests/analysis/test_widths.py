@@ -38,6 +38,7 @@ def saved(files, folder):
     return folder
 
 
+@pytest.mark.slow
 def test_a_wide_reducer_competes_at_its_width_from_any_source(fill, mine):
     mine("wide.py", WIDE)
     mine("reducer/wide.yaml", "_target_: wide.Wide")
