@@ -1,13 +1,11 @@
 """Clocks and gauges."""
 
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 
@@ -31,11 +29,9 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def watched(*command: str, code: Path | None = None, status: int = 0) -> Run:
-    """`code` is the checkout to run, if not the installed one."""
-    environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
+def watched(*command: str, status: int = 0) -> Run:
     start, peak, own_peak = time.perf_counter(), 0, 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=code, env=environment)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             sizes = [member.memory_info().rss for member in (process, *process.children(recursive=True))]

@@ -83,11 +83,11 @@ def fuzzy() -> Iterator[str]:
 
     X, start = prepared("reuters", 100)
     loop = seconds(partial(plain.scipy_round, X, plain.scipy_round(X, start, 1.5)[1], 1.5), 5)
-    yield row("FC round, Reuters, k = 100, one core", one_round(X, start, 1), "SciPy loop", loop)
-    yield row("FC round, Reuters, k = 100, two cores", one_round(X, start, 2), "SciPy loop", loop)
+    yield row("FC iteration, Reuters, k = 100, one core", one_round(X, start, 1), "SciPy loop", loop)
+    yield row("FC iteration, Reuters, k = 100, two cores", one_round(X, start, 2), "SciPy loop", loop)
     X, start = prepared("ohsumed", 10)
     peer = seconds(partial(cmeans, X.toarray().T, 10, 1.5, 0, 4, seed=0)) / 4
-    yield row("FC round, Ohsumed, k = 10", one_round(X, start, 1), "scikit-fuzzy", peer)
+    yield row("FC iteration, Ohsumed, k = 10", one_round(X, start, 1), "scikit-fuzzy", peer)
     with warnings.catch_warnings(action="ignore"):
         models = [FuzzySphericalKMeans(100, random_state=0, advise=advise) for advise in (True, False)]
         usual, silent = (seconds(partial(model.fit, counts("reuters")[0]), 3) for model in models)
@@ -102,7 +102,7 @@ def startup() -> Iterator[str]:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (classifiers, forest, fuzzy, svd, startup)}
-    parts |= {"sweeps": sweeps.table, "memory": memory.table}
+    parts |= {"sweeps": sweeps.small, "paper": sweeps.paper, "memory": memory.table}
     parts["scale"] = lambda: (f"\n{line}" if line.startswith("| size") else line for line in scale.table())
     print("| what | ours | against | ratio |\n|---|--:|---|--:|")
     with threadpool_limits(1):

@@ -55,7 +55,7 @@ def compare(
     labels : each document's class.
     reducers, classifiers : names of config files or scikit-learn estimators, in a list or, by name, in a dict.
     dims : they reach the last step of a reducer that has `n_components` or `k`, and shrink to fit a small corpus.
-    seeds : each moves the folds, and every `random_state` that is None.
+    seeds : each seeds the folds, and every `random_state` that is None.
     groups : for each document, a value whose documents stay in one fold.
     split : "train" or "test" for each document, in place of cross-validation.
     baseline : the reducer that the report and `against_baseline` compare the others with.

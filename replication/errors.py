@@ -5,7 +5,7 @@ from typing import Self
 
 
 class InputError(ValueError):
-    """Something the user can mend. The message names the cause and the remedy."""
+    """Something the user can fix. The message names the cause and the remedy."""
 
 
 class Quoting(str):

@@ -1,4 +1,4 @@
-"""Plain messages for the errors of our dependencies that a user can mend."""
+"""Plain messages for the errors of our dependencies that a user can fix."""
 
 import difflib
 import re
@@ -13,7 +13,7 @@ _MAIN_KEYS = "experiment task dataset tokens weighting reducer dim classifier pr
 
 
 def explain(error: Exception) -> str | None:
-    """None for an error of ours."""
+    """None for an error that is a bug of ours, which should show its traceback."""
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return (
             f"No space is left to write {error.filename or 'the results'} ({error.strerror}). Finished cells are "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from
-from replication.commands.options import add_metric, add_whereabouts, make_importable, user_path
+from replication.commands.options import add_locations, add_metric, make_importable, user_path
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.export.destination import check_free
@@ -49,7 +49,7 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         help="of the matrix; may be repeated (default: all)",
     )
     add_metric(parser)
-    add_whereabouts(parser)
+    add_locations(parser)
     return parser.parse_intermixed_args(arguments)
 
 

@@ -4,12 +4,13 @@ import argparse
 
 from replication.commands.options import add_metric, add_stored_study, user_path
 from replication.errors import InputError, Quoting
+from replication.wording import counted
 
 _SHOWN = 5
 
 
 def main(arguments: list[str]) -> None:
-    description = "Write the held-out mistakes of a study's best setting, and the documents that nearly all miss."
+    description = "Write the held-out mistakes of a study's best setting, and the documents that nearly all get wrong."
     parser = argparse.ArgumentParser(prog="fuzzylash errors", description=description)
     add_stored_study(parser)
     parser.add_argument("where", nargs="*", metavar="key=value", help="another setting, or dataset.id=COLUMN")
@@ -37,8 +38,9 @@ def main(arguments: list[str]) -> None:
     storage.write_text(folder / "missed_by_nearly_all.csv", to_csv(found.of_nearly_all))
     print(f"{cell.title} gets {len(found.of_cell):,} of {found.held_out:,} wrong: {folder / 'mistakes.csv'}")
     for row in found.of_cell[:_SHOWN].to_dict("records"):
-        print(" ", Quoting(f"{row['truth']!r} taken for {row['predicted']!r}:", excerpt(row.get("text", ""))))
+        print(" ", Quoting(f"{row['truth']!r}, predicted as {row['predicted']!r}:", excerpt(row.get("text", ""))))
     print(
-        f"{len(found.of_nearly_all):,} document(s) are missed by at least {NEARLY_ALL:.0%} of the {found.cells:,} "
-        f"cell(s). They are hard, or wrongly labelled: {folder / 'missed_by_nearly_all.csv'}"
+        f"At least {NEARLY_ALL:.0%} of {counted(found.cells, 'cell')} get "
+        f"{counted(len(found.of_nearly_all), 'document')} wrong. "
+        f"Such documents are hard, or wrongly labelled: {folder / 'missed_by_nearly_all.csv'}"
     )

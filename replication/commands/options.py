@@ -14,20 +14,20 @@ def user_path(text: str) -> Path:
 
 def add_stored_study(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", type=user_path, help="the output folder of a sweep, or a report's folder")
-    add_whereabouts(parser)
+    add_locations(parser)
 
 
-def add_whereabouts(parser: argparse.ArgumentParser) -> None:
+def add_locations(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--config-dir", type=user_path, metavar="DIR", help="with your own methods, if the study used any"
+        "--config-dir", type=user_path, metavar="DIR", help="the folder of your own methods, if the study used any"
     )
     parser.add_argument(
-        "--corpus", type=user_path, metavar="PATH", help="where a custom corpus lies now, if it has moved"
+        "--corpus", type=user_path, metavar="PATH", help="where a custom corpus is now, if it has moved"
     )
 
 
 def add_metric(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--metric", help="by which the best setting is chosen (default: f1)")
+    parser.add_argument("--metric", help="the metric that chooses the best setting (default: f1)")
 
 
 def conditions(words: list[str]) -> dict[str, list[str]]:

@@ -18,36 +18,39 @@ from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
 from replication.commands.options import conditions, make_importable
 from replication.errors import InputError
-from replication.experiment.cell import FILE_READER, GROUPS, METHODS_VERSION, Cell, Choice, targets
+from replication.experiment.cell import ALL_GROUPS, FILE_READER, METHODS_VERSION, Cell, Choice, targets
 from replication.experiment.plan import Planner
 from replication.experiment.shipped import CONF
 from replication.experiment.store.corpus_cache import saved_corpus
 from replication.experiment.store.requests import as_last_requested, moved
 from replication.experiment.store.study import Study
 from replication.papers.replications import main_results
+from replication.wording import counted
 
 
 @contextmanager
 def fresh_planner(study: Path, quiet: bool = False) -> Iterator[Planner]:
-    """Of the study's cache it reads only a corpus that was given in memory, and it writes nothing there."""
+    """A planner with an empty cache. From the study's cache it reads only a corpus that was given in memory."""
     with tempfile.TemporaryDirectory() as folder:
         yield Planner(Path(folder), None if quiet else partial(print, file=sys.stderr), Study(study).cache)
 
 
-def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple[str, ...] = GROUPS) -> list[str]:
+def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple[str, ...] = ALL_GROUPS) -> list[str]:
     """The IDs of the cells whose parts in these groups can be built again. The others are named on the screen."""
     has_corpus = cache(lambda digest: bool(given.corpus or saved_corpus(Study(given.study).cache, digest)))
     ids, obstacles = [], Counter[str]()
     for cell_id, cell in cells.items():
-        objects = [f"{g}={cell.choices[g].name}" for g in groups if g != "dataset" and cell.choices[g].is_given]
+        objects = [
+            f"{g}={one.name}" for g, one in cell.choices.items() if one.is_given and g in groups and g != "dataset"
+        ]
         if objects:
-            obstacles[f"{' and '.join(objects)}: compare was given an object, which a study does not store"] += 1
+            obstacles[f"compare was given {' and '.join(objects)} as an object, which a study does not store"] += 1
         elif cell.dataset.is_given and not has_corpus(cell.corpus):
-            obstacles["a corpus that compare was given in memory: save it to a file, and pass --corpus FILE"] += 1
+            obstacles["compare was given the corpus in memory. Save it to a file, and pass --corpus FILE"] += 1
         else:
             ids.append(cell_id)
     for obstacle, count in obstacles.items():
-        print(f"Cannot rebuild {count} cell(s) of {obstacle}.")
+        print(f"Cannot recompute {counted(count, 'cell')}: {obstacle}.")
     return ids
 
 
@@ -58,24 +61,26 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
     tables = open_tables(given.study)
     cell_id = best_cell(main_results(View.of(tables.where(where) if where else tables, given.metric)))
     if cell_id not in tables.cells:
-        raise InputError(f"{given.study} lacks its cells' settings, which lie in the records or in cells.jsonl.gz.")
+        raise InputError(f"{given.study} lacks its cells' settings, which are in the records or in cells.jsonl.gz.")
     if cell_id in tables.about.outdated:
         raise InputError("That result is outdated: its corpus or its method's code has changed. Run its sweep again.")
     cell = tables.cells[cell_id]
     if id_column is not None and cell.dataset.settings.get("_target_") != FILE_READER:
-        raise InputError("dataset.id names a column of your own file, and this study's corpus came from none.")
+        raise InputError("dataset.id names a column of your own file, but this study's corpus is not from a file.")
     naming = {} if id_column is None else {"id": ",".join(id_column)}
     cell = as_last_requested(cell, given.study)
     return tables, cell_id, replace(cell, dataset=cell.dataset.with_settings(**naming))
 
 
-def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] = GROUPS) -> Cell:
-    """The settings name code to run, and may be a stranger's: only what the user's own configs name is allowed."""
+def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] = ALL_GROUPS) -> Cell:
+    """Stored settings name code to run, and may come from someone else. So only code that a config file names may run."""
     runnable = [choice.settings for group, choice in cell.choices.items() if group in groups and not choice.is_given]
     # An interpolation in a method could name other code, and a pipeline's memory is a folder of pickles.
     methods = [choice.settings for group, choice in cell.choices.items() if group != "dataset"]
     if "${" in str(methods) or any(key.endswith(".memory") and v for key, v in cell.parameters().items()):
-        raise InputError(f"The stored settings of {cell.title} hold an interpolation or a memory, which is unsafe.")
+        raise InputError(
+            f"The stored settings of {cell.title} hold a ${{...}} or a pipeline's memory, which is unsafe."
+        )
     if unknown := sorted(set(targets(runnable)) - _known_targets(given.config_dir)):
         raise InputError(
             f"This study runs {', '.join(unknown)}. If you trust it, pass the --config-dir whose files name it."
@@ -94,6 +99,6 @@ def _known_targets(config_dir: Path | None) -> set[str]:
     make_importable(config_dir)
     known: set[str] = set()
     for folder in filter(None, (CONF, config_dir)):
-        for path in (path for group in (*GROUPS, "experiment") for path in folder.glob(f"{group}/**/*.yaml")):
+        for path in (path for group in (*ALL_GROUPS, "experiment") for path in folder.glob(f"{group}/**/*.yaml")):
             known.update(targets(yaml.safe_load(path.read_bytes())))
     return known

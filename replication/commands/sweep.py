@@ -1,4 +1,4 @@
-"""A sweep from the command line: run, publish, sum up."""
+"""A sweep from the command line: run the cells, write the report, and print a summary."""
 
 from omegaconf import DictConfig
 

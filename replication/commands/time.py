@@ -9,7 +9,7 @@ from replication.errors import InputError
 
 def main(arguments: list[str]) -> None:
     description = (
-        "Time each reducer alone, at each dim and on subsets of the corpus, into costs.csv. Use a quiet machine."
+        "Time each reducer at each dim and on subsets of the corpus, and write costs.csv. Use an idle machine."
     )
     parser = argparse.ArgumentParser(prog="fuzzylash time", description=description)
     add_stored_study(parser)

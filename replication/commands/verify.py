@@ -4,6 +4,7 @@ import argparse
 
 from replication.commands.options import add_stored_study
 from replication.errors import InputError
+from replication.wording import counted
 
 
 def main(arguments: list[str]) -> None:
@@ -26,12 +27,14 @@ def main(arguments: list[str]) -> None:
     stored = {cell_id: tables.cells[cell_id] for cell_id in tables.results["cell"].unique()}
     current = {cell_id: cell for cell_id, cell in stored.items() if cell_id not in tables.about.outdated}
     if len(current) < len(stored):
-        print(f"Cannot rebuild {len(stored) - len(current)} outdated cell(s): their corpus or code has changed.")
+        print(
+            f"Cannot recompute {counted(len(stored) - len(current), 'outdated cell')}: the corpus or code has changed."
+        )
     if not (possible := rebuildable(current, given)):
-        raise InputError(f"None of the {len(stored)} cell(s) can be rebuilt, so nothing was checked.")
+        raise InputError("No cell of this study can be recomputed, so nothing was checked.")
     ids = verification.spread_sample(tables, possible, None if given.all else given.cells)
     cells = {cell_id: stored_cell(stored[cell_id], given) for cell_id in ids}
-    versions = verification.version_differences(tables) or ["Package versions are the study's."]
+    versions = verification.version_differences(tables) or ["The package versions are the same as the study's."]
     print(*versions, *verification.machine_differences(tables), sep="\n")
     different = 0
     with fresh_planner(given.study) as planner:
@@ -40,4 +43,4 @@ def main(arguments: list[str]) -> None:
             different += bool(problems)
     if different:
         raise InputError(f"{different} of {len(cells)} recomputed cells differ from results.csv.")
-    print(f"All {len(cells)} recomputed cells match results.csv, which has {len(stored)}.")
+    print(f"Recomputed {len(cells)} of {counted(len(stored), 'cell')}, and found no difference from results.csv.")

@@ -57,9 +57,7 @@ class Planner:
         for cell in cells:
             cell = _within(cell, limits[self._feature_space(cell)], adapt)
             self._check_classifier(cell)
-            holds_out = not self._method(cell.protocol).example.reduce_whole_corpus
-            key = (cell.key(*cell.reducing_groups), cell.dim, holds_out, distinct := self._training_size(cell)[1])
-            cell = replace(cell, corrections=self._once(key, corrections, cell, holds_out, distinct))
+            cell = replace(cell, corrections=self.corrections(cell))
             planned.setdefault(cell.id, cell)
         return list(planned.values())
 
@@ -94,6 +92,11 @@ class Planner:
         if group in ("reducer", "classifier"):
             return source_with_inner_folds(digest, self._method(choice), self.corpus(cell).groups is not None)
         return digest
+
+    def corrections(self, cell: Cell) -> list[str]:
+        holds_out, distinct = not self._method(cell.protocol).example.reduce_whole_corpus, self._training_size(cell)[1]
+        key = ("corrections", cell.key(*cell.reducing_groups), cell.dim, holds_out, distinct)
+        return self._once(key, corrections, cell, holds_out, distinct)
 
     def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
         if (name := fingerprint(key)) not in self._known:

@@ -62,7 +62,7 @@ def test_released_studies_and_reports_open_whole_and_verify(stored, command):
     assert "bootstrap over" in Path("from_study/README.md").read_text()
     has_predictions = Path("tables/predictions.npz").exists()
     assert ("fall back on the folds" in Path("from_tables/README.md").read_text()) != has_predictions
-    assert f"All {CURRENT_CELLS[stored]} recomputed cells match" in command("verify", "tables", "--all").text
+    assert command("verify", "tables", "--all").text.count("matches") == CURRENT_CELLS[stored]
 
 
 @every_release

@@ -162,8 +162,8 @@ def test_with_output_it_is_a_study_that_resumes_and_verifies_what_it_can(command
     assert len(load_predictions("study", reducer="mine", dim=3)) == 60
     verified = command("verify", "study")
     assert verified.status == 0
-    assert "Cannot rebuild 1 cell(s) of reducer=mine" in verified.text
-    assert "All 1 recomputed cells match" in verified.text
+    assert "reducer=mine as an object" in verified.text
+    assert verified.text.count("matches") == 1
     shutil.rmtree("study/cache")
     verified = command("verify", "study")
     assert verified.status == 1
