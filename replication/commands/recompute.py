@@ -73,7 +73,7 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
 
 
 def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] = ALL_GROUPS) -> Cell:
-    """Stored settings name code to run, and may come from someone else. So only code that a config file names may run."""
+    """Stored settings name code to run, and may come from someone else. Only what a config file names may run."""
     runnable = [choice.settings for group, choice in cell.choices.items() if group in groups and not choice.is_given]
     # An interpolation in a method could name other code, and a pipeline's memory is a folder of pickles.
     methods = [choice.settings for group, choice in cell.choices.items() if group != "dataset"]
