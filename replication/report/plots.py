@@ -10,7 +10,10 @@ from typing import Any
 
 import matplotlib
 import matplotlib.figure
+import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from PIL import Image
 
@@ -25,7 +28,8 @@ _STYLE: Any = {
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
     **{"text.parse_math": False, "pdf.fonttype": 42, "svg.hashsalt": "fuzzylash"},  # users' $ stays a $
 }
-_UNDATED: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_DPI = 220
 
 
 class Canvas(matplotlib.figure.Figure):
@@ -40,10 +44,17 @@ def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, by
     """The figure's files, by format. `width` is in inches."""
     files = {}
     with _drawn(figure, width) as canvas:
+        # savefig would draw each format twice, to lay it out first. One layout serves them all.
+        raster = FigureCanvasAgg(canvas)
+        canvas.set_dpi(_DPI)
+        ConstrainedLayoutEngine().execute(canvas)
+        canvas.set_layout_engine(None)
         for kind in formats:
-            canvas.savefig(buffer := io.BytesIO(), format=kind, dpi=220, metadata=_UNDATED[kind])
-            canvas.set_layout_engine("none")  # the first layout serves all formats
-            files[kind] = _with_palette(buffer) if kind == "png" else buffer.getvalue()
+            if kind == "png":
+                files[kind] = _png(raster)
+            else:
+                canvas.savefig(buffer := io.BytesIO(), format=kind, dpi=_DPI, metadata=_UNDATED[kind])
+                files[kind] = buffer.getvalue()
     return files
 
 
@@ -166,8 +177,10 @@ def axis_label(metric: Metric) -> str:
     return f"{label} (%)" if metric.in_percent else label
 
 
-def _with_palette(png: io.BytesIO) -> bytes:
-    """A third of the size, for pages that embed their figures."""
-    image = Image.open(png).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    image.save(buffer := io.BytesIO(), "png", dpi=(220, 220))
+def _png(raster: FigureCanvasAgg) -> bytes:
+    """With a palette of 256 colours, which takes a third of the size in a page that embeds its figures."""
+    raster.draw()
+    image = Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
+    image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    image.save(buffer := io.BytesIO(), "png", dpi=(_DPI, _DPI))
     return buffer.getvalue()

@@ -24,7 +24,9 @@ def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
     if cells_per_job == 1:
         # Each family's first job starts early, so that no worker waits for another's decomposition.
         ranked = [(rank > 0, job) for family in families.values() for rank, job in enumerate(family.values())]
-        return [job for _, job in sorted(ranked, key=lambda pair: (pair[0], -pair[1][0].dim))]
+        ordered = [job for _, job in sorted(ranked, key=lambda pair: (pair[0], -pair[1][0].dim))]
+        # On a new machine, neighbouring workers then compile different classifiers, and each loads the other's.
+        return [job[:: -1 if index % 2 else 1] for index, job in enumerate(ordered)]
     jobs: list[list[Cell]] = [[]]
     for family in families.values():
         if len(jobs[-1]) >= cells_per_job:
