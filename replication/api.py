@@ -17,8 +17,7 @@ from replication.analysis.tables.collect import open_tables
 from replication.commands.call import Call
 from replication.commands.launching import for_compare
 from replication.commands.monitor import Monitor
-from replication.commands.summary import failures_text, print_warnings
-from replication.commands.sweep import destination_of
+from replication.commands.sweep import destination_of, failures_text, print_warnings
 from replication.comparison import Comparison
 from replication.corpora.memory import corpus_from
 from replication.errors import InputError

@@ -31,9 +31,8 @@ class Monitor(Observer):
     @contextmanager
     def running(self, cells: list[Cell], missing: list[Cell]) -> Iterator[None]:
         done = len(cells) - len(missing)
-        self.note(
-            f"{counted(len(cells), 'cell')} (combinations of settings): {done} already done, {len(missing)} to run."
-        )
+        what = f"{counted(len(cells), 'cell')}, one for each combination of settings"
+        self.note(f"{what}: {done} already done, {len(missing)} to run.")
         stop, pending, clock = threading.Event(), {cell.id: cell for cell in missing}, _Clock()
         with _progress(total := _work(missing)) as progress:
 

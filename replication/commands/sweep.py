@@ -1,17 +1,36 @@
 """A sweep from the command line: run the cells, write the report, and print a summary."""
 
-from omegaconf import DictConfig
+import shlex
+import sys
+from collections import Counter
 
+import numpy as np
+import pandas as pd
+from omegaconf import DictConfig
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.scorers import scorer_of
 from replication.commands.monitor import Monitor
-from replication.commands.summary import failures_text, print_summary, print_warnings
 from replication.errors import InputError
 from replication.experiment.cell import Cell
-from replication.experiment.running.runner import run
+from replication.experiment.methods.fitting import fit_transformer
+from replication.experiment.methods.method import method_of
+from replication.experiment.representation import load_matrix
+from replication.experiment.running.runner import Outcome, run
 from replication.experiment.running.workers import Launch, run_here
+from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
-from replication.publish import publish
+from replication.io.text import visible
+from replication.publish import Published, publish
+from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
+from replication.report.document import percent
 from replication.tracking.connection import Destination
 from replication.tracking.tracker import Tracker
+from replication.wording import counted
 
 
 def destination_of(config: DictConfig) -> Destination:
@@ -32,9 +51,64 @@ def run_sweep(
     outcome = run(cells, study, launch, adapt=adapt, cells_per_job=cells_per_job, command=command, observer=monitor)
     published = publish(study, tracker)
     print_warnings(outcome.records, study)
-    print_summary(published, outcome.records, tracker)
+    _print_summary(published, outcome.records, tracker)
     if outcome.failures:
         raise InputError(
             f"{failures_text(outcome)}\n"
             f"Their tracebacks are in {study.folder / 'failures'}. The same command retries only these."
         )
+
+
+def _print_summary(published: Published, records: list[Record], tracker: Tracker) -> None:
+    if published.tables is None:
+        return
+    cells = View.of(published.tables).cells
+    cells = cells[cells["cell"].isin([record.cell.id for record in records])]
+    for condition, own in by(cells, "condition"):
+        print(f"\n{visible(condition.label)}: each reducer's mean over this sweep's dimensions, classifiers and seeds")
+        Console().print(_means(own))
+    folder = tracker.study.folder
+    print("\n".join(["", *published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
+    if published.tracking_error:
+        print(published.tracking_error, file=sys.stderr)
+    elif tracker.destination.uri:
+        print(f"MLflow: /#/experiments/{tracker.experiment} on your tracking server")
+    else:
+        print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
+
+
+def _means(cells: pd.DataFrame) -> Table:
+    columns = {metric.name: (metric.label, metric.spell) for metric in scorer_of(cells["task"].iloc[0]).shown}
+    if cells["majority_rate"].notna().any():
+        columns["majority_rate"] = ("majority-class accuracy", percent)
+    table = Table("reducer", "cells", *(label for label, _ in columns.values()), box=box.SIMPLE_HEAD, show_edge=False)
+    for method, own in by(cells.assign(method=cells["method"].mask(cells["is_constant"], cells["model"])), "method"):
+        means = [spell(own[name].mean()) for name, (_, spell) in columns.items()]
+        table.add_row(*map(Text, (visible(method.label), str(len(own)), *means)))
+    return table
+
+
+def failures_text(outcome: Outcome) -> str:
+    lines = [f"  {failure.cell.title}: {failure.cause}" for failure in outcome.failures]
+    return "\n".join([f"{len(lines)} of {len(lines) + len(outcome.records)} cells failed:", *lines])
+
+
+def print_warnings(records: list[Record], study: Study) -> None:
+    """Each kind of warning is printed once, with an example."""
+    counts = Counter(kind for record in records for kind in record.warnings)
+    for kind, count in counts.most_common():
+        example = min((r for r in records if kind in r.warnings), key=lambda r: (r.cell.dim, r.cell.title))
+        cell, message = example.cell, example.warnings[kind]
+        is_automatic = cell.reducer.settings.get("fuzzifier") == "auto"
+        # The threshold costs an SVD, so it is computed only here, for the example.
+        if kind == "CollapseWarning" and cell.reducer.settings.get("advise") is False and not is_automatic:
+            message += f" At this dim, they stay apart below a fuzzifier of {_threshold(cell, study):.4g}."
+        where = f"{count} of {counted(len(records), 'cell')}, such as {cell.title}"
+        print(f"{kind} in {where}:\n  {message}", file=sys.stderr)
+
+
+def _threshold(cell: Cell, study: Study) -> float:
+    data = load_matrix(cell, study.cache)
+    counts = data.values[:, data.vocabulary(np.arange(len(data.labels.y)))]
+    weighting = fit_transformer(method_of(cell.weighting), cell.seed, counts, data.labels.y).estimator
+    return automatic_fuzzifier(critical_fuzzifiers(weighting.transform(counts), cell.dim))

@@ -130,7 +130,7 @@ def test_records_without_their_groups_are_not_resampled_by_document(fill):
     write_csv("corpus.csv", [(*row, i // 4) for i, row in enumerate(documents())], ("text", "label", "who"))
     [record, _] = fill("dim=2,3", "dataset.group=who").records
     study = Study(Path("study"))
-    study.write(record, replace(study.predictions(record.cell.id), group=None).arrays())
+    study.write(record, {name: own for name, own in study.outputs(record.cell.id).items() if name != "group"})
     assert "do not hold their documents' groups" in page()
 
 

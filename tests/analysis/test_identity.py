@@ -211,7 +211,7 @@ def test_a_record_that_denies_labels_to_a_class_that_needs_them_is_not_believed(
     steps = {"_target_": "sklearn.pipeline.Pipeline", "steps": [["inner", {"_target_": target}]]}
     cell = replace(record.cell, reducer=Choice("mine", steps))
     Study(Path("old")).write(
-        replace(record, cell=cell, uses_labels=False), Study(Path("study")).predictions(record.cell.id).arrays()
+        replace(record, cell=cell, uses_labels=False), Study(Path("study")).outputs(record.cell.id)
     )
     tables = open_tables(Path("old"))
     assert tables.diagnostics["uses_labels"].tolist() == View.of(tables).cells["uses_labels"].tolist() == [expected]

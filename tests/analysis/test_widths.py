@@ -71,7 +71,7 @@ def edit_fits(records, edit):
     study = Study(Path("study"))
     for record in records:
         edit(record)
-        study.write(record, study.predictions(record.cell.id).arrays())
+        study.write(record, study.outputs(record.cell.id))
 
 
 def test_the_widest_fold_and_seed_count(fill):

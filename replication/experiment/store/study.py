@@ -16,7 +16,6 @@ from replication.experiment.cell import Cell
 from replication.experiment.store.record import DocumentMap, Record, check_format
 from replication.experiment.store.requests import add_requests, named, read_requests, withdraw_request
 from replication.io import storage
-from replication.tasks.classify import Predictions
 from replication.tasks.task import Outputs
 
 _ABANDONED_AFTER_SECONDS = 3600
@@ -95,9 +94,6 @@ class Study:
 
     def outputs(self, cell_id: str) -> Outputs:
         return {name: own for name, own in self._arrays(cell_id).items() if not name.startswith(_MAP)}
-
-    def predictions(self, cell_id: str) -> Predictions:
-        return Predictions(**self.outputs(cell_id))
 
     def map(self, cell_id: str) -> DocumentMap | None:
         arrays = {name.removeprefix(_MAP): own for name, own in self._arrays(cell_id).items() if name.startswith(_MAP)}
