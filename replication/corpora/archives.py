@@ -2,11 +2,10 @@
 
 import gzip
 import hashlib
+import io
 import os
-import shutil
 import sys
 import tarfile
-import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -28,13 +27,7 @@ Parsed = TypeVar("Parsed")
 @dataclass(frozen=True)
 class Archive:
     name: str
-    urls: tuple[str, ...]
-    sha256: str | None
-    mirrors: tuple[tuple[str, str], ...] = ()  # the address and hash of the same content, packed differently
-
-    @property
-    def addresses(self) -> list[tuple[str, str | None]]:
-        return [*((url, self.sha256) for url in self.urls), *self.mirrors]
+    sources: dict[str, str | None]  # each URL with its SHA-256, since a mirror may pack the same content differently
 
 
 def corpora_folder() -> Path:
@@ -48,11 +41,11 @@ def locate(archive: Archive) -> Path:
     """
     path = corpora_folder() / archive.name
     if path.is_file():
-        if not path.name.endswith(".tar.gz") and _sha256(path) not in dict(archive.addresses).values():
+        if not path.name.endswith(".tar.gz") and _sha256(path) not in archive.sources.values():
             raise InputError(f"{path} is not the published file: its SHA-256 differs. Delete it to download it again.")
         return path
     problems = []
-    for url, sha256 in archive.addresses:
+    for url, sha256 in archive.sources.items():
         try:
             _download(url, sha256, path)
             return path
@@ -103,17 +96,19 @@ def _download(url: str, sha256: str | None, path: Path) -> None:
     import pooch
     import requests
 
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=(5, 30), chunk_size=2**16)
+    download = pooch.HTTPDownloader(progressbar=True, timeout=(5, 30), chunk_size=2**16)
     print(f"Downloading {url}", file=sys.stderr)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                fetched = Path(pooch.retrieve(url, sha256, path.name, folder, downloader=downloader))
+            content = io.BytesIO()
+            download(url, content, pooch=None)
+            with storage.replacing(path) as temporary:
+                temporary.write_bytes(content.getvalue())
                 if sha256 is None:
-                    _check_complete(fetched)
-                with storage.replacing(path) as temporary:
-                    shutil.copyfile(fetched, temporary)  # a copy gets normal permissions; pooch's file is private
+                    for _ in members(temporary):  # reading it to the end checks gzip's own checksum
+                        pass
+                elif _sha256(temporary) != sha256:
+                    raise ValueError("The SHA-256 differs.")
             return
         except (ValueError, requests.RequestException) as error:
             # Waiting again for a host that never answered would only delay the advice.
@@ -124,14 +119,6 @@ def _download(url: str, sha256: str | None, path: Path) -> None:
 
 def _sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _check_complete(path: Path) -> None:
-    try:
-        for _ in members(path):
-            pass
-    except InputError:
-        raise ValueError("not an archive") from None
 
 
 def _reason(error: Exception) -> str:

@@ -1,6 +1,5 @@
 """The published corpora: what each is, where it comes from, and how it is read. catalogue.yaml declares them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -29,7 +28,7 @@ class Entry:
     address: str = ""  # the URL of the folder that holds the files
     download: str = ""  # instead of `address`: the URL of a single file, which is stored without a subfolder
     files: dict[str, str] = field(default_factory=dict)  # each one's SHA-256
-    mirror: list[str] = field(default_factory=list)  # for a single file: a second URL and its SHA-256
+    mirrors: dict[str, str] = field(default_factory=dict)  # for a single file: further URLs, each with its SHA-256
     parts: list[dict[str, Any]] = field(default_factory=list)  # each names a function of layouts.py and its arguments
     labels: dict[int, str] = field(default_factory=dict)  # the names of numbered classes
     test_rows: dict[str, str] = field(default_factory=dict)  # where a .mat file lists the test set
@@ -39,10 +38,9 @@ class Entry:
         if self.name in _WITH_OWN_MODULE:
             return [_WITH_OWN_MODULE[self.name].ARCHIVE]
         if self.download:
-            return [Archive(file, (self.download,), sha256) for file, sha256 in self.files.items()]
-        mirrors = ((self.mirror[0], self.mirror[1]),) if self.mirror else ()
+            return [Archive(file, {self.download: sha256}) for file, sha256 in self.files.items()]
         return [
-            Archive(f"{self.name}/{file}", (f"{self.address}/{file}",), sha256, mirrors)
+            Archive(f"{self.name}/{file}", {f"{self.address}/{file}": sha256, **self.mirrors})
             for file, sha256 in self.files.items()
         ]
 
@@ -65,7 +63,12 @@ def load(corpus: str, positive: Any = None, **options: Any) -> Corpus:
         return getattr(_WITH_OWN_MODULE[corpus], f"load_{corpus}")()
     entry = entry_named(corpus)
     path, *_ = map(locate, entry.archives)
-    documents = [document for reader in _readers(entry, options) for document in reader(path.parent)]
+    documents: list[layouts.Document] = []
+    for part in entry.parts:
+        arguments = part | options
+        documents += getattr(layouts, arguments.pop("layout"))(path.parent, **arguments)
+    if entry.test_rows:
+        documents = layouts.split_by_matlab(path.parent, documents, **entry.test_rows)
     expect(path, "documents", len(documents), entry.counts["documents"])
     texts, labels, in_test = zip(*documents, strict=True)
     expect(path, "test documents", sum(in_test), entry.counts["test"])
@@ -77,10 +80,3 @@ def load(corpus: str, positive: Any = None, **options: Any) -> Corpus:
         official_test=np.array(in_test) if any(in_test) else None,
         credit=f"{entry.title}: {entry.credit}; terms: {entry.terms}.",
     )
-
-
-def _readers(entry: Entry, options: dict[str, Any]) -> Iterator[layouts.Reader]:
-    for part in entry.parts:
-        arguments = part | options
-        reader = getattr(layouts, arguments.pop("layout"))(**arguments)
-        yield layouts.split_by_matlab(reader, **entry.test_rows) if entry.test_rows else reader

@@ -26,9 +26,9 @@ bbc:
   address: https://raw.githubusercontent.com/adaptivez/data/9da6e54be1c381bb67728fdfd093f9069b936eca
   files:
     bbc.zip: ad3f8f451a052beb044cc3c0e9a01fa8b4c0424eeab347ad7be83de1c8401f93
-  mirror:
-    - https://raw.githubusercontent.com/OscarJOS/BBC_Dataset/a22b9cdd01bcf4feda4892918dfade96e73378fa/bbc.zip
-    - 27f66aefe828ec2db50920b1ceb6264bd930d813a012b9d11a596726777633e3
+  mirrors:
+    https://raw.githubusercontent.com/OscarJOS/BBC_Dataset/a22b9cdd01bcf4feda4892918dfade96e73378fa/bbc.zip:
+      27f66aefe828ec2db50920b1ceb6264bd930d813a012b9d11a596726777633e3
   parts:
     - {layout: packed_files, file: bbc.zip, pattern: '^bbc/(?P<label>\w+)/\d+\.txt$', encoding: utf-8}
 
@@ -171,9 +171,9 @@ phrasebank:
   address: https://raw.githubusercontent.com/yya518/FinBERT/be92b390d79c1e940e3dc48a0eac8554892c63ef
   files:
     FinancialPhraseBank-v1.0.zip: 0e1a06c4900fdae46091d031068601e3773ba067c7cecb5b0da1dcba5ce989a6
-  mirror:
-    - https://huggingface.co/datasets/takala/financial_phrasebank/resolve/main/data/FinancialPhraseBank-v1.0.zip
-    - 0e1a06c4900fdae46091d031068601e3773ba067c7cecb5b0da1dcba5ce989a6
+  mirrors:
+    https://huggingface.co/datasets/takala/financial_phrasebank/resolve/main/data/FinancialPhraseBank-v1.0.zip:
+      0e1a06c4900fdae46091d031068601e3773ba067c7cecb5b0da1dcba5ce989a6
   parts:
     - {layout: matched_lines, file: FinancialPhraseBank-v1.0.zip, member: FinancialPhraseBank-v1.0/Sentences_50Agree.txt,
       pattern: '(?P<text>.*)@(?P<label>\w+)', encoding: latin-1}

@@ -8,11 +8,8 @@ import numpy as np
 from replication.corpora.archives import Archive, expect, locate, members
 from replication.corpora.corpus import Corpus, encode_labels
 
-ARCHIVE = Archive(
-    "aclImdb_v1.tar.gz",
-    ("https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz",),
-    "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe",
-)
+_URL = "https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz"
+ARCHIVE = Archive("aclImdb_v1.tar.gz", {_URL: "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe"})
 CREDIT = "Large Movie Review Dataset v1.0, Maas et al., 2011."
 
 

@@ -9,9 +9,8 @@ from replication.corpora.archives import Archive, expect, locate, members, parse
 from replication.corpora.corpus import Corpus, against_the_rest
 from replication.errors import InputError
 
-ARCHIVE = Archive(
-    "ohsumed-first-20000-docs.tar.gz", ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",), None
-)
+_URL = "http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz"
+ARCHIVE = Archive("ohsumed-first-20000-docs.tar.gz", {_URL: None})
 CREDIT = (
     "Ohsumed: MEDLINE abstracts with the National Library of Medicine's MeSH labels, "
     "in Alessandro Moschitti's distribution."

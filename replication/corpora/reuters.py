@@ -11,11 +11,8 @@ from replication.corpora.archives import Archive, expect, locate, members, parse
 from replication.corpora.corpus import Corpus, against_the_rest, listing
 from replication.errors import InputError
 
-ARCHIVE = Archive(
-    "reuters21578.tar.gz",
-    ("https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",),
-    "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
-)
+_URL = "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz"
+ARCHIVE = Archive("reuters21578.tar.gz", {_URL: "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30"})
 CREDIT = (
     "Reuters-21578, Distribution 1.0, labelled by staff of Reuters Ltd. and Carnegie Group, "
     "prepared by David D. Lewis, for research use."

@@ -112,7 +112,7 @@ def test_hashes_and_counts_are_checked(served, command):
 def test_a_mirror_has_its_own_hash(served):
     Path("host/texts.txt").unlink()
     Path("host/other.txt").write_bytes(data := b"a\nb\nc\n")
-    served.mirror = [f"{served.address}/other.txt", hashlib.sha256(data).hexdigest()]
+    served.mirrors = {f"{served.address}/other.txt": hashlib.sha256(data).hexdigest()}
     assert catalogue.load("small").documents == catalogue.load("small").documents == ["a", "b", "c"]
 
 

@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
+import pooch
 import pytest
 
 from replication.corpora import archives, imdb, ohsumed, reuters
@@ -57,9 +58,11 @@ def server():
 def test_a_cut_off_and_a_corrupt_download_are_retried(data, server, sha256):
     url, script = server
     script += ["cut", "corrupt", "good"]
-    archive = archives.Archive("c.tar.gz", (url,), sha256)
+    archive = archives.Archive("c.tar.gz", {url: sha256})
+    log_level = pooch.get_logger().level
     assert archives.locate(archive).read_bytes() == GOOD
     assert not script
+    assert pooch.get_logger().level == log_level
     (data / "usual").touch()
     assert (data / "c.tar.gz").stat().st_mode == (data / "usual").stat().st_mode
     assert archives.locate(archive) == data / "c.tar.gz"  # the server has no answer left, and needs none
@@ -70,7 +73,7 @@ def test_a_download_that_keeps_failing_leaves_nothing(data, server, fault, cause
     url, script = server
     script += [fault] * 3
     with pytest.raises(InputError, match=cause):
-        archives.locate(archives.Archive("c.tar.gz", (url,), SHA256))
+        archives.locate(archives.Archive("c.tar.gz", {url: SHA256}))
     assert not list(data.iterdir())
 
 
@@ -79,14 +82,14 @@ def test_without_a_connection_the_error_says_what_to_get_and_where_to_put_it(dat
         unanswered.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/c.tar.gz"
         with pytest.raises(InputError) as error:
-            archives.locate(archives.Archive("c.tar.gz", (url,), SHA256))
+            archives.locate(archives.Archive("c.tar.gz", {url: SHA256}))
     assert all(part in str(error.value) for part in ("c.tar.gz is missing", url, "no connection", str(data)))
 
 
 def test_a_failure_of_tls_is_named(data, server):
     url = server[0].replace("http:", "https:")  # the server answers in plain text
     with pytest.raises(InputError, match="TLS connection failed"):
-        archives.locate(archives.Archive("c.tar.gz", (url,), SHA256))
+        archives.locate(archives.Archive("c.tar.gz", {url: SHA256}))
 
 
 @pytest.mark.parametrize(
