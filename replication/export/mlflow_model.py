@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.errors import InputError, cause_of
 from replication.export import package_finder
-from replication.export.needs import Needs
+from replication.export.needs import needs_of
 from replication.features import serving
 from replication.features.pipeline import DocumentClassifier
 from replication.tracking.library import mlflow_settings
@@ -40,8 +40,8 @@ def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
     from skops import io
 
     stored, code, draft = serialised(model), scratch / "code", scratch / "model"
-    needs = Needs.of(stored)
-    _copy_code(needs, code)
+    requirements, own_modules = needs_of(stored)
+    _copy_code(own_modules, code)
     with mlflow_settings() as mlflow:
         mlflow.sklearn.save_model(
             model,
@@ -49,7 +49,7 @@ def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
             code_paths=[str(entry) for entry in sorted(code.iterdir())],
             serialization_format="skops",
             skops_trusted_types=io.get_untrusted_types(data=stored),
-            pip_requirements=sorted(needs.requirements, key=str.lower),
+            pip_requirements=requirements,
             signature=_signature(),
             input_example=_example(model),
         )
@@ -79,11 +79,11 @@ def _example(model: DocumentClassifier) -> Any:
     return np.eye(1, model.width_) if model.width_ <= _WIDEST_DENSE_EXAMPLE else None
 
 
-def _copy_code(needs: Needs, code: Path) -> None:
+def _copy_code(own_modules: dict[str, Path], code: Path) -> None:
     copies = {Path("replication.py"): Path(package_finder.__file__)}
     for source in (source for pattern in _ESTIMATORS for source in _PACKAGE.glob(pattern)):
         copies["fuzzylash_copy" / source.relative_to(_PACKAGE.parent)] = source
-    for module, source in needs.own_modules.items():
+    for module, source in own_modules.items():
         packages = module.split(".") if source.stem == "__init__" else module.split(".")[:-1]
         copies[Path(*packages, source.name)] = source
     for target, source in copies.items():

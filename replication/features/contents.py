@@ -1,8 +1,10 @@
-"""Looking through everything that a fitted object stores."""
+"""Looking through everything that a fitted object stores, and updating the paths in it."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 from numbers import Number
+from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -33,3 +35,21 @@ def stored_objects(root: Any) -> Iterator[Any]:
         elif not (isinstance(item, str | bytes) or sparse.issparse(item)):
             state = item.__getstate__()
             pending += state.values() if isinstance(state, dict) else [state]
+
+
+def relocate(parts: Any, copies: dict[str, str]) -> dict[str, str]:
+    """Point a loaded model at the pretrained files in its own folder, and return where they are now.
+
+    `copies` maps paths within the model's folder to where they were at the export.
+    """
+    # MLflow does not tell an object where it is loaded from, but it puts the model's code/ on the import path.
+    folders = [Path(entry).absolute().parent for entry in sys.path if Path(entry).name == "code"]
+    places = {}
+    for inner, old in copies.items():
+        places[inner] = new = next((str(folder / inner) for folder in folders if (folder / inner).exists()), old)
+        for holder in stored_objects(parts):
+            values = holder if isinstance(holder, dict | list) else getattr(holder, "__dict__", {})
+            for key, value in list(enumerate(values) if isinstance(values, list) else values.items()):
+                if isinstance(value, str | Path) and str(value).startswith(old):
+                    values[key] = type(value)(new + str(value).removeprefix(old))
+    return places

@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 
-from replication.features.relocation import relocate
+from replication.features.contents import relocate
 from replication.features.tokens import count_terms, is_encoder
 
 _DENSE_ABOVE = 0.5
@@ -167,15 +167,16 @@ class DocumentClassifier(BaseEstimator):
 
     def _features(self, documents: Any) -> tuple[Any, Any]:
         """The reduced features, and the unweighted matrix that they came from, if there is one."""
-        if self.vocabulary is None:
-            return reduce(self, documents), None
-        if self.tokenizer is None:
-            matrix = _columns(documents, self.vocabulary)
-        elif is_encoder(self.tokenizer):
-            matrix = _columns(self.tokenizer.encode(documents), self.vocabulary)
-        else:
-            matrix = self._term_counts(documents)
-        return reduce(self, self.weighting.transform(matrix.copy())), matrix
+        matrix = None if self.vocabulary is None else self._matrix(documents)
+        reduced = self.reducer.transform(documents if matrix is None else self.weighting.transform(matrix.copy()))
+        return finish(as_features(reduced, self.output["dense"]), self.output["width"], self.output["decimals"]), matrix
+
+    def _matrix(self, documents: Any) -> sparse.csr_array:
+        if self.tokenizer is not None and not is_encoder(self.tokenizer):
+            return self._term_counts(documents)
+        rows = documents if self.tokenizer is None else self.tokenizer.encode(documents)
+        matrix = rows if sparse.issparse(rows) else np.atleast_2d(rows)
+        return sparse.csr_array(matrix, dtype=np.float64)[:, self.vocabulary]
 
     def _texts(self, documents: Any) -> list[str]:
         """A missing text becomes an empty one. In a table, where a reader guessed the types, a number is a text too."""
@@ -217,13 +218,3 @@ class DocumentClassifier(BaseEstimator):
             f" It was fitted on an SVMlight file, which does not record empty columns at either end. Its columns are "
             f"that file's indices {first} to {first + (self.width_ or 0) - 1}: pass those, or use fuzzylash predict."
         )
-
-
-def reduce(model: DocumentClassifier, reducer_input: Any) -> Any:
-    features = as_features(model.reducer.transform(reducer_input), model.output["dense"])
-    return finish(features, model.output["width"], model.output["decimals"])
-
-
-def _columns(rows: Any, columns: np.ndarray) -> sparse.csr_array:
-    matrix = rows if sparse.issparse(rows) else np.atleast_2d(rows)
-    return sparse.csr_array(matrix, dtype=np.float64)[:, columns]

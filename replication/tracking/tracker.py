@@ -26,7 +26,6 @@ from replication.io import storage
 from replication.io.secrets import redacted
 from replication.tasks.task import Outputs
 from replication.tracking.connection import STUDY_TAG, Destination, connect, http_status, pages, study_filter
-from replication.tracking.library import import_mlflow
 
 CELL_TAG, REPORT_TAG, PARENT_TAG = "fuzzylash.cell", "fuzzylash.report", "mlflow.parentRunId"
 _LONGEST_VALUE = 6000
@@ -151,10 +150,12 @@ class Tracker:
         return cell_id in self._runs and self._runs[cell_id].status == "FINISHED" and not self._lost_artifacts(cell_id)
 
     def _send(self, record: Record) -> bool:
+        from mlflow.entities import Metric, Param
+
         cell, client = record.cell, self._client
         if self._is_sent(cell.id):
             return False
-        entities, (started, ended) = import_mlflow().entities, _span(record)
+        started, ended = _span(record)
         if cell.id not in self._runs:
             tags = {STUDY_TAG: self._identity, PARENT_TAG: self._runs[None].run_id, **_tags(record)}
             self._runs[cell.id] = _Run.of(client.create_run(self.experiment, started, tags, cell.title[:250]))
@@ -165,8 +166,8 @@ class Tracker:
         else:
             client.log_text(run_id, config, "config.yaml")
         measured = _metrics(record, self.study.outputs(cell.id))
-        metrics = [entities.Metric(key, value, ended, step) for key, value, step in measured]
-        params = [entities.Param(key, value) for key, value in _parameters(record).items()]
+        metrics = [Metric(key, value, ended, step) for key, value, step in measured]
+        params = [Param(key, value) for key, value in _parameters(record).items()]
         client.log_batch(run_id, metrics, params, synchronous=True)
         client.set_terminated(run_id, end_time=ended)
         self._runs[cell.id].status = "FINISHED"
