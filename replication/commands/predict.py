@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> None:
     if given.to and given.to.exists():
         raise InputError(f"{given.to} exists. Choose another --to, or remove it.")
 
-    from replication.corpora.user_file import Keys
+    from replication.corpora.formats.table import Keys
     from replication.export.predicting import label_file
     from replication.io import storage
     from replication.io.spreadsheet import to_csv

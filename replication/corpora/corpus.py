@@ -54,7 +54,7 @@ class Places:
 
     @property
     def are_in_one_file(self) -> bool:
-        return self.files[0] == self.files[-1] and self.lines[0] is not None
+        return len(set(self.files)) == 1 and self.lines[0] is not None
 
 
 @dataclass

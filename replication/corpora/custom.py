@@ -15,9 +15,9 @@ from replication.corpora.formats.labels import (
 )
 from replication.corpora.formats.matrix import aligned, checked
 from replication.corpora.formats.splits import TEST, TRAIN, split_masks
-from replication.corpora.formats.table import Numbers
+from replication.corpora.formats.table import Keys, Numbers
 from replication.corpora.leaks import groups_with_duplicates, leak_warnings
-from replication.corpora.user_file import Keys, Rows, UserFile, check_keys, existing
+from replication.corpora.user_file import Rows, UserFile, check_keys, existing
 from replication.errors import InputError
 from replication.wording import counted
 
@@ -61,19 +61,16 @@ def _read(path: str, test: str | None, keys: Keys) -> Rows:
     check_keys(keys, given)
     training = given[0].read()
     if test is None:
-        return _stacked(training, [training.content])
+        return _stacked(training, [training.content]) if isinstance(training.content, Numbers) else training
     if "split" in training.cells:
         raise InputError(f"{path} has a split of its own, and dataset.test names another. Use one of them.")
     return _joined(training, UserFile(paths[1], own_keys[1], like=training.layout).read())
 
 
-def _stacked(rows: Rows, contents: list[list[str] | Numbers]) -> Rows:
-    """Stack the matrices in `contents`. SVMlight's columns start at 1 unless some row has a column 0."""
-    if isinstance(rows.content, list):
-        return rows
-    parts = [part for part in contents if isinstance(part, Numbers)]
-    width = rows.content.values.shape[1]
-    if rows.content.is_open_ended:
+def _stacked(rows: Rows, parts: list[Numbers]) -> Rows:
+    """The rows with these matrices as their content. SVMlight's columns start at 1 unless some row has a column 0."""
+    width = parts[0].values.shape[1]
+    if parts[0].is_open_ended:
         rows.layout.first_index = int(not any(part.values[:, :1].nnz for part in parts))
         width = max(part.values.shape[1] for part in parts) - rows.layout.first_index
     last = rows.places.files[-1]
@@ -84,8 +81,6 @@ def _stacked(rows: Rows, contents: list[list[str] | Numbers]) -> Rows:
 
 
 def _joined(training: Rows, test: Rows) -> Rows:
-    if type(training.content) is not type(test.content):
-        raise InputError("One of dataset.path and dataset.test holds texts, and the other a matrix.")
     sizes = len(training.places.lines), len(test.places.lines)
     cells = {role: own + test.cells.get(role, [""] * sizes[1]) for role, own in training.cells.items()}
     cells["split"] = [TRAIN] * sizes[0] + [TEST] * sizes[1]
@@ -95,7 +90,9 @@ def _joined(training: Rows, test: Rows) -> Rows:
     rows = replace(training, cells=cells, places=places, notes=list(dict.fromkeys(training.notes + test.notes)))
     if isinstance(training.content, list) and isinstance(test.content, list):
         return replace(rows, content=training.content + test.content)
-    return _stacked(rows, [training.content, test.content])
+    if isinstance(training.content, Numbers) and isinstance(test.content, Numbers):
+        return _stacked(rows, [training.content, test.content])
+    raise InputError("One of dataset.path and dataset.test holds texts, and the other a matrix.")
 
 
 def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repeats: bool) -> Corpus:
@@ -103,8 +100,7 @@ def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repe
     if type(positive) is int and 0 <= positive < len(codes) and str(positive) not in codes:
         positive = codes[positive]
     labels = one_label_each(rows.cells["label"], label_separator, positive, notes)
-    needed = {"text": content, "label": labels} if isinstance(content, list) else {"label": labels}
-    kept = complete_rows(needed, rows.places.names(), notes)
+    kept = complete_rows(content, labels, rows.places.names(), notes)
 
     def of_kept(values: list[Any]) -> list[Any]:
         return [values[i] for i in kept]

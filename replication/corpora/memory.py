@@ -29,8 +29,7 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
     index = _common_index(given, notes)
     values = _entries(labels, "labels", size)
     names = [normalised(text) for text in as_text(values)]
-    needed = {"text": content, "label": names} if isinstance(content, list) else {"label": names}
-    kept = complete_rows(needed, range(size), notes)
+    kept = complete_rows(content, names, range(size), notes)
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
     corpus = Corpus([content[i] for i in kept] if isinstance(content, list) else content[kept], y, classes, notes=notes)
     if groups is not None:

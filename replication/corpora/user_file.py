@@ -2,46 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from replication.corpora.corpus import Layout, Places, listing
 from replication.corpora.formats import columns, numeric_columns, readers
 from replication.corpora.formats.lines import read_lines
 from replication.corpora.formats.matrix import check_label_count
-from replication.corpora.formats.table import Nested, Numbers, Source, Table, as_text, plain_name
+from replication.corpora.formats.table import Keys, Nested, Numbers, Source, Table, as_text, plain_name
 from replication.errors import QUOTING, WARNING, InputError
 from replication.io.files import LimitError
-
-
-@dataclass(frozen=True)
-class Keys:
-    """The keys of conf/dataset/custom.yaml that say how a file is read."""
-
-    text: Any = None
-    label: Any = None
-    labels: Any = None
-    group: Any = None
-    split: Any = None
-    id: Any = None
-    format: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    delimiter: str | None = None
-    quote: str | None = None
-    header: bool | None = None
-    ignore: Any = None
-
-    def __post_init__(self) -> None:
-        if self.header not in (None, True, False):
-            raise InputError(f"dataset.header must be true or false; got {self.header!r}.")
-
-    @property
-    def text_columns(self) -> list[Any]:
-        return _as_list(self.text)
-
-    @property
-    def ignored_columns(self) -> list[Any]:
-        return _as_list(self.ignore)
 
 
 @dataclass
@@ -61,19 +29,9 @@ class UserFile:
         """`like` is the layout of the training file. `has_labels` is false for a file that is to be labelled."""
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
-        ignored = set(map(plain_name, keys.ignored_columns))
-        plain = {plain_name(name) for name in asked if name is not None} | ignored
-        self.source = Source(
-            path,
-            columns.TEXT_NAMES | columns.LABEL_NAMES | plain,
-            **{
-                key: getattr(keys, key)
-                for key in ("encoding", "sheet", "delimiter", "quote", "text", "label", "header")
-            },
-            asked=plain,
-            ignored=ignored,
-            has_labels=has_labels and keys.labels is None,
-        )
+        plain = {plain_name(name) for name in (*asked, *keys.ignored_columns) if name is not None}
+        names, holds_labels = columns.TEXT_NAMES | columns.LABEL_NAMES | plain, has_labels and keys.labels is None
+        self.source = Source(**vars(keys), path=path, names=names, asked=plain, has_labels=holds_labels)
         self.format = readers.format_of(self.source, keys.format)
         if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
             self.source.likely_headerless = True
@@ -115,15 +73,17 @@ class UserFile:
             ]
             found = f"text from {' and '.join(map(repr, layout.text))}"
         else:
-            content = numeric_columns.numbers_of(table, [*taken, *table.roles.values()], self.path, self.like.features)
+            content = numeric_columns.numbers_of(
+                table, [*taken, *table.roles.values()], self.source, self.like.features
+            )
             layout.features, found = content.names, "a matrix"
             if unused := [table.header[j] for j in numeric_columns.row_names(table, taken)]:
-                table.notes.append(f"Left out {listing(unused)}: row names or numbers are not features.")
+                self.source.notes.append(f"Left out {listing(unused)}: row names or numbers are not features.")
         cells = {role: table.column(index) for role, index in chosen.items()}
         roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
-        notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *table.notes]
         if self.keys.labels is not None:
-            cells["label"] = self._labels_from_file(content, notes)
+            cells["label"] = self._labels_from_file(content)
+        notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *self.source.notes]
         if texts and self.has_labels and not self.like.text:
             notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed_roles(chosen))
         if "text" in table.roles or not self.format.has_columns:  # we made these names up, so do not record them
@@ -158,7 +118,7 @@ class UserFile:
                 raise InputError(f"dataset.ignore={name} is not a column. {columns.describe_columns(table)}")
             found += matches
         if found:
-            table.notes.append(f"Left out {listing([table.header[j] for j in found])}, as dataset.ignore asks.")
+            self.source.notes.append(f"Left out {listing([table.header[j] for j in found])}, as dataset.ignore asks.")
         return found
 
     def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
@@ -187,7 +147,7 @@ class UserFile:
         named = [heading for j, heading in enumerate(table.header) if heading and j not in table.roles.values()]
         if len(named) > 1 and not self.has_labels:
             raise InputError(f"{problem} Name its text column with dataset.text=. {columns.describe_columns(table)}")
-        table.notes.append(f"{WARNING}{problem} Its column {name!r} is read instead.")
+        self.source.notes.append(f"{WARNING}{problem} Its column {name!r} is read instead.")
 
     def _as_in_training(self, table: Table) -> list[int]:
         """The training file's text columns. A column number does not carry over to a file without labels."""
@@ -221,9 +181,9 @@ class UserFile:
         is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}
         return [role for role, guessed in (is_open | {"split": "split" not in chosen}).items() if guessed]
 
-    def _labels_from_file(self, content: list[str] | Numbers, notes: list[str]) -> list[str]:
-        lines = read_lines(Source(existing(self.keys.labels, "labels"), encoding=self.keys.encoding))
-        notes += lines.notes
+    def _labels_from_file(self, content: list[str] | Numbers) -> list[str]:
+        path = existing(self.keys.labels, "labels")
+        lines = read_lines(Source(path=path, encoding=self.keys.encoding, notes=self.source.notes))
         shape = (len(content),) if isinstance(content, list) else content.values.shape
         check_label_count(self.path, shape, len(lines.rows), self.accepts("header"))
         return lines.column(0)
@@ -252,10 +212,6 @@ def check_keys(keys: Keys, given: list[UserFile]) -> None:
             raise InputError(
                 f"dataset.{key} does not apply to {given[0].path}, which is {kind}. These keys apply: {offer}."
             )
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _joined_text(cell: str) -> str:

@@ -9,12 +9,12 @@ import pandas as pd
 
 from replication.corpora.corpus import Layout
 from replication.corpora.formats.matrix import aligned
-from replication.corpora.formats.table import Numbers, some_lines
-from replication.corpora.user_file import Keys, UserFile, check_keys
+from replication.corpora.formats.table import Keys, Numbers, some_lines
+from replication.corpora.user_file import UserFile, check_keys
 from replication.errors import InputError, cause_of
 from replication.export.destination import UNFINISHED
 from replication.features.pipeline import DocumentClassifier
-from replication.tracking.library import import_mlflow, mlflow_settings
+from replication.tracking.library import mlflow_settings
 
 
 def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]) -> pd.DataFrame:
@@ -45,14 +45,14 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     return pd.DataFrame({name: column for name, column in places.items() if column}).join(answers)
 
 
-@mlflow_settings()
 def _loaded(folder: Path) -> DocumentClassifier:
     if (folder / UNFINISHED).exists():
         raise InputError(f"The export to {folder} has not finished. If it was stopped, run it again.")
     if not (found := [place for place in (folder / "model", folder) if (place / "MLmodel").is_file()]):
         raise InputError(f"{folder} holds no model. Name the folder that fuzzylash export wrote.")
     try:
-        model = import_mlflow().sklearn.load_model(found[0].resolve().as_uri())
+        with mlflow_settings() as mlflow:
+            model = mlflow.sklearn.load_model(found[0].resolve().as_uri())
     except Exception as error:  # it runs the user's code
         advice = f"Check that it was copied whole, and install {found[0] / 'requirements.txt'}."
         raise InputError(f"{found[0]} does not load ({cause_of(error)}). {advice}") from error

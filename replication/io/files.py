@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
-from replication.errors import InputError, Quoting
+from replication.errors import InputError, Quoting, first_line
 from replication.wording import counted
 
 MAX_BYTES = 2**30  # after decompression
@@ -213,5 +213,5 @@ def readable_as(path: Path, kind: str) -> Iterator[None]:
         zlib.error,
         zipfile.BadZipFile,
     ) as error:
-        reason = str(error).partition("\n")[0][:200]
+        reason = first_line(error)[:200]
         raise InputError(f"{path} is truncated, damaged or not {kind} ({reason}). Save or copy it again.") from error

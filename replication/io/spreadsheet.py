@@ -83,7 +83,7 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     for number, line in enumerate(lines[:_TITLE_LINES]):
         if (found := _CELL_HEADING.search(line)) and (delimiter := found[2] or found[1]):
             return number, delimiter
-    raise InputError(f"{path} lacks the column(s) cell.")
+    raise InputError(f"{path} lacks the column cell.")
 
 
 def _column_name(heading: str) -> str:

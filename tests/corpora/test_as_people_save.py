@@ -14,7 +14,8 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from replication.corpora.custom import load_custom
-from replication.corpora.user_file import Keys, UserFile
+from replication.corpora.formats.table import Keys
+from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, composed, write_csv
 

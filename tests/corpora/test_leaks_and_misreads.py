@@ -12,10 +12,11 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from replication.corpora.corpus import Layout
+from replication.corpora.corpus import Layout, Places
 from replication.corpora.custom import load_custom
+from replication.corpora.formats.table import Keys
 from replication.corpora.memory import corpus_from
-from replication.corpora.user_file import Keys, UserFile
+from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, documents, write_csv
 
@@ -273,3 +274,15 @@ def test_formulas_without_stored_values_are_the_cause_that_is_named(stored):
 @pytest.mark.parametrize("stored", [b"><f>Z1</f><v>4</v>", b' t="str"><f>Z1</f><v></v>'])
 def test_calculated_formulas_get_no_warning(stored):
     assert not warned(load_custom(with_formulas(("text", "label", "extra"), [2], stored)))
+
+
+def test_shuffled_documents_of_two_files_are_named_with_their_file():
+    places = Places(["train.csv", "test.csv", "train.csv"], [2, 2, 3])  # as the benchmark's sample orders them
+    assert places.names() == ["train.csv:2", "test.csv:2", "train.csv:3"]
+
+
+@pytest.mark.parametrize("line", ["1 3:1 2:1", "1 2:1 2:1", "1 2:x"])
+def test_a_bad_line_of_svmlight_gets_the_rules_of_the_format(line):
+    Path("m.svm").write_text(f"0 1:1\n{line}\n")
+    with pytest.raises(InputError, match=r"m\.svm is not valid SVMlight.*increasing order"):
+        load_custom("m.svm")

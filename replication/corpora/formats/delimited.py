@@ -38,17 +38,16 @@ def read_delimited(source: Source) -> Table:
     delimiter, quote = _stated(source)
     if files.may_have_too_many_rows(source.path):
         _count_rows(source, delimiter, quote)
-    notes: list[str] = []
-    text = files.read_text(source.path, source.encoding, notes)
+    text = source.read_text()
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
         raise InputError(f"{source.path} looks like JSON. Read it with dataset.format=jsonl.")
     if delimiter in (None, " ") and source.text is None and is_spaced_matrix(text):
         lines = enumerate(text.split("\n"), 1)
         table = find_table([(n, line.split()) for n, line in lines if not line.startswith("#")], source)
-        table.notes.append("The lines hold only numbers. To read each as a text, set dataset.format=lines.")
+        source.notes.append("The lines hold only numbers. To read each as a text, set dataset.format=lines.")
         return table
     chosen = delimiter or likeliest_delimiter(text, source.names)[0]
-    rows = _rows(text, source, chosen, quote, notes)
+    rows = _rows(text, source, chosen, quote)
     if delimiter:
         rows = _with_texts_rejoined(rows, delimiter)
     try:
@@ -63,12 +62,11 @@ def read_delimited(source: Source) -> Table:
         raise InputError(
             f"Most rows of {source.path} have one cell, but a text and a label are needed. {_OTHER_LAYOUTS}"
         )
-    gather_spilled_cells(table, chosen)
+    gather_spilled_cells(table, chosen, source.notes)
     if errors := [line for line, cells in table.rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
-        table.notes.append(
+        source.notes.append(
             f"An error value such as #N/A was read as text on {counted(len(errors), 'line')}: {some_lines(errors)}."
         )
-    table.notes[:0] = notes
     return table
 
 
@@ -105,11 +103,11 @@ def _stated(source: Source) -> tuple[str | None, str | None]:
     return delimiter, quote
 
 
-def _rows(text: str, source: Source, delimiter: str, quote: str | None, notes: list[str]) -> NumberedRows:
+def _rows(text: str, source: Source, delimiter: str, quote: str | None) -> NumberedRows:
     is_label_then_text = delimiter == " " and not quote and not text.lstrip().startswith('"')
     if len(delimiter) == 1 and not is_label_then_text:
         is_customary = delimiter in _DELIMITERS + " "  # files with other delimiters rarely use quotes
-        return split_rows(text, source.path, delimiter, quote if is_customary else quote or "", notes)
+        return split_rows(text, source.path, delimiter, quote if is_customary else quote or "", source.notes)
     if quote:
         raise InputError("dataset.quote applies only to a delimiter of one character.")
     lines = enumerate(text.split("\n"), 1)

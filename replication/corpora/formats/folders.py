@@ -18,7 +18,7 @@ _UNLABELLED = ("unsup", "unsupervised", "unlabeled", "unlabelled")
 def read_class_folders(source: Source) -> Table:
     """Each file is a document. It may be at any depth inside its class folder."""
     files.check_rows(source.path, _visible_files(source.path, []))
-    notes: list[str] = []
+    notes = source.notes
     visible = sorted(Path(name).relative_to(source.path) for name in _visible_files(source.path, notes))
     if is_split := source.has_labels and _is_split(source.path, visible, notes):
         documents = [path for path in visible if len(path.parts) > 2]
@@ -38,7 +38,7 @@ def read_class_folders(source: Source) -> Table:
     if unlabelled := sorted({row[1] for row in rows if row[1].lower() in _UNLABELLED}):
         notes.append(f"The folder {listing(unlabelled)} counts as a class. If it is unlabelled, move it away.")
     header = ["text", "label", "file", "split"] if is_split else ["text", "label", "file"]
-    return Table(header, list(enumerate(rows, 1)), notes, roles={role: j for j, role in enumerate(header)})
+    return Table(header, list(enumerate(rows, 1)), roles={role: j for j, role in enumerate(header)})
 
 
 def _is_split(folder: Path, visible: list[Path], notes: list[str]) -> bool:

@@ -23,16 +23,18 @@ class UnevenRowError(InputError):
 
 def find_table(rows: NumberedRows, source: Source) -> Table:
     """Find the header below any title, and drop blank rows and copies of the header."""
-    path, names = source.path, {name for name in source.names if not name.isdecimal()}  # any cell may be a number
+    path, notes = source.path, source.notes
+    names = {name for name in source.names if not name.isdecimal()}  # any cell may be a number
     rows = [(line, stripped) for line, cells in rows if any(stripped := [cell.strip() for cell in cells])]
     check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
     if len(rows) < (2 if source.has_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
     if source.header is False or (source.likely_headerless and not _is_numbered_header(rows[0][1], rows[1:])):
-        return _without_header(rows, [])
+        return _without_header(rows)
     at = _header_index(rows, names)
     header, body = rows[at][1], rows[at + 1 :]
-    notes = [f"Skipped {counted(at, 'row')} above the header."] if at else []
+    if at:
+        notes.append(f"Skipped {counted(at, 'row')} above the header.")
     is_numeric = len(numbers_in(header)) > max(1, sum(map(bool, header)) / 2)
     may_be_a_row = is_numeric and len(header) < _LONG_RUN and numbers_in(header) == header
     if repeats := 0 if may_be_a_row else sum(cells == header for _, cells in body):
@@ -53,7 +55,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
                 "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
                 "dataset.header=true."
             )
-            return _without_header(rows[at:], notes)
+            return _without_header(rows[at:])
         if is_numeric and numbers_in(header) == header and not (is_numbered and len(header) >= _LONG_RUN):
             notes.append(
                 f"{WARNING}the first row of {path.name} could be a header or a document, and is taken as the header. "
@@ -63,18 +65,18 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
             notes.append("The first row is taken as the header. If it is a document, set dataset.header=false.")
     if repeats:
         notes.append(f"Skipped {counted(repeats, 'copy')} of the header.")
-    return Table(header, body, notes)
+    return Table(header, body)
 
 
 def numbered_columns(width: int) -> list[str]:
     return [str(j + 1) for j in range(width)]
 
 
-def _without_header(rows: NumberedRows, notes: list[str]) -> Table:
+def _without_header(rows: NumberedRows) -> Table:
     width = max(len(cells) for _, cells in rows)
     while not any(any(cells[width - 1 :]) for _, cells in rows):  # every line may end with the delimiter
         width -= 1
-    return Table(numbered_columns(width), rows, notes)
+    return Table(numbered_columns(width), rows)
 
 
 def numbers_in(cells: list[str]) -> list[str]:
@@ -127,7 +129,7 @@ def _recurs(cell: str, index: int, rows: NumberedRows) -> bool:
     return any(cells[index : index + 1] == [cell] for _, cells in rows)
 
 
-def gather_spilled_cells(table: Table, delimiter: str) -> None:
+def gather_spilled_cells(table: Table, delimiter: str, notes: list[str]) -> None:
     """A text that holds the delimiter may have spilled into unnamed columns when a spreadsheet opened it.
 
     Such cells are joined to the text again, unless they are all in one column, which may hold remarks.
@@ -144,7 +146,7 @@ def gather_spilled_cells(table: Table, delimiter: str) -> None:
         for _, cells in spilled:
             cells[width - 1] = f"{delimiter} ".join(filter(None, cells[width - 1 :]))
     lines = some_lines([line for line, _ in spilled])
-    table.notes.append(
+    notes.append(
         f"There are cells beyond the named columns in {counted(len(spilled), 'row')}: {lines}. They were {outcome}."
     )
     table.header = table.header[:width]

@@ -22,15 +22,11 @@ def read_json(source: Source) -> Table:
     separators = sum(chunk.count(b"{") + chunk.count(b",") for chunk in files.chunks(source.path))
     if files.may_have_too_many_rows(source.path) or separators > files.MAX_ROWS:
         _count_objects(source)
-    notes: list[str] = []
-    values = list(_values(files.read_text(source.path, source.encoding, notes), source))
+    values = list(_values(source.read_text(), source))
     if len(values) == 1:
-        table = _table_of_value(values[0][1], source)
-    else:
-        objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
-        table = _table_of_objects(objects, source)
-    table.notes[:0] = notes
-    return table
+        return _table_of_value(values[0][1], source)
+    objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
+    return _table_of_objects(objects, source)
 
 
 def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
@@ -116,7 +112,8 @@ def _table_of_list(items: list[Any], source: Source) -> Table:
     rows = list(enumerate(map(as_text, items), 1))
     if any(plain_name(cell) in source.names for cell in rows[0][1]):
         return find_table(rows, source)
-    return Table(numbered_columns(max(map(len, items))), rows, ["The columns are named 1, 2, …"])
+    source.notes.append("The columns are named 1, 2, …")
+    return Table(numbered_columns(max(map(len, items))), rows)
 
 
 def _table_of_nested_objects(value: dict[str, dict[str, Any]], source: Source) -> Table:

@@ -72,8 +72,9 @@ def encode_groups(names: Sequence[str]) -> np.ndarray:
     return np.array([codes.setdefault(normalised(name) or row, len(codes)) for row, name in enumerate(names)])
 
 
-def complete_rows(values: dict[str, list[str]], lines: Sequence[object], notes: list[str]) -> list[int]:
-    """The rows that have a value for every role. A note lists the `lines` of the other rows."""
+def complete_rows(documents: object, labels: list[str], lines: Sequence[object], notes: list[str]) -> list[int]:
+    """The rows that have a label, and a text unless the documents are a matrix. A note lists the others' `lines`."""
+    values = {"text": documents, "label": labels} if isinstance(documents, list) else {"label": labels}
     kept = list(range(len(lines)))
     for role, cells in values.items():
         if lacking := [lines[i] for i in kept if not cells[i]]:

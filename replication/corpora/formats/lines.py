@@ -11,19 +11,18 @@ _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 def read_lines(source: Source) -> Table:
     """Blank lines are kept, so that the rows still match those of a file of labels."""
     files.check_lines(source.path, source.encoding)
-    notes: list[str] = []
-    text = files.read_text(source.path, source.encoding, notes).rstrip()
+    text = source.read_text().rstrip()
     rows = [(line, [document.strip()]) for line, document in enumerate(text.split("\n") if text else [], 1)]
-    return Table(["text"], rows, notes, roles={"text": 0})
+    return Table(["text"], rows, roles={"text": 0})
 
 
 def read_fasttext(source: Source) -> Table:
-    lines, rows = read_lines(source), []
-    for line, [document] in lines.rows:
+    rows = []
+    for line, [document] in read_lines(source).rows:
         if document:
             labels = _LABEL.findall(document)
             rows.append((line, [_LABEL.sub("", document).strip(), Nested(labels) if labels else ""]))
-    return Table(["text", "label"], rows, lines.notes, roles={"text": 0, "label": 1})
+    return Table(["text", "label"], rows, roles={"text": 0, "label": 1})
 
 
 def is_fasttext(first_line: str) -> bool:

@@ -35,9 +35,9 @@ def check_shape(origin: Path | str, shape: tuple[int, ...]) -> None:
     files.check_limit(origin, shape[-1], files.MAX_COLUMNS, "columns")
 
 
-def as_table(matrix: Any, labels: Any, path: Path, is_open_ended: bool = False) -> Table:
+def as_table(matrix: Any, labels: Any, path: Path) -> Table:
     """`labels` are those that the file stores, if any."""
-    numbers = Numbers(checked(matrix, path), is_open_ended=is_open_ended)
+    numbers = Numbers(checked(matrix, path))
     if labels is None:
         return Table([], [(row + 1, []) for row in range(matrix.shape[0])], numbers=numbers)
     has_column_per_class = labels.ndim == 2 and min(labels.shape) > 1 and np.isin(labels, (-1, 0, 1)).all()

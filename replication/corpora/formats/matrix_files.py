@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from scipy.io import loadmat, mminfo, mmread, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.matrix import as_table, check_shape
-from replication.corpora.formats.table import Source, Table, as_text
-from replication.errors import InputError
+from replication.corpora.formats.matrix import as_table, check_shape, checked
+from replication.corpora.formats.table import Numbers, Source, Table, as_text
+from replication.errors import InputError, first_line
 from replication.io import files
 
 _USUAL_NAMES = {"text": ("x", "fea", "features", "data"), "label": ("y", "gnd", "label", "labels")}
@@ -23,10 +22,7 @@ _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 def read_npz(source: Source) -> Table:
     """A dense array X, or a sparse matrix as SciPy saves it. The labels are the array y or labels."""
-    return as_table(*_npz_arrays(source.path), source.path)
-
-
-def _npz_arrays(path: Path) -> tuple[Any, Any]:
+    path = source.path
     with (
         files.opened_zip(path, "an npz file of numbers and strings") as stream,
         np.load(stream, allow_pickle=False) as members,
@@ -41,10 +37,11 @@ def _npz_arrays(path: Path) -> tuple[Any, Any]:
             matrix = sparse.load_npz(stream)
             if hasattr(matrix, "check_format"):
                 matrix.check_format()
-            return matrix, labels
-        if "X" not in members:
+        elif "X" in members:
+            matrix = members["X"]
+        else:
             raise InputError(f"{path} holds {listing(members.files)}. Name the matrix X and the labels y.")
-        return members["X"], labels
+    return as_table(matrix, labels, path)
 
 
 def _stored_shape(member: Any) -> tuple[int, ...]:
@@ -126,12 +123,10 @@ def read_svmlight(source: Source) -> Table:
         try:
             matrix, labels = load_svmlight_file(io.BytesIO(content.encode()), zero_based=True, multilabel=has_several)
         except ValueError as error:
-            if "sorted" in str(error):
-                raise InputError(
-                    f"{path}: in each row of SVMlight, the indices must be in increasing order. Sort them."
-                ) from error
-            raise
-    table = as_table(matrix, None, path, is_open_ended=True)
+            raise InputError(
+                f"{path} is not valid SVMlight ({first_line(error)[:200]}). Each line needs a label, and then "
+                "INDEX:VALUE pairs with the indices in increasing order."
+            ) from error
     names = as_text(map(list, labels) if has_several else labels.tolist())
     rows = [(n, [name]) for (n, _), name in zip(data, names, strict=True)]
-    return Table(["label"], rows, numbers=table.numbers, roles={"label": 0})
+    return Table(["label"], rows, Numbers(checked(matrix, path), is_open_ended=True), roles={"label": 0})

@@ -10,7 +10,7 @@ from scipy import sparse
 from replication.corpora.corpus import listing
 from replication.corpora.formats.columns import LABEL_NAMES, label_column
 from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.table import Numbers, Table, as_number, plain_name
+from replication.corpora.formats.table import Numbers, Source, Table, as_number, plain_name
 from replication.errors import InputError
 
 # Also spellings that we refuse, such as 0,5 or (0.5), so that the error can name the cell.
@@ -43,25 +43,25 @@ def numeric_label_column(table: Table, taken: Collection[int]) -> int:
     return candidates[0] if len(candidates) == 1 else label_column(table, taken)
 
 
-def numbers_of(table: Table, taken: Collection[int], path: Path, wanted: list[str] | None = None) -> Numbers:
+def numbers_of(table: Table, taken: Collection[int], source: Source, wanted: list[str] | None = None) -> Numbers:
     """`wanted` are the column names of the training matrix, if this file must match one."""
     columns, by_position = [j for j in _free(table, taken) if _looks_numeric(table, j)], False
     if wanted is not None:
         names, own = set(wanted), [table.header[j] for j in columns]
         by_position = len(own) == len(wanted) and set(own) != names and _are_positions(own)
         if by_position:
-            table.notes.append("The columns have no names, so they are matched to the training columns by position.")
+            source.notes.append("The columns have no names, so they are matched to the training columns by position.")
         else:
             columns = [j for j, heading in enumerate(table.header) if heading in names and j not in taken]
     if table.numbers is not None and not columns:
         return table.numbers
-    blocks = [sparse.csc_array(_converted(table, j, path)[:, None]) for j in columns]
+    blocks = [sparse.csc_array(_converted(table, j, source.path)[:, None]) for j in columns]
     headings = wanted if wanted and by_position else [table.header[j] for j in columns]
     if table.numbers is not None:
         blocks, headings = [table.numbers.values, *blocks], [*(table.numbers.names or []), *headings]
     if not blocks:
-        raise InputError(f"{path} has none of the training matrix's columns.")
-    return Numbers(checked(sparse.hstack(blocks), path), headings)
+        raise InputError(f"{source.path} has none of the training matrix's columns.")
+    return Numbers(checked(sparse.hstack(blocks), source.path), headings)
 
 
 def row_names(table: Table, taken: Collection[int]) -> list[int]:

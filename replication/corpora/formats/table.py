@@ -9,26 +9,62 @@ from typing import Any, Self
 
 from scipy import sparse
 
+from replication.errors import InputError
+from replication.io import files
+
 NumberedRows = list[tuple[int, list[str]]]
 _NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*)?|\.\d+)(e[-+\u2212]?\d+)?|nan", re.IGNORECASE)
 
 
 @dataclass
-class Source:
-    path: Path
-    names: Collection[str] = ()  # column names that a header is likely to have
+class Keys:
+    """The keys of conf/dataset/custom.yaml that say how a file is read."""
+
+    text: Any = None
+    label: Any = None
+    labels: Any = None
+    group: Any = None
+    split: Any = None
+    id: Any = None
+    format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
     delimiter: str | None = None
     quote: str | None = None
-    text: Any = None  # the columns or variables that were asked for
-    label: Any = None
     header: bool | None = None
+    ignore: Any = None
+
+    def __post_init__(self) -> None:
+        if self.header not in (None, True, False):
+            raise InputError(f"dataset.header must be true or false; got {self.header!r}.")
+
+    @property
+    def text_columns(self) -> list[Any]:
+        return _as_list(self.text)
+
+    @property
+    def ignored_columns(self) -> list[Any]:
+        return _as_list(self.ignore)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+@dataclass(kw_only=True)
+class Source(Keys):
+    """A file with its keys, and with what else a reader must know."""
+
+    path: Path
+    names: Collection[str] = ()  # column names that a header is likely to have
     asked: Collection[str] = ()  # the plain names of the columns that keys name
     has_labels: bool = True  # false if they are in another file, or are to be predicted
-    ignored: Collection[str] = ()  # the plain names of the columns to leave out
     likely_headerless: bool = False  # because the training file had no header
     caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
+    notes: list[str] = field(default_factory=list)  # for the user, on how the file was read
+
+    def read_text(self) -> str:
+        return files.read_text(self.path, self.encoding, self.notes)
 
 
 @dataclass
@@ -46,7 +82,6 @@ class Table:
 
     header: list[str]
     rows: NumberedRows
-    notes: list[str] = field(default_factory=list)
     numbers: Numbers | None = None  # numeric columns that are kept as a matrix, not as cells
     roles: dict[str, int] = field(default_factory=dict)  # the columns whose role the format defines
     codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …

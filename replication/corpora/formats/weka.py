@@ -21,8 +21,7 @@ def read_arff(source: Source) -> Table:
     import arff
 
     files.check_lines(source.path, source.encoding, comments=("%", "@"))
-    notes: list[str] = []
-    text = "\n".join(map(_simplified, files.read_text(source.path, source.encoding, notes).split("\n")))
+    text = "\n".join(map(_simplified, source.read_text().split("\n")))
     data = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line and line[0] not in "%@"]
     is_sparse = bool(data) and all(line.startswith("{") for _, line in data)
     try:
@@ -38,7 +37,7 @@ def read_arff(source: Source) -> Table:
     else:
         header, rows, numbers = [name for name, _ in content["attributes"]], content["data"], None
     cells = (as_text(int(v) if isinstance(v, float) and v.is_integer() else v for v in row) for row in rows)
-    return Table(header, list(zip(lines, cells, strict=True)), notes, numbers)
+    return Table(header, list(zip(lines, cells, strict=True)), numbers)
 
 
 def _simplified(line: str) -> str:

@@ -49,13 +49,13 @@ def read_workbook(source: Source) -> Table:
     rows = sheets[tables[0]]
     width = max(len(cells) for _, cells in rows)
     table = find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source)
-    gather_spilled_cells(table, ",")
+    gather_spilled_cells(table, ",", source.notes)
     if cells_lost:
-        table.notes.append(WARNING + source.caveat)
+        source.notes.append(WARNING + source.caveat)
         for j in {column for _, column in cells_lost if column < len(table.header)}:
             name = plain_name(table.header[j])
             may_be_needed = name in source.asked or (name in source.names and None in (source.text, source.label))
-            if may_be_needed and name not in source.ignored and not any(table.column(j)):
+            if may_be_needed and name not in map(plain_name, source.ignored_columns) and not any(table.column(j)):
                 raise InputError(
                     f"The column {table.header[j]!r} is empty. If you do not need it, set dataset.ignore=."
                 )
