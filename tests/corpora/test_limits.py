@@ -1,5 +1,6 @@
 """A file past a limit is refused while it is read, in every format."""
 
+import csv
 import gzip
 import json
 import resource
@@ -106,6 +107,13 @@ def test_folders_label_files_and_column_numbers_are_checked_too(small_limit):
         load_custom(npz(4), labels=packed("labels.txt", "a\n" * 101))
     with pytest.raises(InputError, match="limit of 10,000,000 columns"):
         load_custom(packed("m.svm", "0 1:1\n1 99999999999:1\n"))
+
+
+def test_a_long_text_is_read_without_changing_the_limit_of_the_callers_csv_module():
+    limit = csv.field_size_limit()
+    text = "w" * (2**17 + 1)  # just over the module's default
+    assert load_custom(packed("c.csv.gz", f"text,label\n{text},a\nshort,b\n")).documents == [text, "short"]
+    assert csv.field_size_limit() == limit == 2**17
 
 
 @pytest.mark.slow

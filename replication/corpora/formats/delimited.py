@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from replication.corpora.formats.header import (
@@ -33,8 +33,18 @@ _OTHER_LAYOUTS = (
 )
 
 
+@contextmanager
+def _longest_cell(characters: int) -> Iterator[None]:
+    """The csv module has one limit for the whole process, so the caller's is put back."""
+    before = csv.field_size_limit(characters)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+@_longest_cell(files.MAX_BYTES)
 def read_delimited(source: Source) -> Table:
-    csv.field_size_limit(files.MAX_BYTES)
     delimiter, quote = _stated(source)
     if files.may_have_too_many_rows(source.path):
         _count_rows(source, delimiter, quote)
@@ -79,12 +89,12 @@ def is_spaced_matrix(text: str) -> bool:
     return has_one_width and "\t" not in start and all(numbers_in(cells) == cells for cells in rows)
 
 
+@_longest_cell(files.MAX_BYTES)
 def likeliest_delimiter(text: str, names: Collection[str]) -> tuple[str, bool, float]:
     """The delimiter that reveals one of the expected column `names`, or else gives the most rows of equal width.
 
     Also returns whether it revealed a name, and the share of rows that have the most common width.
     """
-    csv.field_size_limit(files.MAX_BYTES)
     return max(((candidate, *_fit(text, candidate, names)) for candidate in _DELIMITERS), key=lambda fit: fit[1:])
 
 
@@ -138,14 +148,11 @@ def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> Non
     """Check the row limit by parsing the file, because a quoted text may span several lines."""
     with files.opened_for_scan(source.path, source.encoding) as lines:
         delimiter = delimiter or likeliest_delimiter(lines.read(_SAMPLE), source.names)[0]
-    csv.field_size_limit(_SAMPLE)  # so that an unclosed quote cannot pull the whole file into memory
-    try:
+    with _longest_cell(_SAMPLE):  # so that an unclosed quote cannot pull the whole file into memory
         for candidate in ('"' if quote is None else quote, ""):
             with files.opened_for_scan(source.path, source.encoding) as text, suppress(csv.Error):
                 rows = filter(any, reader(files.nonempty_lines(text), delimiter[0], candidate))
                 return files.check_rows(source.path, islice(rows, 1, None))
-    finally:
-        csv.field_size_limit(files.MAX_BYTES)
 
 
 def _fit(text: str, delimiter: str, names: Collection[str]) -> tuple[bool, float]:
