@@ -91,7 +91,7 @@ def load_results(study: Folder, *, outdated: bool = False, **where: Any) -> pd.D
 
     Rows whose corpus or code has changed since are left out, with a warning, unless `outdated` is true.
     """
-    tables = open_tables(Path(study)).matching(where, as_requested=True)
+    tables = open_tables(Path(study)).where(where, as_requested=True)
     return tables.results.reset_index(drop=True) if outdated else tables.current_results()
 
 
@@ -99,7 +99,7 @@ def load_tables(
     study: Folder, metric: str | None = None, *, baseline: str | None = None, **where: Any
 ) -> dict[str, pd.DataFrame]:
     """The numbers of every table and figure of the report, by the name of its file."""
-    view = View.of(open_tables(Path(study)).matching(where), metric, baseline=baseline)
+    view = View.of(open_tables(Path(study)).where(where), metric, baseline=baseline)
     blocks = [block for section in sections(view) for block in section.blocks]
     return {block.name: block.exported for block in blocks if isinstance(block, Table | Figure)}
 

@@ -20,12 +20,18 @@ from replication.publish import sections
 from replication.report.pages import markdown_page
 from replication.tasks.classify import Predictions
 from replication.tracking.database import local_uri
-from replication.tracking.library import import_mlflow
+from replication.tracking.library import mlflow_settings
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "replication.cli"]
 composed = cache(compose_sweep)  # of the shipped files, which no test edits
+
+
+def import_mlflow():
+    """MLflow would start its telemetry on import."""
+    with mlflow_settings() as mlflow:
+        return mlflow
 
 
 def documents(n=60, labels=("ham", "spam"), seed=0, lean=3):

@@ -46,9 +46,9 @@ def _scored(study: Study, cell_id: str) -> tuple[Record, Predictions]:
 def only_cell(tables: Tables, where: dict[str, Any]) -> str:
     """The ID of the one cell with these settings. Of several seeds the lowest is taken, and the default tokens."""
     try:
-        chosen = tables.matching(where)
+        chosen = tables.where(where)
     except InputError:  # a cell with more features than its dim can also be named by the dim that was asked for
-        chosen = tables.matching(where, as_requested=True)
+        chosen = tables.where(where, as_requested=True)
     cells = chosen.results.drop_duplicates("cell")
     if len(current := cells[~cells["cell"].isin(chosen.about.outdated)]):
         cells = current

@@ -37,8 +37,7 @@ def main(arguments: list[str]) -> None:
         raise InputError("Other cells than the study's would overwrite its results.csv. Choose another --to.")
     if given.with_benchmark:
         tables = with_benchmark(tables)
-    if where:
-        tables = tables.where(where)
+    tables = tables.where(where)
     options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline)
     manifest = write_report(tables, folder, options)
     print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))

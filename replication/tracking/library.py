@@ -33,9 +33,3 @@ def mlflow_settings(**forced: str) -> Iterator[Any]:
                 undo.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.ERROR)
         yield mlflow
-
-
-def import_mlflow() -> Any:
-    """MLflow would start its telemetry on import. Calls to the module still belong inside `mlflow_settings`."""
-    with mlflow_settings() as mlflow:
-        return mlflow

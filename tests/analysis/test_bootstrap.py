@@ -35,7 +35,7 @@ def made_up(rng, n, n_classes):
 
 def copy_tables(to="copy", **where):
     Path(to).mkdir()
-    for name, data in open_tables(Path("study")).matching(where).files().items():
+    for name, data in open_tables(Path("study")).where(where).files().items():
         Path(to, name).write_bytes(data)
 
 

@@ -20,8 +20,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from replication import cli
 from replication.corpora.custom import load_custom
-from replication.tracking.library import import_mlflow
-from tests.helpers import FIXTURES, ROOT, documents, write_csv
+from tests.helpers import FIXTURES, ROOT, documents, import_mlflow, write_csv
 
 INPUTS = FIXTURES / "inputs"
 ROWS = documents(lean=30)

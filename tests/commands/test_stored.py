@@ -17,8 +17,16 @@ import pytest
 from replication import load_predictions, load_results
 from replication.analysis import verification
 from replication.io import storage
-from replication.tracking.library import import_mlflow
-from tests.helpers import FIXTURES, ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
+from tests.helpers import (
+    FIXTURES,
+    ROOT,
+    documents,
+    each_cell_once,
+    import_mlflow,
+    mlflow_client,
+    mlflow_runs,
+    write_csv,
+)
 
 # The sweeps that made each stored study's current cells.
 GROUPED = ("dataset.group=author", "dataset.id=id", "folds=3")

@@ -21,8 +21,7 @@ from replication.experiment import embeddings
 from replication.experiment.cell import Cell
 from replication.experiment.plan import Planner
 from replication.features import sentences
-from replication.tracking.library import import_mlflow
-from tests.helpers import ROOT, documents, with_usual, write_csv
+from tests.helpers import ROOT, documents, import_mlflow, with_usual, write_csv
 
 ENCODER = """
 from pathlib import Path

@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from replication import load_predictions, load_results, load_tables
 from replication.errors import InputError
-from replication.tracking.library import import_mlflow
-from tests.helpers import documents, write_csv
+from tests.helpers import documents, import_mlflow, write_csv
 
 TEXTS, LABELS = map(list, zip(*documents(), strict=True))
 READER = """

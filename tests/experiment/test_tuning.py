@@ -17,8 +17,7 @@ from replication.classifiers.bayes import NaiveBayes
 from replication.experiment.methods.fitting import fit_classifier, fit_transformer
 from replication.experiment.methods.method import method_of
 from replication.experiment.methods.objects import given_choice
-from replication.tracking.library import import_mlflow
-from tests.helpers import documents
+from tests.helpers import documents, import_mlflow
 
 TEXTS, LABELS = map(list, zip(*documents(), strict=True))
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)

@@ -8,8 +8,7 @@ from sklearn.preprocessing import normalize
 from replication import FuzzyNeighbourEmbedding
 from replication.experiment.reduction import Reducer
 from replication.reducers import agreement
-from replication.tracking.library import import_mlflow
-from tests.helpers import documents, write_csv
+from tests.helpers import documents, import_mlflow, write_csv
 
 
 def weights(n, m, seed=0):

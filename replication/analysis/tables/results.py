@@ -134,11 +134,14 @@ class Tables:
             files[PREDICTIONS_FILE] = self.predictions.packed
         return files
 
-    def where(self, wanted: dict[str, list[Any]], as_requested: bool = False) -> Self:
-        """The cells whose settings are among the wanted values.
+    def where(self, wanted: dict[str, Any], as_requested: bool = False) -> Self:
+        """The cells whose settings are among the wanted values. Each key has one value or several.
 
         A cell with more features than its dim counts at their number, unless `as_requested`.
         """
+        if not wanted:
+            return self
+        wanted = {key: list(value) if pd.api.types.is_list_like(value) else [value] for key, value in wanted.items()}
         results = self.results
         if "dim" in wanted and not as_requested:
             results = results.assign(dim=competing_dims(results, setting_columns(results)))
@@ -161,11 +164,6 @@ class Tables:
         about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
         kept = PackedPredictions.gathered((cell, self.predictions) for cell in results["cell"].unique())
         return replace(self, results=results, **frames, cells=cells, about=about, predictions=kept)
-
-    def matching(self, where: dict[str, Any], as_requested: bool = False) -> Self:
-        """As `where`, for Python's keywords, each with one value or several."""
-        wanted = {key: list(value) if pd.api.types.is_list_like(value) else [value] for key, value in where.items()}
-        return self.where(wanted, as_requested) if wanted else self
 
 
 def setting_columns(results: pd.DataFrame) -> list[str]:
