@@ -40,7 +40,7 @@ from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/**/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
 _MOST_DETAILED = 4
-_COUNTED = {"reducer": "reducers", "tokens": "kinds of tokens", "weighting": "weightings", "model": "classifiers"}
+_COUNTED = {"reducer": "reducers", "tokens": "tokenisers", "weighting": "weightings", "model": "classifiers"}
 
 
 @dataclass(frozen=True)

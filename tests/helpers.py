@@ -1,6 +1,7 @@
 """Small corpora, and ways to run the command and look at what it left."""
 
 import csv
+import re
 import signal
 import sqlite3
 import subprocess
@@ -69,6 +70,11 @@ def evaluate(cell, data, cache):
 
 def findings(study="study"):
     return [text for section in sections(View.of(open_tables(Path(study)))) for text in section.findings]
+
+
+def numbers(text):
+    """Those in a sentence, without the ones in names such as F1 and FC-1.5."""
+    return [float(found.replace("−", "-")) for found in re.findall(r"(?<![\w.-])−?\d+(?:\.\d+)?", text)]
 
 
 def page(study="study"):

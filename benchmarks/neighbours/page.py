@@ -19,17 +19,17 @@ from replication.report.styles import REFERENCE, styles
 DEVELOPMENT = ("agnews", "banking77", "bbc", "mr", "ohsumed", "r8", "trec")
 GOAL, CORPORA_TO_WIN, STRETCH_DIM = 0.03, 7, 25
 ABLATIONS = {
-    OURS: "the whole method",
-    "equal_weights": "equal memberships in place of graded ones",
-    "no_blend": "no blend",
-    "undiscounted_anchors": "no discount of popular anchors",
+    OURS: "the full method",
+    "equal_weights": "equal memberships instead of graded ones",
+    "no_blend": "no blending with the neighbours' coordinates",
+    "undiscounted_anchors": "no lower weight for documents that are neighbours of many",
     "unscaled_terms": "no scaling of terms",
-    "svd_axes": "SVD's axes, under the same blend",
+    "svd_axes": "SVD's axes, with the same blending",
     "scaled_svd": "SVD of the scaled terms, without neighbours",
-    "unit_svd": "SVD with scores of unit length",
+    "unit_svd": "SVD with features scaled to unit length",
 }
 _SETS = ("confirmation", "development")
-_INTERVALS = "Intervals are pointwise at 95%, from resampling the corpora."
+_INTERVALS = "The pointwise 95% intervals come from resampling the corpora."
 
 
 def page(folder: Path) -> Page:
@@ -47,10 +47,13 @@ def page(folder: Path) -> Page:
         _on_the_papers_grid(paper),
         Section(
             "Provenance",
-            ["The scores are the benchmark's, and those of two further studies:", Code(["make neighbours"])],
+            [
+                "The scores come from the benchmark and from two further studies, which this command runs:",
+                Code(["make neighbours"]),
+            ],
         ),
     ]
-    return Page.of(sections, "Do fuzzy neighbours beat SVD?")
+    return Page.of(sections, "Does the fuzzy neighbours reducer beat SVD?")
 
 
 def _gaps(rows: pd.DataFrame, reducer: str, baseline: str) -> pd.Series:
@@ -78,26 +81,40 @@ def _by_set(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 
 
 def _against_svd(rows: pd.DataFrame, leads: pd.DataFrame) -> Section:
-    summary, parts, is_met = [], [], True
+    summary, answers, parts, is_met = [], [], [], True
     for name, own in _by_set(rows):
         for model, cells in by(own, "model"):
             gaps = _gaps(cells, OURS, SVD)
             summary.append({"corpora": name, "classifier": model} | _summed_up(gaps))
             if name == _SETS[0]:
-                parts.append(f"{_spelt(gaps)} with {model}, ahead on {(gaps > 0).sum()}")
+                lead = _lead(gaps)
+                answers.append(
+                    f"{'yes' if lead.low > 0 else 'not significantly' if lead.mean > 0 else 'no'} with {model}"
+                )
+                parts.append(
+                    f"With {model} the difference is {with_interval(lead, explained=not parts)}, and fuzzy neighbours "
+                    f"is ahead on {(gaps > 0).sum()} corpora."
+                )
                 is_met &= gaps.mean() >= GOAL and (gaps > 0).sum() >= CORPORA_TO_WIN
     n = rows["dataset"][rows["corpora"] == _SETS[0]].nunique()
+    answer = (", and " if len({text.split()[0] for text in answers}) == 1 else ", but ").join(answers)
     finding = (
-        f"On the {n} corpora that had no part in its design, its lead over SVD in macro-F1 is {', and '.join(parts)}: "
-        f"the goal of {GOAL} and {CORPORA_TO_WIN} corpora under both classifiers is {'met' if is_met else 'missed'}."
+        f"{answer[0].upper()}{answer[1:]}. We compare macro-F1 on the {n} corpora that played no part in the method's "
+        f"design. {' '.join(parts)} The goal was a lead of {GOAL} and wins on {CORPORA_TO_WIN} corpora with each "
+        f"classifier. It was {'met' if is_met else 'missed'}."
     )
     blocks = [
-        "The defaults were chosen on the validation splits of the development corpora, and frozen before the method "
-        "ran on the confirmation corpora. All scores here are the test sets', under the benchmark's protocol.",
-        Table("against_svd", f"The lead over SVD, at 10, 50 and 100 dims. {_INTERVALS}", pd.DataFrame(summary)),
+        "The corpora form two sets. The method's defaults were chosen on the validation splits of the development "
+        "corpora. They were then frozen, before the method first ran on the confirmation corpora. All scores here "
+        "are on the test sets, under the benchmark's protocol.",
+        Table(
+            "against_svd",
+            f"The lead over SVD in macro-F1, averaged over 10, 50 and 100 dims. {_INTERVALS}",
+            pd.DataFrame(summary),
+        ),
         Figure(
             "leads",
-            "The lead on each corpus. Bars are pointwise at 95%, from a paired bootstrap over the test set.",
+            "The lead on each corpus. Bars are pointwise 95% intervals, from a paired bootstrap over the test set.",
             leads.sort_values("corpora", kind="stable"),
             _draw,
         ),
@@ -120,10 +137,10 @@ def _among_the_others(rows: pd.DataFrame) -> Section:
     spelt = {row.method: f"{row.confirmation:.1f} ({row.low:.1f} to {row.high:.1f})" for row in table.itertuples()}
     rival = next(method for method in spelt if method != ours)
     finding = (
-        f"On those corpora it is number {list(spelt).index(ours) + 1} of {len(table)} unsupervised reducers of counts, "
-        f"with a mean rank of {spelt[ours]}; the best of the others is {rival}, with {spelt[rival]}."
+        f"On the same corpora it is number {list(spelt).index(ours) + 1} of the {len(table)} unsupervised reducers of "
+        f"term counts. Its mean rank is {spelt[ours]}. The best of the others is {rival}, with {spelt[rival]}."
     )
-    caption = f"Mean ranks, on each set of corpora. {_INTERVALS}"
+    caption = f"Mean ranks on each set of corpora. Low and high are for the confirmation corpora. {_INTERVALS}"
     return Section(
         "Among the unsupervised reducers", [Table("ranks", caption, table, dict.fromkeys(table, ".1f"))], [finding]
     )
@@ -136,8 +153,10 @@ def _with_fewer_dims(rows: pd.DataFrame) -> Section:
             gaps = _gaps(own[own["dim"] == own["reducer"].map({OURS: ours, SVD: theirs})], OURS, SVD)
             found.append({"corpora": name, "our dims": ours, "SVD's dims": theirs} | _summed_up(gaps))
             if name == _SETS[0] and ours != theirs:
-                findings.append(f"With {ours} dims against SVD's {theirs}, the difference there is {_spelt(gaps)}.")
-    caption = f"The lead over SVD, in the mean of both classifiers. {_INTERVALS}"
+                findings.append(
+                    f"With only {ours} dimensions against SVD's {theirs}, the difference in macro-F1 is {_spelt(gaps)}."
+                )
+    caption = f"The lead over SVD in macro-F1, averaged over both classifiers. {_INTERVALS}"
     return Section("By dimension", [Table("by_dim", caption, pd.DataFrame(found))], findings)
 
 
@@ -148,8 +167,8 @@ def _on_embeddings(rows: pd.DataFrame) -> Section:
         for dim, cells in by(own.sort_values("dim"), "dim")
     ]
     gaps = _gaps(rows[rows["corpora"] == _SETS[0]], OURS, "pca")
-    finding = f"On MiniLM's embeddings it differs from PCA there by {_spelt(gaps)}."
-    caption = f"The lead over PCA, in the mean of both classifiers. {_INTERVALS}"
+    finding = f"On MiniLM's sentence embeddings, its macro-F1 differs from PCA's by {_spelt(gaps)}."
+    caption = f"The lead over PCA in macro-F1, averaged over both classifiers. {_INTERVALS}"
     return Section("On sentence embeddings", [Table("embeddings", caption, pd.DataFrame(found))], [finding])
 
 
@@ -160,18 +179,21 @@ def _ablations(rows: pd.DataFrame) -> Section:
             (variant, _spelt(_gaps(own, reducer, SVD)), _spelt(_gaps(own, reducer, OURS)) if reducer != OURS else "")
             for reducer, variant in ABLATIONS.items()
         ]
-        table = pd.DataFrame(found, columns=["variant", "less SVD", "less the whole method"])
-        caption = f"The {name} corpora: differences in macro-F1, over the three dims and both classifiers. {_INTERVALS}"
+        table = pd.DataFrame(found, columns=["variant", "minus SVD", "minus the full method"])
+        caption = (
+            f"The {name} corpora: differences in macro-F1, averaged over the three dims and both classifiers. "
+            f"{_INTERVALS}"
+        )
         blocks.append(Table(f"ablations_{name}", caption, table))
     held_back = rows[rows["corpora"] == _SETS[0]]
     behind = sum(_lead(_gaps(held_back, reducer, OURS)).high < 0 for reducer in ABLATIONS)
     finding = (
-        f"Of {len(ABLATIONS) - 1} simpler variants, {behind} are clearly behind the whole method there. Its lead over "
-        f"SVD is {_spelt(_gaps(held_back, OURS, SVD))}; with equal memberships it is "
-        f"{_spelt(_gaps(held_back, 'equal_weights', SVD))}, and SVD of the scaled terms, without any neighbours, leads "
-        f"by {_spelt(_gaps(held_back, 'scaled_svd', SVD))}."
+        f"The full method is significantly better than {behind} of {len(ABLATIONS) - 1} simpler variants. Averaged "
+        f"over both classifiers, its lead over SVD is {_spelt(_gaps(held_back, OURS, SVD))}. With equal instead of "
+        f"graded memberships, the lead is {_spelt(_gaps(held_back, 'equal_weights', SVD))}. SVD of the scaled terms, "
+        f"without any neighbours, leads by {_spelt(_gaps(held_back, 'scaled_svd', SVD))}."
     )
-    return Section("Each step, taken away", blocks, [finding])
+    return Section("Ablations: leaving out each step", blocks, [finding])
 
 
 def _on_the_papers_grid(table: pd.DataFrame) -> Section:
@@ -181,15 +203,13 @@ def _on_the_papers_grid(table: pd.DataFrame) -> Section:
         for row in table[table["metric"] == "f1"].itertuples()
     ]
     caption = (
-        "Counts, 10 to 100 dims and the paper's three classifiers, at seed 0. Intervals are pointwise at 95%, from a "
-        "paired bootstrap over documents, widened for training. Ohsumed and R8, a part of Reuters, are development "
-        "corpora."
+        "The setup is that of Karami's paper: term counts, 10 to 100 dims and three classifiers, here with seed 0. "
+        "The pointwise 95% intervals come from a paired bootstrap over documents, widened to allow for variation in "
+        "training. Ohsumed and R8, which is a part of Reuters, are development corpora."
     )
     table = table.assign(metric=[METRICS[name].label for name in table["metric"]])
     blocks = [Table("paper", caption, table, dict.fromkeys(table, ".4f"))]
-    return Section(
-        "On the paper's grid", blocks, [f"On the paper's grid, its lead in F1 is {names.enumerated(leads)}."]
-    )
+    return Section("In the paper's setup", blocks, [f"Here the lead over SVD in F1 is {names.enumerated(leads)}."])
 
 
 def _draw(canvas: Any, data: pd.DataFrame) -> None:

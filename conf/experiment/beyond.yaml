@@ -13,7 +13,8 @@ hydra:
     grids:
       - weighting: count,binary,tfidf,tfidf_sublinear,log_entropy,gfidf,normal
         reducer: svd,fc15,fc_auto
-      - weighting: count,tfidf
+      - _unless_: [reducer]
+        weighting: count,tfidf
         reducer: fc
         reducer.fuzzifier: 1.01,1.02,1.05,1.1,1.2,1.35,1.5,2.0
       - weighting: tfidf

@@ -25,6 +25,7 @@ from replication.experiment.plan import Planner
 from replication.experiment.representation import load_representation
 from replication.experiment.running.workers import worker_results
 from replication.experiment.store import provenance
+from replication.wording import counted
 
 _WORTH_WORKERS = 3000  # documents, summed over the cells
 
@@ -35,8 +36,8 @@ def stored_tables(folder: Path) -> Tables:
         tables = replace(tables, results=read_results(folder / "results.csv"))
     if unknown := set(tables.results["cell"]) - set(tables.cells):
         raise InputError(
-            f"{folder} lacks the settings of {len(unknown)} cell(s) of its results.csv: "
-            "they lie in cells.jsonl.gz or in the records."
+            f"{folder} lacks the settings of {counted(len(unknown), 'cell')} in its results.csv. "
+            "Settings are stored in cells.jsonl.gz or in the records."
         )
     return tables
 

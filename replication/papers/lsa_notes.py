@@ -3,8 +3,10 @@
 import pandas as pd
 
 from replication.analysis.compare.view import View, by
+from replication.analysis.names import enumerated
 from replication.papers.karami.evidence import SVD
 from replication.report.document import Block, Section, Table, percent
+from replication.wording import counted
 
 _NOTES = {"documents": 22_500, "terms": 71_531, "nonzeros": 3_098_615}
 _SETTINGS = {"dataset": "imdb", "tokens": "sklearn", "weighting": "tfidf", "protocol": "holdout"}
@@ -23,8 +25,9 @@ def section(view: View) -> Section | None:
         Table("notes", caption, sizes.rename_axis("quantity").reset_index(), {"the notes": ",.7g", "ours": ",.7g"})
     ]
     findings = [
-        "Vocabulary, non-zeros, density and dense size are within "
-        f"{sizes['difference (%)'].abs().max():.2f}% of the LSA notes'."
+        "This study reruns the pipeline from lecture notes on latent semantic analysis (LSA). Our training matrix is "
+        f"within {sizes['difference (%)'].abs().max():.2f}% of theirs in vocabulary size, non-zero entries, density "
+        "and memory."
     ]
     validation = view.validation.set_index("cell")
     for number, (method, model, own) in enumerate(by(cells[cells["paper_reducer"] == SVD], "method", "model"), 1):
@@ -34,14 +37,14 @@ def section(view: View) -> Section | None:
             if "log_loss" in scores:
                 table[f"{part} cross-entropy"] = scores["log_loss"].to_numpy()
         formats = {name: ".2f" for name in table if "accuracy" in name}
-        blocks.append(Table(f"lsa_{number}", f"{method} with {model}.", table, formats))
+        blocks.append(Table(f"lsa_{number}", f"The scores of {method} with {model}.", table, formats))
         shown = own[own["dim"].isin([own["dim"].min(), 100, own["dim"].max()])]
-        scores_text = ", ".join(f"{percent(row.accuracy)} at d = {row.dim}" for row in shown.itertuples())
+        listed = enumerated(f"{percent(row.accuracy)} at {counted(row.dim, 'dimension')}" for row in shown.itertuples())
         findings.append(
-            f"tf-idf, {method} and {model}, fitted on the training split alone, "
-            f"score {scores_text} on the official test set."
+            f"The pipeline is tf-idf, {method} and {model}, fitted on the training split alone. Its accuracy on the "
+            f"official test set is {listed}."
         )
-    return Section("The LSA notes", blocks, findings, "Do the LSA notes replicate on IMDB?")
+    return Section("The LSA notes", blocks, findings, "LSA on IMDB, compared with the lecture notes")
 
 
 def _sizes(counts: dict[str, int] | pd.Series) -> dict[str, float]:

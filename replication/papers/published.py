@@ -1,5 +1,7 @@
 """Scores that papers published, beside ours. The cells carry them, from the key `published`."""
 
+from typing import Any
+
 import pandas as pd
 
 from replication.analysis import names
@@ -7,6 +9,7 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import TIE
 from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Block, Section, Table, signed
+from replication.wording import counted
 
 _STATED = ["source", "method", "metric", "score", "tolerance", "remark"]
 
@@ -38,14 +41,23 @@ def section(view: View) -> Section | None:
     table = pd.DataFrame(
         rows, columns=["source", "corpus", "method", "metric", "published", "ours", "difference", "outcome"]
     )
-    caption = "Ours is the mean over folds and seeds, with the range of the seeds. Percentages differ by points."
+    caption = (
+        "Our score is the mean over folds and seeds, with the range over seeds in brackets. The difference is ours "
+        "minus the published score, in points for a percentage. The outcome says whether it is within the tolerance "
+        "set for that score."
+    )
     blocks: list[Block] = [Table("published", caption, table), *remarks]
     missed = table[[not is_within for is_within in within]]
-    findings = [f"{len(table) - len(missed)} of {len(table)} published scores replicate within their tolerance."]
+    findings = [
+        f"Our result is within the tolerance for {len(table) - len(missed)} of "
+        f"{counted(len(table), 'published score')}."
+    ]
     if len(missed):
-        listed = [
-            f"{row.method} on {row.corpus} ({row.source}: {row.difference or row.outcome})"
-            for row in missed.itertuples()
-        ]
-        findings.append(f"These do not: {names.enumerated(listed, 4)}.")
+        listed = [f"{row.method} on {row.corpus} ({row.source}: {_miss(row)})" for row in missed.itertuples()]
+        findings.append(f"Not replicated: {names.enumerated(listed, 4)}.")
     return Section("Published scores", blocks, findings, "Other papers' scores, rerun")
+
+
+def _miss(row: Any) -> str:
+    unit = " percentage points" if row.published.endswith("%") else ""
+    return f"ours differs by {row.difference}{unit}" if row.difference else row.outcome

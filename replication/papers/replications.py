@@ -8,7 +8,7 @@ from replication.report.document import Section
 
 
 def main_results(view: View) -> View:
-    """What is ranked and compared. Other readings of Karami's setup than the default have a section of their own."""
+    """What is ranked and compared. Other interpretations of Karami's setup have a section of their own."""
     default = view.settings["cell"][view.settings["reading"] == "default"]
     return view.only(default) if 0 < len(default) < len(view.settings) else view
 
@@ -35,7 +35,7 @@ class Replications:
             lsa_notes.section(self._whole),
             verdict.section(self.main),
         )
-        if all_readings and claims:  # the readings' findings include the default's
+        if all_readings and claims:  # the findings on all interpretations include the default one
             claims.findings = []
         sections = [all_readings, notes, claims]
         for name, section in general.items():

@@ -1,4 +1,4 @@
-"""Mean F1 of each reducer and weighting, and how surely they differ."""
+"""Mean F1 of each reducer and weighting, with intervals for their differences."""
 
 from dataclasses import dataclass
 
@@ -55,7 +55,7 @@ class Options:
         return cls(table.reset_index(drop=True).assign(f1=scores.means, contender=contender), scores)
 
     def lead(self, one: pd.Series, other: pd.Series) -> Estimate:
-        """Of one row over another. The interval is widened as the ranking's are, since both were picked."""
+        """One row's lead over another. The interval is simultaneous, as in a ranking, because both were selected."""
         first, second = map(self.table.index.tolist().index, (one.name, other.name))
         lead = self.scores.estimate(first, second, self.scores.simultaneous)
         low, high = METRICS["f1"].clipped_difference([lead.low, lead.high])

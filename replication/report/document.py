@@ -10,6 +10,7 @@ import pandas as pd
 from replication.analysis.inference.statistics import Estimate
 from replication.analysis.tables.keys import with_labels
 from replication.io.text import visible
+from replication.report.glossary import definitions
 
 MOST_OPENING = 5
 P_VALUE = "p"  # as a column's format
@@ -28,6 +29,7 @@ class Table:
     data: pd.DataFrame
     formats: dict[str, str] = field(default_factory=dict)  # by column; other decimals get three places
     rows_in_page: int = 40
+    headings: dict[str, str] = field(default_factory=dict)  # for readers; programs rely on the columns' own names
 
     @property
     def exported(self) -> pd.DataFrame:
@@ -63,8 +65,8 @@ Block = str | Code | Table | Figure | Explorer
 class Section:
     title: str
     blocks: list[Block]
-    findings: list[str] = field(default_factory=list)  # a sentence each, for the top of the report
-    report_title: str = ""  # if the section is what a study is about
+    findings: list[str] = field(default_factory=list)  # for the top of the report
+    report_title: str = ""  # set if this section is the study's main subject
 
 
 @dataclass
@@ -75,21 +77,32 @@ class Page:
 
     @classmethod
     def of(cls, sections: list[Section], usual_title: str) -> Self:
-        """The first findings open the page, and each of the others its own section."""
+        """The first findings open the page. Any further ones open their own sections."""
         opening, filled, room = list[str](), [], MOST_OPENING
         for section in sections:
             fits = len(section.findings) <= room
-            taken = section.findings[:room] if fits or room > 1 else []  # a lone sentence of several would mislead
+            taken = section.findings[:room] if fits or room > 1 else []  # one finding without the rest may mislead
             opening, room = opening + taken, room - len(taken) if fits else 0
-            rest = " ".join(section.findings[len(taken) :])
-            if blocks := [rest, *section.blocks] if rest else section.blocks:
+            if blocks := [*section.findings[len(taken) :], *section.blocks]:
                 filled.append(replace(section, blocks=blocks))
         titles = [section.report_title for section in sections if section.report_title]
         return cls([*titles, usual_title][0], opening, filled)
 
+    @property
+    def terms(self) -> dict[str, str]:
+        """The definitions of the terms that occur in its text, tables and legends."""
+        texts: list[Any] = [*self.opening]
+        for block in (block for section in self.sections for block in section.blocks):
+            if isinstance(block, str):
+                texts.append(block)
+            elif isinstance(block, Table | Figure):
+                texts += [block.caption, *set(block.data.select_dtypes(exclude="number").to_numpy().ravel())]
+                texts += list(block.data) if isinstance(block, Table) else []
+        return definitions("\n".join(map(str, texts)))
+
 
 def formatted(table: Table) -> pd.DataFrame:
-    """Every cell as the text that a reader sees."""
+    """Every value as the text that a reader sees."""
 
     def spell(value: Any, pattern: str) -> str:
         if isinstance(value, str):
@@ -123,7 +136,7 @@ def rounded_up(bound: float, digits: int) -> str:
     return f"{math.ceil(round(max(bound, 0) * 10**digits, 6)) / 10**digits:.{digits}f}"
 
 
-def with_interval(estimate: Estimate, digits: int = 3) -> str:
-    """Such as +0.012 (−0.004 to +0.028)."""
-    bounds = "" if pd.isna(estimate.low) else f" ({signed(estimate.low, digits)} to {signed(estimate.high, digits)})"
-    return signed(estimate.mean, digits) + bounds
+def with_interval(estimate: Estimate, digits: int = 3, explained: bool = False) -> str:
+    """Such as +0.012 (−0.004 to +0.028). The first in a passage should be `explained` as a 95% interval."""
+    ends = f"{'95% interval ' if explained else ''}{signed(estimate.low, digits)} to {signed(estimate.high, digits)}"
+    return signed(estimate.mean, digits) + ("" if pd.isna(estimate.low) else f" ({ends})")

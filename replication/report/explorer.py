@@ -1,4 +1,4 @@
-"""For the leaderboard that sorts and filters: a board for every choice, so that the page needs no statistics."""
+"""The interactive leaderboard's data. Every choice of filters is computed here, so the page needs no statistics."""
 
 from itertools import product
 from typing import Any
@@ -36,7 +36,7 @@ def explorer_data(entries: Entries) -> dict[str, Any]:
         for name, values in zip(choices, options, strict=True)
     ]
     against = f"wins, ties, losses against {_text(entries.baseline)}" if entries.baseline else "no baseline"
-    headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds"]
+    headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds to fit"]
     return {
         "filters": filters,
         "headings": headings,

@@ -1,4 +1,4 @@
-"""Writing a report's folder, without touching what is not the report's."""
+"""Writing a report's folder, without touching any other file in it."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -52,7 +52,7 @@ def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, by
             images[block.name] = drawn["png"]
             if missing := fonts_for(block.data).missing:
                 block.caption += (
-                    f" No installed font has {missing[:12]}, so these show as boxes. "
+                    f" No installed font has {missing[:12]}, so these characters show as boxes. "
                     "Install one that does, such as Noto Sans for their script, and run fuzzylash report again."
                 )
     files["index.html"] = html_page(page, images).encode()
@@ -68,7 +68,7 @@ def check_is_free(folder: Path) -> None:
             page = folder / name
             if page.exists() and not ((folder / "study.json").exists() and heading in page.read_bytes()):
                 raise InputError(
-                    f"{page} is not a report's and would be overwritten. Move it, or choose another folder."
+                    f"{page} is not part of a report and would be overwritten. Move it, or choose another folder."
                 )
 
 

@@ -37,11 +37,11 @@ class _Excerpt:
 
 def html_page(page: Page, images: dict[str, bytes]) -> str:
     encoded = {name: base64.b64encode(png).decode() for name, png in images.items()}
-    return _templates().get_template("page.html.j2").render(vars(page), images=encoded)
+    return _templates().get_template("page.html.j2").render(vars(page), terms=page.terms, images=encoded)
 
 
 def markdown_page(page: Page) -> str:
-    return _templates().get_template("page.md.j2").render(vars(page))
+    return _templates().get_template("page.md.j2").render(vars(page), terms=page.terms)
 
 
 def latex_table(table: Table) -> str:
@@ -55,7 +55,7 @@ def latex_table(table: Table) -> str:
         return "r" if is_numeric_dtype(data[name]) else "l"
 
     template = _templates().get_template("table.tex.j2")
-    return template.render(columns=map(alignment, cells.columns), header=list(cells), rows=cells.to_numpy().tolist())
+    return template.render(columns=map(alignment, cells.columns), header=_header(table), rows=cells.to_numpy().tolist())
 
 
 @cache
@@ -77,10 +77,16 @@ def _excerpt(table: Table) -> _Excerpt:
     shown = replace(table, data=table.exported[: table.rows_in_page])
     cells, caption = formatted(shown), table.caption
     if len(table.data) > table.rows_in_page:
-        caption += f" The first {table.rows_in_page} of {len(table.data):,} rows; "
-        caption += f"fuzzylash report writes all to tables/{table.name}.csv."
+        caption += (
+            f" These are the first {table.rows_in_page} of {len(table.data):,} rows. The command fuzzylash report "
+            f"writes them all to tables/{table.name}.csv."
+        )
     numeric = [is_numeric_dtype(shown.data[name]) for name in cells]
-    return _Excerpt(caption, list(map(str, cells.columns)), cells.to_numpy().tolist(), numeric)
+    return _Excerpt(caption, _header(table), cells.to_numpy().tolist(), numeric)
+
+
+def _header(table: Table) -> list[str]:
+    return [table.headings.get(name, name) for name in map(str, table.data.columns)]
 
 
 def _latex(text: object) -> str:

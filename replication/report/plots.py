@@ -107,7 +107,7 @@ def draw_curves(
     log: bool = False,
     counts: bool = False,
 ) -> None:
-    """`y` against dim, with the `first` methods picked out. Optional columns: low and high, and majority_rate."""
+    """`y` against dim, with the `first` methods in colour. Optional columns: low and high, and majority_rate."""
     look, scale = styles(data["method"], first), 100 if label.endswith("(%)") else 1
     across, height = (3, 2.1) if len(keys) > 1 and data[keys[1]].nunique() == 3 else (2, 2.5)
     # A corpus's classifiers share a scale, so that they can be compared.

@@ -27,7 +27,7 @@ Style = dict[str, Any]  # for axes.plot; `gid` is its entry in the legend
 
 
 def leaders(view: View) -> list[Key]:
-    """The order in which figures pick methods out: the user's, the baseline, the best fuzzy one, then by score."""
+    """The order in which methods get a colour: the user's, the baseline, the best fuzzy one, then by score."""
     cells, metric = view.cells, view.main_metric
     merit = metric.direction * cells[metric.name]
     merit = merit.groupby([cells["method"], cells["split"]]).max().groupby("method").mean()

@@ -82,7 +82,7 @@ def test_a_difference_in_accuracy_has_the_paired_standard_error(protocol, wideni
     errors = (table["high"] - table["difference"]) / stats.t.isf(0.025, len(differences) - 1)
     raw = 2 * stats.t.sf(abs(table["difference"] / errors), len(differences) - 1)
     np.testing.assert_allclose(table["p (Holm)"], multipletests(raw, method="holm")[1], rtol=1e-6)
-    assert ("the models as fitted" in page()) == (protocol == "holdout")
+    assert ("the fitted models" in page()) == (protocol == "holdout")
 
 
 def test_seeds_that_repeat_each_other_do_not_narrow_an_interval(fill):
@@ -116,14 +116,14 @@ def test_a_reports_folder_gives_the_studys_intervals_and_results_csv_alone_says_
     assert "bootstrap over groups" in page("part")
     expected = load_tables("study", dim=3)["ranking_1"]
     pd.testing.assert_frame_equal(load_tables("part")["ranking_1"], expected, check_dtype=False)
-    assert "picked is allowed for" in findings("copy")[0]
+    assert "selection bias" in findings("copy")[0]
     [ranking] = rankings(View.of(open_tables(Path("copy"))), METRICS["roc_auc"])
     assert "needs the scores in the study's records" in ranking.basis
     [ranking] = rankings(View.of(open_tables(Path("study"))), METRICS["roc_auc"])
     assert "bootstrap over groups" in ranking.basis
     Path("copy/predictions.npz").unlink()
-    assert "came without their predictions, so the intervals fall back on the folds" in page("copy")
-    assert "picked is allowed for" not in findings("copy")[0]
+    assert "without their predictions" in page("copy")
+    assert "selection bias" not in findings("copy")[0]
 
 
 def test_records_without_their_groups_are_not_resampled_by_document(fill):

@@ -57,7 +57,7 @@ def only_results_csv():
 def test_more_cells_leave_the_papers_verdict_and_figure_as_they_were(fill):
     fill(*PAPER)
     before, verdict = load_tables("study"), findings()[:2]
-    assert "the paper's main claim" in verdict[0]
+    assert "main claim" in verdict[0]
     fill("reducer=svd", "reducer.scores=u", "classifier=adaboost", "folds=2")
     fill("reducer=fc15", "classifier=random_forest", "classifier.n_estimators=3", "folds=2")
     fill("reducer=svd", "classifier=adaboost", "shared_rank=1", "folds=2")
@@ -102,7 +102,7 @@ def test_a_method_that_sees_labels_is_never_advised_as_one_that_does_not(declara
         mine(f"reducer/{name}.yaml", f"_target_: peeker.Peeker\n{declaration}")
     fill("reducer=peeker,twin,svd,random_projection,chi2", "dim=1,2", "folds=2")
     assert "The best reduction is peeker" in page()
-    offered = page().partition("If the reducer may not see labels, use ")[2]
+    offered = page().partition("must not use labels, choose ")[2]
     assert offered.startswith(("SVD", "random projection"))
 
 
@@ -160,17 +160,17 @@ def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine
     fill("reducer=peeker,svd", "dim=2,3")
     mine("peeker.py", PEEKER + "EDITED = True")
     fill("reducer=peeker", "dim=2")
-    assert findings()[0].startswith("1 cell(s) are outdated")
+    assert "1 outdated cell" in findings()[0]
     assert sorted(load_tables("study")["ranking_1"]["reducer"]) == ["SVD", "SVD", "peeker"]
     write_csv("corpus.csv", documents(seed=5))
     fill("reducer=svd", "dim=2")
-    assert findings()[0].startswith("3 cell(s) are outdated")
+    assert "3 outdated cells" in findings()[0]
     assert "the only setting is SVD at 2" in findings()[1]
     everything = load_results("study", outdated=True)
     assert everything.groupby("outdated")["cell"].nunique().to_dict() == {0: 1, 1: 3}
     Path("alone").mkdir()
     everything.to_csv("alone/results.csv", index=False)
-    assert findings("alone")[0].startswith("3 cell(s) are outdated")
+    assert "3 outdated cells" in findings("alone")[0]
     assert len(load_tables("alone")["ranking_1"]) == 1
     everything.drop(columns="outdated").to_csv("alone/results.csv", index=False)  # as the first release wrote it
     Path("alone/study.json").write_text(open_tables(Path("study")).about.text())

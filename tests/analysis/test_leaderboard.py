@@ -74,7 +74,7 @@ def leaderboard(table, **where):
 def test_the_table_by_hand(folder):
     table = leaderboard(on_corpora({"svd": [0.6, 0.7] * 4, "pca": [0.7, 0.6] * 4, "chi2": [0.9] * 8, "none": [1] * 8}))
     assert table.index.tolist() == ["chi-square", "SVD", "PCA", "unreduced"]
-    assert table["kind"].tolist() == ["supervised", "unsupervised", "unsupervised", "ceiling"]
+    assert table["kind"].tolist() == ["supervised", "unsupervised", "unsupervised", "no reduction"]
     assert table["mean rank"].tolist()[:3] == [1, 2.5, 2.5]
     assert table["group"].tolist()[:3] == ["a", "b", "b"]
     assert table["F1"].tolist() == pytest.approx([0.45, 0.325, 0.325, 0.5])

@@ -208,7 +208,7 @@ def test_the_report_has_the_commonest_confusions_and_a_map_that_its_folder_redra
     fill("reducer=none,svd", "dim=1,3")
     tables = load_tables("study")
     assert tables["commonest_confusions_1"]["count"].is_monotonic_decreasing
-    assert tables["map"]["panel"].str.endswith("SVD at 3").all()
+    assert tables["map"]["panel"].str.contains("SVD at 3 ").all()
     assert tables["map"]["class"].value_counts().to_dict() == {"a": 30, "c": 30, "b": 29}
     command("report", "study", "--to", "alone")
     pd.testing.assert_frame_equal(load_tables("alone")["map"], tables["map"], check_dtype=False)
@@ -246,7 +246,7 @@ def test_giving_up_on_missing_cells_revives_no_stale_result(fill, mine, command,
     del sys.modules["own"]
     assert len(fill("reducer=own", "dim=2,3").failures) == 2
     assert "Gave up on 2 cells" in command("sync", "study", "--drop-missing").text
-    assert findings()[0].startswith("1 cell(s) are outdated")
+    assert "1 outdated cell" in findings()[0]
     assert not any("incomplete" in text for text in findings())
 
 

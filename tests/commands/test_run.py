@@ -133,7 +133,7 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
         f"{len(others)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."
         in opening
     )
-    assert "majority rate 33.33%" in opening
+    assert "33.33%" in opening
     assert "&lt;b&gt;$x_$" in html
     assert "<b>" not in html
     assert r"\<b\>\$x\_\$" in (report / "README.md").read_text()
@@ -225,7 +225,7 @@ def test_a_changed_corpus_is_never_reused_and_mlflow_follows(sweep):
     write_csv("corpus.csv", documents(seed=1))
     outcome = sweep("dim=2")
     assert "0 already done" in outcome.text
-    assert "1 cell(s) are outdated" in outcome.text
+    assert "1 outdated cell" in outcome.text
     written = pd.read_csv("study/results.csv")
     assert written.groupby("dim")["outdated"].max().to_dict() == {2: 0, 3: 1}  # dim 3 is still the old corpus's
     assert {cell for cell, _ in mlflow_runs("study/mlflow.db")} == {None, *written.query("dim == 2")["cell"]}

@@ -69,7 +69,7 @@ def test_released_studies_and_reports_open_whole_and_verify(stored, command):
     assert Path("from_study/figures/f1.csv").read_text() == Path("from_tables/figures/f1.csv").read_text()
     assert "bootstrap over" in Path("from_study/README.md").read_text()
     has_predictions = Path("tables/predictions.npz").exists()
-    assert ("fall back on the folds" in Path("from_tables/README.md").read_text()) != has_predictions
+    assert ("without their predictions" in Path("from_tables/README.md").read_text()) != has_predictions
     assert command("verify", "tables", "--all").text.count("matches") == CURRENT_CELLS[stored]
 
 

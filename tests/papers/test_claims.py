@@ -7,6 +7,7 @@ from replication.analysis.compare.view import View
 from replication.analysis.tables.migration import shipped_flat
 from replication.analysis.tables.results import Tables
 from replication.papers.karami import claims
+from replication.papers.karami import verdict as overall
 from replication.papers.karami.evidence import SETTINGS, Evidence, recognised
 from tests.made_up import ALL_EQUAL, AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
@@ -37,7 +38,7 @@ def evidence(curves, noise=0.001):
         (claims.pca_above_svd, THE_OPPOSITE, "fails", "against"),
         (claims.pca_above_svd, BARELY, "holds", "inconclusive"),
         (claims.not_significant, AS_THE_PAPER_SAYS, "fails", ""),
-        (claims.not_significant, THE_OPPOSITE, "empty pass", ""),
+        (claims.not_significant, THE_OPPOSITE, claims.TRIVIAL, ""),
         (claims.not_significant, BARELY, "holds", ""),
         (claims.costs_less, BARELY, "not tested", ""),
         (claims.loses_nothing, BARELY, "not testable", ""),
@@ -48,6 +49,22 @@ def test_each_rule_gives_each_verdict(rule, curves, descriptive, inferential):
     verdict = rule(evidence(curves, 0.005 if curves is BARELY else 0.001))
     assert verdict.descriptive == descriptive
     assert verdict.inferential == inferential
+
+
+@pytest.mark.parametrize(
+    ("curves", "answer", "size", "is_significant"),
+    [
+        (AS_THE_PAPER_SAYS, "Yes.", "4.00 percentage points more", True),
+        (THE_OPPOSITE, "No.", "9.50 percentage points less", True),
+        (AS_THE_PAPER_SAYS | {"fc2": [0.85] * 3}, "No.", "7.00 percentage points less", True),
+        (BARELY, "Yes in the mean", "0.15 percentage points more", False),
+    ],
+)
+def test_the_opening_answers_the_title_with_the_difference_that_decides_it(curves, answer, size, is_significant):
+    opening = overall.section(recognised(View.of(Tables(results(curves, 0.005))))).findings[0]
+    assert opening.startswith(answer)
+    assert size in opening
+    assert ("not significant" not in opening) == is_significant
 
 
 @pytest.mark.parametrize(("factor", "expected"), [(0.01, "holds"), (100, "fails")])
@@ -73,7 +90,7 @@ def test_cost_compares_fits_and_recovers_exponents(factor, expected):
         (THE_OPPOSITE, [3, 2, 1], [3, 2, 1], "holds", False),
         (THE_OPPOSITE, [3, 2, 1], [1, 2, 3], "fails", False),
         (THE_OPPOSITE, [float("nan")] * 3, [float("inf")] * 3, "fails", False),
-        (ALL_EQUAL, [3, 2, 1], [1, 2, 3], "empty pass", True),
+        (ALL_EQUAL, [3, 2, 1], [1, 2, 3], claims.TRIVIAL, True),
         (ALL_EQUAL | {"fc2": [0.9, 0.8, 0.7]}, [3, 2, 1], [1, 2, 3], "holds", True),
     ],
 )
@@ -84,7 +101,7 @@ def test_indices_choose_by_highest_silhouette_or_lowest_xie_beni(curves, silhoue
     )
     verdict = claims.indices_choose_k(replace(evidence(curves), cells=cells))
     assert verdict.descriptive == expected
-    assert ("that flat" in verdict.evidence) == flat
+    assert ("any k" in verdict.evidence) == flat
 
 
 def test_dims_with_a_missing_cell_are_not_judged():

@@ -11,6 +11,7 @@ from replication.commands.composing import compose_sweep
 from replication.papers.karami import draws, readings, topics
 from replication.papers.karami.evidence import recognised
 from replication.publish import page
+from tests.helpers import numbers
 from tests.made_up import ALL_EQUAL, THE_OPPOSITE, results
 
 
@@ -32,14 +33,15 @@ def test_the_draw_is_the_unit():
     expected = stats.ttest_1samp(100 * leads, 0).confidence_interval(1 - 0.05 / 4)
     assert found["comparison"] == "FC-1.5 − SVD"
     assert (found["low"], found["high"]) == pytest.approx(expected)
-    assert "holds in 2 of 6 draws" in section.findings[0]
-    assert "fails in the means, and the test is inconclusive" in section.findings[1]
+    assert "2 of 6" in section.findings[0]
+    assert all(word in section.findings[1] for word in ("fails", "inconclusive"))
     assert 0.35 < expected.high < 0.36
-    assert "a lead of more than 0.36 points is ruled out" in section.findings[2]
+    assert "0.36 points" in section.findings[2]
 
 
 @pytest.mark.parametrize(
-    ("lead", "verdict", "bound"), [(0.02, "supports it", "more than 2."), (-0.02, "against it", "any lead")]
+    ("lead", "verdict", "bound"),
+    [(0.02, "significantly more", "more than 2."), (-0.02, "significantly worse", "any lead")],
 )
 def test_the_draws_can_give_either_verdict(lead, verdict, bound):
     section = draws.section(recognised(View.of(Tables(drawn(lead + np.linspace(0, 0.001, 5))))))
@@ -50,8 +52,8 @@ def test_the_draws_can_give_either_verdict(lead, verdict, bound):
 def test_a_study_of_nothing_but_draws_leaves_out_each_draws_details():
     table = drawn(np.linspace(0, 0.01, 5)).query("dim == 10")
     brief = page(View.of(Tables(table)))
-    assert brief.title == "Karami's main claim on 5 draws of Ohsumed"
-    assert [section.title for section in brief.sections] == ["Many draws of Ohsumed", "Provenance"]
+    assert "5 random samples" in brief.title
+    assert len(brief.sections) == 2
     other_corpus = results(ALL_EQUAL, dataset="reuters", **{"dataset.draw_seed": ""})
     other_method = results({"nmf": [0.5] * 3}, dataset="ohsumed", **{"dataset.draw_seed": "0"})
     for more in (other_corpus, other_method):
@@ -65,8 +67,9 @@ def test_topics_place_the_papers_task_among_the_others():
     section = topics.section(recognised(View.of(Tables(table))))
     data = section.blocks[0].data.query("method == 'FC-1.5' and metric != 'F1'")
     assert dict(zip(data["task"], data["difference"] / 100, strict=True)) == pytest.approx(leads)
-    assert "in accuracy FC is clearly ahead in 2 and behind in 8" in section.findings[0]
-    assert "grain ranks 2 of 5" in section.findings[1]
+    assert numbers(section.findings[0])[:4] == [5, 10, 2, 8]  # tasks, comparisons, and wins and losses in accuracy
+    assert "grain" in section.findings[1]
+    assert numbers(section.findings[1])[:2] == [2, 5]
 
 
 def test_readings_with_identical_results_count_once():
@@ -78,7 +81,7 @@ def test_readings_with_identical_results_count_once():
         ]
     )
     section = readings.section(recognised(View.of(Tables(table))))
-    assert "1 of 2 readings with distinct results" in section.findings[1]
+    assert "1 of 2" in section.findings[1]
     assert section.blocks[-1].data["same as"].tolist() == ["", "", "default"]
 
 

@@ -20,7 +20,7 @@ from replication.experiment.protocols import Holdout
 from replication.experiment.running.runner import run
 from replication.experiment.shipped import CONF
 from replication.experiment.store.study import Study
-from tests.helpers import composed, documents, findings
+from tests.helpers import composed, documents, findings, numbers
 
 FILE = """# @package _global_
 defaults:
@@ -51,7 +51,8 @@ def test_a_file_gives_the_plain_scripts_score_beside_the_published_one(folder, m
     row = load_tables("study")["published"].iloc[0]
     assert (row["published"], row["ours"], row["outcome"]) == ("50.00%", f"{expected:.2%}", "beyond 0.5")
     assert rerun(f"published.score={expected + 0.004}").reused == 1
-    assert findings() == ["1 of 1 published scores replicate within their tolerance."]
+    assert load_tables("study")["published"]["outcome"].tolist() == ["within 0.5"]
+    assert list(map(numbers, findings())) == [[1, 1]]
     with pytest.raises(InputError, match="must be a number"):
         rerun("published.score=high")
 

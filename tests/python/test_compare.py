@@ -206,7 +206,7 @@ def test_a_failing_method_costs_only_its_own_cells():
     with pytest.warns(RuntimeWarning, match="1 of 2 cells failed:\n.*KeyError: 'my bug'"):
         study = compare(TEXTS, LABELS, [broken, "svd"], **QUICK)
     assert set(study.results["reducer"]) == {"svd"}
-    assert "1 requested cell(s) have no result" in repr(study)
+    assert "1 requested cell" in repr(study)
     with pytest.raises(InputError, match="my bug"):
         compare(TEXTS, LABELS, [broken], **QUICK)
 

@@ -14,7 +14,8 @@ from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
 from replication.publish import page
 from replication.report import fonts
-from replication.report.document import Figure, Page, Section
+from replication.report.document import Figure, Page, Section, Table
+from replication.report.pages import latex_table, markdown_page
 from replication.report.plots import as_matplotlib
 from replication.report.styles import styles
 from tests import helpers
@@ -34,6 +35,20 @@ def test_findings_past_the_fifth_open_their_own_section():
     made = Page.of(parts, "title")
     assert made.opening == ["1.", "2.", "3.", "4.", "5."]
     assert [section.blocks for section in made.sections] == [["6.", "text"], ["7."]]
+
+
+def test_a_page_defines_the_terms_that_it_uses_and_no_others():
+    with_fc, without = (page(View.of(Tables(results({name: [0.9] * 3})))).terms for name in ("fc2", "svd"))
+    assert with_fc.keys() - without.keys() == {"FC"}
+    assert "cell" in without
+    assert "MiniLM" not in without
+
+
+def test_readers_get_plain_headings_and_programs_the_columns_names():
+    table = Table("fits", "", pd.DataFrame({"rounds": [3]}), headings={"rounds": "iterations"})
+    assert "| iterations |" in markdown_page(Page("title", [], [Section("a", [table])]))
+    assert "iterations" in latex_table(table)
+    assert list(table.exported) == ["rounds"]
 
 
 def test_committed_reports_have_titles_of_their_own():
@@ -63,9 +78,8 @@ def test_counts_get_whole_numbers(fill):
 def test_advice_comes_first_and_claims_no_more_than_its_intervals(fill):
     fill("reducer=svd,pca,chi2,fc_auto,skmeans,none")
     assert helpers.page().split("\n## ")[1].startswith("Advice")
-    assert "(F1 with logistic regression)" in helpers.page()
-    assert "but not clearly above" in helpers.page()
-    assert "it is unclear whether reducing costs F1" in helpers.page()
+    advice = helpers.page().split("\n## ")[1]
+    assert all(fact in advice for fact in ("with logistic regression", "not significantly better", "unclear"))
 
 
 @pytest.mark.parametrize("labels", ["ab", "abc"])
@@ -76,6 +90,7 @@ def test_scores_per_class_are_scikit_learns(labels, fill):
     expected = metrics.precision_recall_fscore_support(said["truth"], said["predicted"])
     for column, values in zip(["precision", "recall", "F1", "documents"], expected, strict=True):
         assert table[column].tolist() == pytest.approx(values)
+    assert "pooled" in helpers.page().partition("## Classes")[2].partition("\n## ")[0]
 
 
 def test_a_good_ordering_behind_a_poor_f1_is_pointed_out():
@@ -83,7 +98,7 @@ def test_a_good_ordering_behind_a_poor_f1_is_pointed_out():
     text = " ".join(
         b for section in page(View.of(Tables(table))).sections for b in section.blocks if isinstance(b, str)
     )
-    assert "3 setting(s) have an F1 below 0.1 at a ROC-AUC above 0.8" in text
+    assert all(fact in text for fact in ("3 settings", "F1 0.05", "ROC-AUC 0.87"))
 
 
 def test_a_label_gets_an_installed_font_that_has_it_or_the_report_says_that_none_does(monkeypatch, command):

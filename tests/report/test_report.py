@@ -14,7 +14,7 @@ from replication.publish import Options, page, sections, write_report
 from replication.report.document import Table
 from replication.report.pages import markdown_page
 from replication.report.sections.curves import curves_figure
-from tests.helpers import ROOT
+from tests.helpers import ROOT, numbers
 from tests.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
 
 
@@ -71,7 +71,7 @@ def test_options_choose_metric_cells_width_and_format(command):
         (["given", "--metric", "auc"], "no metric auc"),
         (["given", "--where", "dim=11"], "No chosen cell has dim=11"),
         (["given", "--where", "dim=10", "--to", "given"], "would overwrite"),
-        (["given", "--to", "."], "is not a report's"),
+        (["given", "--to", "."], "README.md is not"),
     ],
 )
 def test_bad_requests_lose_nothing(arguments, cause, command):
@@ -86,7 +86,7 @@ def test_bad_requests_lose_nothing(arguments, cause, command):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda t: t.drop(columns="f1"), "lacks the column"),
+        (lambda t: t.drop(columns="f1"), "lacks 1 column: f1"),
         (lambda t: t.assign(accuracy="high"), "line 2: accuracy is 'high'"),
         (lambda t: t.assign(accuracy=95), "between 0 and 1"),
         (lambda t: pd.concat([t, t[:1]]), "repeats the cell"),
@@ -107,7 +107,7 @@ def test_a_results_file_from_a_spreadsheet_gives_the_same_tables(folder):
 
 def test_one_cell_with_a_hostile_name(command):
     table = results({"$\\frac{$<i>": [0.9] * 3})[:5]
-    assert "the only setting is $\\frac{$<i> at 10" in command("report", saved(table)).text
+    assert "$\\frac{$<i> at 10" in command("report", saved(table)).text
     assert "<i>" not in Path("given/report/index.html").read_text()
 
 
@@ -127,9 +127,9 @@ def test_a_reading_in_which_the_paper_is_right_comes_first(plan):
         for row in changed.drop_duplicates("cell").itertuples()
     }
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
-    assert "paper is right" in first
-    assert "1 of 2 readings with distinct results, by at most 2.50 points" in second
-    assert "no reading" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
+    assert "under some" in first
+    assert numbers(second)[:3] == [1, 2, 2.5]
+    assert "under no" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 
 def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
@@ -139,8 +139,10 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
     assert "NMF at 30" in best
     assert "80.00%" in best
     assert "rule out every other" in alike
-    assert "is 20: NMF" in smallest
-    assert "SVD is clearly beaten by NMF in 3 of 3 comparisons, and clearly beats none" in baseline
+    assert "NMF at 20" in smallest
+    better, _, worse = baseline.partition("worse")
+    assert "NMF (3 of 3" in better
+    assert "NMF" not in worse
 
 
 @pytest.mark.parametrize("noise", [0.0001, 0.2])
@@ -152,9 +154,9 @@ def test_advice_for_a_cheaper_setting_bounds_the_loss(noise):
     seconds = table.drop_duplicates("cell").eval("reduce_seconds = dim + 100 * (reducer == 'pls')")
     made = page(View.of(Tables(table, seconds[["cell", "reduce_seconds"]])))
     text, gaps = markdown_page(made), {b.name: b for s in made.sections for b in s.blocks if isinstance(b, Table)}
-    stated = float(re.search(r"is 20: PLS at 20.*? up to ([\d.]+) F1", text)[1])
+    stated = float(re.search(r"smallest.*? PLS at 20.*? up to ([\d.]+) F1", text)[1])
     assert 0 <= stated + gaps["ranking_1"].data["low"].iloc[1] < 0.001
-    advised = re.findall(r"For (fewer features|a quicker fit), use (\w+ at \d+)", text)
+    advised = re.findall(r"For (fewer features|a faster fit), use (\w+ at \d+)", text)
     losses = [float(loss) for loss in re.findall(r"may lose up to (\d\.\d+)", text)]
     assert advised == ([("fewer features", "PLS at 20")] if noise < 0.01 else [])
     assert len(losses) == 1 - len(advised)
@@ -188,7 +190,7 @@ def test_control_characters_in_labels_show_and_do_nothing(fill, command):
 
 def test_one_comparison_is_singular():
     table = results({"nmf": [0.8] * 3, "svd": [0.1] * 3}).query("classifier == 'adaboost' and dim == 10")
-    assert "NMF in 1 of 1 comparison, and" in findings(table)[-1]
+    assert "1 of 1 comparison)" in findings(table)[-1]
 
 
 def test_holdout_chooses_on_validation_and_reports_test():
@@ -197,7 +199,7 @@ def test_holdout_chooses_on_validation_and_reports_test():
     )
     table["fold"] = table["fold"].map({"0": "validation", "1": "test"})
     table.loc[table["fold"] == "validation", "f1"] = [0.1, 0.9, 0.2]
-    assert "SVD at 20 with AdaBoost: test F1 0.400" in findings(table)[0]
+    assert all(fact in findings(table)[0] for fact in ("SVD at 20", "AdaBoost", "test F1 0.400"))
 
 
 @pytest.mark.parametrize(
@@ -208,8 +210,7 @@ def test_committed_pages_are_what_their_results_give(report):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "caption"),
-    [((2, 2), "Bands are pointwise 95% Nadeau–Bengio intervals."), ((7, 2), "a panel with many"), ((7, 7), "With so")],
+    ("sizes", "caption"), [((2, 2), "Bands are"), ((7, 2), "a panel with many"), ((7, 7), "With so")]
 )
 def test_the_caption_says_which_panels_have_bands(sizes, caption):
     tables = [

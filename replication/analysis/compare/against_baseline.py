@@ -37,7 +37,7 @@ class Baseline:
 
 
 def choose_baseline(view: View) -> Baseline | None:
-    """Of the methods with its name or its file's settings: the benchmark's, else the unchanged, else the most run."""
+    """Among methods with its name or settings, prefer the benchmark's, then an unchanged one, then the most run."""
     cells, name = view.cells, view.baseline or USUAL_BASELINE
     file, runs = shipped_flat("reducer").get(name), cells[["cell", "requested_dim", "seed"]].to_numpy()
     cells = cells.assign(

@@ -23,7 +23,7 @@ def averaged_models(rows: pd.DataFrame) -> list[Any]:
 
 
 def fully_averaged(rows: pd.DataFrame, metric: str = "f1") -> pd.DataFrame:
-    """The rows of one condition that enter its means. A mean that lacks a classifier is left out, not taken."""
+    """The rows of one condition that enter its means. A point that lacks one of the classifiers is left out."""
     models = averaged_models(rows)
     rows = rows[rows["model"].isin(models)]
     return rows[rows.groupby(_POINT)[metric].transform("count") == len(models)]

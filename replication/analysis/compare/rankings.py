@@ -14,6 +14,7 @@ from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.keys import Key
 from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
+from replication.wording import counted
 
 SETTING = ["preprocessing", "method", "dim", "model"]
 
@@ -37,7 +38,7 @@ def rankings(view: View, metric: Metric, intervals: bool = True) -> Iterator[Ran
             continue
         ranking = _rank(view, split, one_per_setting(rows), metric, intervals)
         if lacking := len(one_per_setting(everything).drop_duplicates(SETTING)) - len(ranking.table):
-            ranking.basis += f" {lacking} setting(s) have no {metric.label} and are left out."
+            ranking.basis += f" The table leaves out {counted(lacking, 'setting')} with no {metric.label}."
         yield ranking
 
 
@@ -50,7 +51,9 @@ def best_cell(view: View) -> str:
         keys = [key for key in setting_columns(results) if cells[key].nunique() > 1]
         key = min(keys, key=lambda key: (not key.startswith(("dataset", "protocol")), key == "dataset.digest"))
         choices = " or ".join(f"{key}={value}" for value in cells[key].unique())
-        raise InputError(f"The study has {len(winners)} corpora or protocols, each with its best. Add {choices}.")
+        raise InputError(
+            f"The study has {len(winners)} corpora or protocols, each with its own best setting. Add {choices}."
+        )
     return winners[0]
 
 
@@ -76,9 +79,10 @@ def _rank(view: View, split: Key, rows: pd.DataFrame, metric: Metric, intervals:
     seeds = names.seeds(rows["seed"]) if len(shared) else "each setting's own seeds"
     if len(validation):
         table["validation"] = metric.direction * table["merit"]
-        basis = f"Ranked on the validation split of {seeds}; the other columns are the test set's."
+        basis = f"The order comes from the validation split of {seeds}. All other columns are for the test set."
     elif len(shared):
-        basis = f"Means over the folds of {seeds}, which all settings share."
+        held_out = "folds" if rows["fold"].nunique() > 1 else "test set"
+        basis = f"Scores are means over the {held_out} of {seeds}, which all settings share."
     else:
         basis = "The settings share no folds, so there are no intervals."
     ranking = Ranking(split, table.reset_index(), basis, majority_rate)
@@ -97,8 +101,8 @@ def _add_intervals(ranking: Ranking, view: View, rows: pd.DataFrame, metric: Met
         gaps = scores.against_the_best()
         ranking.table = ranking.table.join(gaps.assign(low=metric.clipped_difference(gaps["low"])))
         ranking.basis += (
-            " Low and high bound the gap to the truly best setting, and allow for all being compared at once. "
-            "A contender cannot be ruled out as the best at 95%."
+            " Gap is the difference from the highest score. Low and high give a simultaneous 95% interval for the "
+            "difference from the truly best setting. A contender is a setting that cannot be ruled out as the best."
         )
     ranking.basis += f" {pairing.method}"
     if "validation" not in ranking.table:  # a test score has no selection bias

@@ -1,4 +1,4 @@
-"""Methods ranked over several corpora: who competes, on which corpora, with which cells, and the outcome."""
+"""Methods ranked over several corpora: which methods, corpora and cells count, and the resulting ranks."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ from replication.analysis.tables.keys import Key, KeyMaker
 from replication.corpora.catalogue import entries as catalogue
 
 UNSUPERVISED, SUPERVISED, PRETRAINED, UNSTATED = KINDS = ("unsupervised", "supervised", "pretrained", "not stated")
-UNREDUCED, CONSTANT = "ceiling", "floor"  # shown, and not ranked
+UNREDUCED, CONSTANT = "no reduction", "constant answer"  # shown for reference, and not ranked
 _SAME_DOCUMENTS = ("dataset", "dataset.path", "dataset.name")
 _COLUMNS = [
     *("kind", "corpora", "rank", "rank low", "rank high", "group", "score", "score low", "score high"),
@@ -32,7 +32,7 @@ Runs = list[tuple]  # for each seed of one dim and classifier: the cell, its sco
 
 @dataclass(frozen=True)
 class Part:
-    """Of the grid. None stands for the mean over all."""
+    """A part of the grid. None means the mean over all values."""
 
     dim: int | None = None
     model: Key | None = None
@@ -94,7 +94,7 @@ class Entries:
     def grid(self, part: Part) -> np.ndarray:
         """(3, entries, corpora), with NaN where an entry lacks a cell of the part.
 
-        It holds the scores; the seconds of one fit; and 1, 0 or −1 for clearly above the baseline, unclear or below.
+        It holds the scores; the seconds of one fit; and 1, 0 or −1 for a win, tie or loss against the baseline.
         """
         if part not in self._grids:
             grid = self._grids[part] = np.full((3, len(self.kinds), len(self.corpora)), np.nan)
@@ -110,7 +110,7 @@ class Entries:
         """`kind` and `corpus_kind` choose the entries and the corpora. None takes all."""
         grid, entries, kinds = self.grid(part), np.array(list(self.kinds)), np.array(list(self.kinds.values()))
         any_kind, competes = np.isin(kinds, KINDS), np.isin(kinds, kind or KINDS)
-        # A corpus that most entries lack would leave few to rank. All kinds decide that, as they stand side by side.
+        # A corpus that most entries lack would leave few to rank. Entries of every kind count, so that boards agree.
         counted = np.isfinite(grid[0, any_kind]).sum(axis=0) >= max(any_kind.sum() / 2, 1)
         counted &= [corpus_kind in (None, *own) for own in self.corpora.values()]
         scores, seconds, outcomes = grid[:, :, counted]
@@ -176,13 +176,13 @@ def _fill(numbers: dict[str, np.ndarray], name: str, rows: np.ndarray, values: n
 
 
 def _common(cells: pd.DataFrame, key: str) -> list:
-    """The values at which more than half as many entries ran as at the commonest."""
+    """The values used by more than half as many entries as the most common value."""
     counts = cells.groupby(key, sort=False)["entry"].nunique()
     return counts.index[counts > counts.max() / 2].tolist()
 
 
 def _one_split_per_corpus(cells: pd.DataFrame) -> pd.DataFrame:
-    """Other tasks, draws or protocols on the same documents are no further corpora. That with most cells counts."""
+    """Other tasks, samples or protocols on the same documents count as one corpus. The largest split is kept."""
     sizes = cells.groupby("split")["cell"].transform("size")
     largest_first = cells.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
     splits = largest_first.drop_duplicates([key for key in _SAME_DOCUMENTS if key in cells])["split"]

@@ -136,14 +136,14 @@ class Pairing:
         if self._obstacle and self._folds < 2:
             return f"{self._obstacle}, so there are no intervals."
         if self._obstacle:
-            return f"{self._obstacle}, so the intervals fall back on the folds (Nadeau–Bengio), which makes them wide."
+            return f"{self._obstacle}, so the intervals come from the folds (Nadeau–Bengio), which makes them wide."
         units = "groups" if self._bootstrap.of(next(iter(self._values)), self._metric).is_grouped else "documents"
         if self._folds < 2:
             return (
                 f"The intervals come from a paired bootstrap over the test set's {units}. "
-                "They hold for the models as fitted, and leave out what other training documents would change."
+                "They apply to the fitted models, and do not include the variation from using other training documents."
             )
-        return f"The intervals come from a paired bootstrap over {units}, widened for what training adds."
+        return f"The intervals come from a paired bootstrap over {units}, widened to allow for variation in training."
 
     def scores(self, settings: Settings, direction: int = 1) -> Scores | None:
         """On the seeds that all settings share, if there are any."""

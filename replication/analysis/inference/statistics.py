@@ -11,8 +11,8 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 ALPHA = 0.05
 TIE = 1e-9  # results.csv holds ten digits
-# Resampling predictions misses what training adds to the error of a cross-validated score. Each factor is set by
-# simulation for its own promise: that an interval covers, and that the truly best setting stays a contender.
+# Resampling predictions misses the variation that comes from training. Both factors were set by simulation: the
+# first so that intervals reach their coverage, the second so that the truly best setting is not ruled out.
 WIDENING, WIDENING_OF_RANKINGS = 2.0, 1.3
 _MOST_LEADERS = 20
 _COLUMNS_AT_ONCE = 256  # all pairs of settings would not fit in memory
@@ -48,7 +48,7 @@ class Scores:
     deviations: np.ndarray  # (folds or resamples, settings), such that a column's length is its standard error
     degrees: int  # of freedom; 0 if there is no interval
     is_resampled: bool = False
-    step: float = 0.0  # an error that no resample shows, and which every interval gets
+    step: float = 0.0  # added to every standard error, for outcomes that no resample can show
     widening: float = 1.0  # of pointwise intervals
 
     @classmethod
@@ -131,7 +131,7 @@ def optimism(winners: np.ndarray, left_out: dict[int, np.ndarray], best: int) ->
     """The selection bias in the score of the best of many settings, after Tsamardinos, Greasidou and Borboudakis.
 
     Each resample picks a winner, which is scored on the documents left out. `left_out` has those scores, for the
-    winners and the best. Taking the best's on the same documents as the yardstick cancels the bias of small sets.
+    winners and the best. Comparing with the best's score on the same documents cancels the bias of small sets.
     """
     losses = left_out[best] - np.array([left_out[winner][resample] for resample, winner in enumerate(winners)])
     known = losses[np.isfinite(losses)]

@@ -17,7 +17,7 @@ _HOW = "Run it with experiment=benchmark, and change only reducer, tokens, weigh
 
 
 def with_benchmark(own: Tables) -> Tables:
-    """Where both have a cell, the study's counts."""
+    """If both have the same cell, the study's result is used."""
     if not (shipped.BENCHMARK / "results.csv").is_file():
         raise InputError(f"{shipped.BENCHMARK} lacks the benchmark's results. Run make benchmark, or install again.")
     theirs = Tables.read(shipped.BENCHMARK)
@@ -56,7 +56,9 @@ def _check(cell: Cell, reference: Cell) -> None:
             "output."
         )
     if (cell.protocol.settings, cell.seed) != (reference.protocol.settings, reference.seed):
-        raise InputError(f"{cell.title} has another split than the benchmark: its protocol or seed differs. {_HOW}")
+        raise InputError(
+            f"{cell.title} has another split than the benchmark, because its protocol or seed differs. {_HOW}"
+        )
     if cell.dataset.name == reference.dataset.name and cell.corpus != reference.corpus:
         raise InputError(
             f"The corpus {cell.dataset.name} is not the benchmark's: its digest is {cell.corpus[:12]}, not "

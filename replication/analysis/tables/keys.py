@@ -77,7 +77,7 @@ def with_labels(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def detail_columns(settings: pd.DataFrame) -> list[str]:
-    """Those beyond the main ones. A reading is a named set of changes, and its name stands for their columns."""
+    """Those beyond the main ones. The key `reading` names a set of changes, and replaces their columns."""
     columns = [name for name in settings if name not in ("cell", *USUAL, *SETTINGS)]
     if settings["reading"].nunique() > 1:
         return [name for name in columns if name in (_NAME, _PATH) or _varies(settings, name, "reading")]

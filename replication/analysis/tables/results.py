@@ -24,6 +24,7 @@ from replication.io import storage
 from replication.io.files import read_bytes
 from replication.io.secrets import redacted
 from replication.io.spreadsheet import read_csv, to_csv
+from replication.wording import counted
 
 # The released columns keep their places, and further metrics follow.
 _RELEASED = ("accuracy", "f1", "precision", "recall", "balanced_accuracy", "mcc", "log_loss", *COUNTS, "majority_rate")
@@ -153,7 +154,10 @@ class Tables:
             if absent := sorted(set(spelt) - set(present)):
                 message = f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}."
                 if key == "dim" and "width" in results and not as_requested:
-                    message += " A reducer that returned more features than its dim counts at their number."
+                    message += (
+                        " A reducer that returned more features than its dim is listed under its actual number of "
+                        "features."
+                    )
                 raise InputError(message)
             results = results[present.isin(spelt)]
         ids = set(results["cell"])
@@ -193,7 +197,7 @@ def read_results(path: Path) -> pd.DataFrame:
         metrics = scorer_of(str(task)).shown
         required = [*_REQUIRED, *(metric.name for metric in metrics)]
         if lacking := [name for name in required if name not in rows]:
-            raise InputError(f"{path} lacks the column(s) {', '.join(lacking)}.")
+            raise InputError(f"{path} lacks {counted(len(lacking), 'column')}: {', '.join(lacking)}.")
         for name in required:
             if (blank := rows[name].isna() | (rows[name] == "")).any():
                 raise InputError(f"{path}: data row {rows.index[blank][0] + 1} has no {name}.")

@@ -11,10 +11,12 @@ from replication.analysis import names
 from replication.analysis.inference.statistics import ALPHA, TIE
 from replication.papers.karami.evidence import FC2, FC15, FUZZY, LINEAR, METHODS, PCA, SVD, Evidence
 from replication.report.document import percent, signed
+from replication.wording import counted
 
 HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
-EMPTY = "empty pass"  # the rule is met, but by results that give the claim no support
+TRIVIAL = "holds only trivially"  # the rule is met, but by results that give the claim no support
 NEAR_BEST = 0.0025
+MAIN_CLAIM = "The paper's main claim is that fuzzy clustering (FC) gives more accurate classifiers than SVD and PCA."
 
 
 @dataclass
@@ -31,12 +33,17 @@ def _verdict(holds: bool) -> str:
     return HOLDS if holds else FAILS
 
 
-def _inference(comparisons: pd.DataFrame) -> str:
+def inference(differences: pd.Series, p: pd.Series) -> str:
     """For, if every difference is significantly positive; against, if one is significantly negative."""
-    significant = comparisons["holm"] < ALPHA
-    if (significant & (comparisons["mean"] < 0)).any():
+    significant = p < ALPHA
+    if (significant & (differences < 0)).any():
         return "against"
     return "for" if significant.all() else "inconclusive"
+
+
+def _tested(evidence: Evidence, pairs: list[tuple[str, str]]) -> str:
+    table = evidence.compare(pairs)
+    return inference(table["mean"], table["holm"])
 
 
 def _each(values: pd.Series, spell: Callable[[float], str]) -> str:
@@ -46,27 +53,28 @@ def _each(values: pd.Series, spell: Callable[[float], str]) -> str:
 def more_accurate(evidence: Evidence) -> Verdict:
     score = evidence.score
     means, rival = score.mean()[list(METHODS)], score[list(LINEAR)].max(axis=1)
-    won = " and ".join(f"{method} {(score[method] > rival + TIE).sum()}" for method in FUZZY)
+    won = " and ".join(f"{method} at {(score[method] > rival + TIE).sum()}" for method in FUZZY)
     return Verdict(
         _verdict(means[list(FUZZY)].min() > means[list(LINEAR)].max() + TIE),
-        f"Mean accuracy: {_each(means, percent)}. Dims won, of {len(score)}: {won}.",
-        _inference(evidence.compare(FUZZY_AGAINST_LINEAR)),
+        f"Mean accuracy: {_each(means, percent)}. Above both SVD and PCA: {won} of {counted(len(score), 'dim')}.",
+        _tested(evidence, FUZZY_AGAINST_LINEAR),
     )
 
 
 def best_in_most(evidence: Evidence) -> Verdict:
     means = evidence.accuracy.mean().unstack("method")
     wins = int((means[FC15] > means.drop(columns=FC15).max(axis=1) + TIE).sum())
-    return Verdict(_verdict(wins > len(means) / 2), f"Highest in {wins} of {len(means)} pairs.")
+    return Verdict(_verdict(wins > len(means) / 2), f"{FC15} is highest in {wins} of {len(means)} combinations.")
 
 
 def stability(evidence: Evidence) -> Verdict:
     if len(score := evidence.score) < 2:
         return Verdict(UNTESTED, "It needs two dims or more.")
     spread = score.std()[[FC15, FC2, SVD, PCA]]
-    text = f"In points: {_each(spread, lambda value: f'{100 * value:.3f}')}. A constant answer wins this"
-    lead = score[FC15].mean() - evidence.majority_rate
-    text += f"; {FC15} is {signed(100 * lead)} points from one." if np.isfinite(lead) else "."
+    text = f"Standard deviations, in points: {_each(spread, lambda value: f'{100 * value:.3f}')}."
+    text += " Always predicting one class would be the most stable of all."
+    if np.isfinite(lead := score[FC15].mean() - evidence.majority_rate):
+        text += f" {FC15} differs from the majority rate by {signed(100 * lead)} points."
     return Verdict(_verdict(all(b > a + TIE for a, b in pairwise(spread))), text)
 
 
@@ -74,15 +82,18 @@ def dimensions_harm(evidence: Evidence) -> Verdict:
     if len(score := evidence.score) < 2:
         return Verdict(UNTESTED, "It needs two dims or more.")
     slopes = pd.Series({method: np.polyfit(score.index, score[method], 1)[0] for method in LINEAR})
-    text = f"Points per 10 dims: {_each(slopes, lambda value: signed(1000 * value, 3))}."
+    text = f"Slopes, in points per 10 dims: {_each(slopes, lambda value: signed(1000 * value, 3))}."
     return Verdict(_verdict((slopes < -TIE).all()), text)
 
 
 def pca_above_svd(evidence: Evidence) -> Verdict:
     lead = evidence.score[PCA] - evidence.score[SVD]
     wins = int((lead > TIE).sum())
-    text = f"Higher at {wins} of {len(lead)} dims; {signed(100 * lead.mean())} points on average."
-    return Verdict(_verdict(wins > len(lead) / 2), text, _inference(evidence.compare([(PCA, SVD)])))
+    text = (
+        f"PCA is higher at {wins} of {counted(len(lead), 'dim')}. On average, PCA minus SVD is "
+        f"{signed(100 * lead.mean())} points."
+    )
+    return Verdict(_verdict(wins > len(lead) / 2), text, _tested(evidence, [(PCA, SVD)]))
 
 
 def not_significant(evidence: Evidence) -> Verdict:
@@ -91,14 +102,14 @@ def not_significant(evidence: Evidence) -> Verdict:
         return Verdict(UNTESTED, "It needs cross-validation.")
     significant = table["mean"][table["holm"] < ALPHA]
     above, below = int((significant > 0).sum()), int((significant < 0).sum())
-    text = f"Of 4 comparisons, FC is significantly above in {above} and below in {below}."
-    return Verdict(EMPTY if below and not above else _verdict(not above), text)
+    text = f"Of 4 comparisons, FC is significantly better in {above} and significantly worse in {below}."
+    return Verdict(TRIVIAL if below and not above else _verdict(not above), text)
 
 
 def costs_less(evidence: Evidence) -> Verdict:
     costs = evidence.costs
     if "method" not in costs or not set(METHODS) <= set(costs["method"]):
-        return Verdict(UNTESTED, "It needs the timings of fuzzylash time.")
+        return Verdict(UNTESTED, "It needs timings. Run fuzzylash time to measure them.")
     full = costs[costs["documents"] == costs["documents"].max()]
     seconds = full.pivot_table("seconds", "dim", "method")[list(METHODS)].dropna()
     wins = seconds[list(FUZZY)].lt(seconds[list(LINEAR)].min(axis=1), axis=0).sum()
@@ -107,12 +118,12 @@ def costs_less(evidence: Evidence) -> Verdict:
         f"{method} {_exponent(in_n, method, 'documents')} and {_exponent(full, method, 'dim')}" for method in METHODS
     )
     text = (
-        f"Dims at which it is faster than both, of {len(seconds)}: "
-        f"{_each(wins, str)}. Exponents in n and k: {exponents}."
+        f"Faster than both SVD and PCA: {' and '.join(f'{method} at {n}' for method, n in wins.items())} of "
+        f"{counted(len(seconds), 'dim')}. Time grows with these powers of n (documents) and k: {exponents}."
     )
     if "rounds" in full and len(rounds := full[full["method"].isin(FUZZY)].dropna(subset="rounds")):
         spans = [f"{method} {own.min():.0f} to {own.max():.0f}" for method, own in rounds.groupby("method")["rounds"]]
-        text += f" Rounds until FC stops: {', '.join(spans)}."
+        text += f" Iterations until FC stops: {', '.join(spans)}."
     return Verdict(_verdict((wins > len(seconds) / 2).all()), text)
 
 
@@ -155,8 +166,8 @@ def indices_choose_k(evidence: Evidence) -> Verdict:
         works.append(max(losses) <= NEAR_BEST + TIE)
         parts.append(f"{index} picks {' and '.join(choices)}.")
     if flat := [method for method in FUZZY if np.ptp(score[method]) <= NEAR_BEST + TIE]:
-        parts.append(f"Any k would pass for {names.enumerated(flat)}: A is that flat.")
-    return Verdict(EMPTY if any(works) and len(flat) == len(FUZZY) else _verdict(any(works)), " ".join(parts))
+        parts.append(f"Accuracy varies so little that any k would pass for {names.enumerated(flat)}.")
+    return Verdict(TRIVIAL if any(works) and len(flat) == len(FUZZY) else _verdict(any(works)), " ".join(parts))
 
 
 @dataclass(frozen=True)
@@ -168,40 +179,55 @@ class Claim:
 
 
 CLAIMS = (
-    Claim("IV-C", "FC is more accurate than PCA and SVD", "each FC's A, averaged over k, is above both", more_accurate),
+    Claim(
+        "IV-C",
+        "FC is more accurate than PCA and SVD",
+        "each FC variant's accuracy, averaged over k, is above both",
+        more_accurate,
+    ),
     Claim(
         "IV-C",
         "FC-1.5 is best in most experiments",
-        "it is highest in over half of the (k, classifier) pairs; a tie is no win",
+        "it is highest in more than half of the combinations of k and classifier; a tie is not a win",
         best_in_most,
     ),
     Claim(
         "IV-C",
         "Stability ranks FC-1.5, FC-2, SVD, PCA",
-        "the standard deviation of A over k rises in that order",
+        "the standard deviation of accuracy over k rises in that order",
         stability,
     ),
     Claim(
         "IV-C",
         "More dimensions mostly harm PCA and SVD",
-        "the least-squares slope of A on k is negative for both",
+        "the least-squares slope of accuracy against k is negative for both",
         dimensions_harm,
     ),
-    Claim("IV-C", "PCA is more accurate than SVD", "its A is higher at over half of the dims", pca_above_svd),
-    Claim("V", "FC's advantage isn't significant", "no FC is significantly above SVD or PCA", not_significant),
+    Claim(
+        "IV-C", "PCA is more accurate than SVD", "its accuracy is higher at more than half of the dims", pca_above_svd
+    ),
+    Claim(
+        "V",
+        "FC's advantage isn't significant",
+        "neither FC variant is significantly better than SVD or PCA",
+        not_significant,
+    ),
     Claim(
         "IV-C",
         "FC costs less, O(n + k)",
-        "each FC's uncached fit is faster than SVD's and PCA's at most dims",
+        "each FC variant fits faster than SVD and PCA at most dims, without caching",
         costs_less,
     ),
     Claim(
-        "III, V", "FC loses no information", "not testable as worded; effective rank and F1 bear on it", loses_nothing
+        "III, V",
+        "FC loses no information",
+        "not testable as worded; effective rank and F1 are given as evidence",
+        loses_nothing,
     ),
     Claim(
         "IV-C",
         "Silhouette or Xie–Beni can choose k",
-        "one index picks, for each FC, a k whose A is within 0.25 points of the best",
+        "for both FC variants, one of the indices picks a k whose accuracy is within 0.25 points of the best",
         indices_choose_k,
     ),
 )

@@ -1,4 +1,4 @@
-"""The paper's main claim on many draws of Ohsumed's other abstracts, with the draw as the unit."""
+"""The paper's main claim on many random samples of Ohsumed's negative abstracts. Configs call a sample a draw."""
 
 from math import ceil
 from typing import Any
@@ -7,17 +7,15 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.compare.view import View, by
-from replication.analysis.inference.statistics import ALPHA, Scores, holm
-from replication.papers.karami.claims import FUZZY_AGAINST_LINEAR, HOLDS, more_accurate
-from replication.papers.karami.evidence import FUZZY, METHODS, SVD, Evidence, paper_rows
-from replication.report.document import P_VALUE, Block, Figure, Section, Table, percent, signed
+from replication.analysis.inference.statistics import ALPHA, Estimate, Scores, holm
+from replication.papers.karami.claims import FUZZY_AGAINST_LINEAR, HOLDS, MAIN_CLAIM, inference, more_accurate
+from replication.papers.karami.evidence import FUZZY, LABELS, METHODS, SCALES, SVD, Evidence, paper_rows
+from replication.report.document import P_VALUE, Block, Figure, Section, Table, percent, with_interval
 from replication.report.plots import panels, whole_numbers
 from replication.report.styles import REFERENCE, styles
 
 DRAW = "dataset.draw_seed"
 _FEWEST = 5
-_SCALES = {"accuracy": 100, "f1": 1}
-_LABELS = {"accuracy": "accuracy, in points", "f1": "F1"}
 
 
 def section(view: View) -> Section | None:
@@ -25,45 +23,47 @@ def section(view: View) -> Section | None:
     if len(draws) < _FEWEST:
         return None
     rows = pd.concat(draws.values())
-    means = rows.groupby(["draw", "method"])[list(_SCALES)].mean().unstack()
+    means = rows.groupby(["draw", "method"])[list(SCALES)].mean().unstack()
     n, dims = len(draws), names.enumerated([str(dim) for dim in sorted(rows["dim"].unique())])
-    comparisons = pd.concat([_comparisons(means[metric] * scale, metric) for metric, scale in _SCALES.items()])
+    comparisons = pd.concat([_comparisons(means[metric] * scale, metric) for metric, scale in SCALES.items()])
     held = sum(more_accurate(evidence).descriptive == HOLDS for own in draws.values() if (evidence := Evidence.of(own)))
     overall = [(method, 100 * means["accuracy", method].mean(), means["f1", method].mean()) for method in METHODS]
     by_dim = _by_dim(rows)
     blocks: list[Block] = [
         Table(
             "draws",
-            f"FC less SVD or PCA, averaged over the three classifiers, the folds and k = {dims}, and then over the {n} "
-            "draws. Student's t with the draw as the unit; the 95% intervals hold at once for a metric's four "
-            "comparisons (Bonferroni), over which Holm's correction also runs.",
+            f"FC minus SVD or PCA, averaged over the three classifiers, the folds and k = {dims}, and then over the "
+            f"{n} samples. The tests are t-tests with one value per sample. For each metric, the four 95% intervals "
+            "are simultaneous (Bonferroni) and the four p-values have Holm's correction.",
             comparisons,
             {"p (Holm)": P_VALUE},
+            headings={"draws ahead": "samples with FC ahead"},
         ),
-        Figure("draws", "Each FC less SVD, in each draw. Lines are the means.", _leads(means), _draw),
+        Figure("draws", "Each FC variant minus SVD, in each sample. The lines are the means.", _leads(means), _draw),
         Table(
             "draw_means",
-            "The means over the draws. Always giving the commonest answer scores "
-            f"{percent(rows['majority_rate'].mean())}.",
+            f"The mean scores over all samples. The majority rate is {percent(rows['majority_rate'].mean())}.",
             pd.DataFrame(overall, columns=["reducer", "accuracy (%)", "F1"]),
             {"accuracy (%)": ".2f"},
         ),
         by_dim,
-        "Every draw has the same positive abstracts, and the others come from one pool. So the intervals cover the "
-        "luck of the draw, and of the folds and starts if each draw has its own seed. They do not cover how the "
-        "result would change with other positive abstracts, and more draws would narrow them without saying more "
-        "about that.",
+        "Every sample has the same positive abstracts (Virus Diseases), and takes its negative abstracts at random "
+        "from one pool. The key dataset.draw_seed chooses the sample. So the intervals cover the variation from "
+        "sampling the negatives. If each sample has its own seed, they also cover the folds and FC's random starts. "
+        "They do not cover how the result would change with other positive abstracts. More samples would narrow the "
+        "intervals, but would say nothing more about that.",
     ]
     findings = [
-        f"The paper's main claim, that both FCs are more accurate than SVD and PCA, holds in {held} of {n} draws.",
+        f"{MAIN_CLAIM} It holds in {held} of {n} random samples of Ohsumed.",
         *_verdict(comparisons, dims, _at_single_dims(by_dim.data)),
-        f"The {_positives(rows)}positive abstracts are the same in every draw, so this is a verdict on those alone.",
+        f"Every sample has the same {_positives(rows)}positive abstracts, so this verdict applies only to those.",
     ]
-    return Section("Many draws of Ohsumed", blocks, findings, f"Karami's main claim on {n} draws of Ohsumed")
+    title = f"Karami's main claim on {n} random samples of Ohsumed"
+    return Section("Many samples of Ohsumed", blocks, findings, title)
 
 
 def _draws(view: View) -> dict[int, pd.DataFrame]:
-    """The paper's rows by draw, from the largest set of conditions that differ in nothing but the draw."""
+    """The paper's rows by sample, from the largest set of conditions that differ only in the sample."""
     rows = view.rows
     if DRAW not in rows:
         return {}
@@ -84,36 +84,36 @@ def _comparisons(means: pd.DataFrame, metric: str) -> pd.DataFrame:
         critical = scores.bonferroni(len(FUZZY_AGAINST_LINEAR))
         lead = scores.estimate(METHODS.index(fuzzy), METHODS.index(linear), critical)
         ahead = int((means[fuzzy] > means[linear]).sum())
-        rows.append((_LABELS[metric], f"{fuzzy} − {linear}", lead.mean, lead.low, lead.high, lead.p, ahead))
+        rows.append((LABELS[metric], f"{fuzzy} − {linear}", lead.mean, lead.low, lead.high, lead.p, ahead))
     table = pd.DataFrame(rows, columns=["metric", "comparison", "difference", "low", "high", "p (Holm)", "draws ahead"])
     return table.assign(**{"p (Holm)": holm(table["p (Holm)"].tolist())})
 
 
 def _verdict(comparisons: pd.DataFrame, dims: str, at_single_dims: str) -> list[str]:
-    accuracy, f1 = (comparisons[comparisons["metric"] == label] for label in _LABELS.values())
-    clear = accuracy["difference"][accuracy["p (Holm)"] < ALPHA]
-    if (clear < 0).any():
-        outcome = "fails, and the test is against it"
-    elif len(clear) == len(accuracy):
-        outcome = "holds, and the test supports it"
-    else:
-        outcome = (
-            f"{'holds' if (accuracy['difference'] > 0).all() else 'fails'} in the means, and the test is inconclusive"
-        )
+    accuracy, f1 = (comparisons[comparisons["metric"] == label] for label in LABELS.values())
+    in_means = "holds" if (accuracy["difference"] > 0).all() else "fails"
+    n_worse = ((accuracy["p (Holm)"] < ALPHA) & (accuracy["difference"] < 0)).sum()
+    outcome = {
+        "against": f"fails. FC is significantly worse in {n_worse} of {len(accuracy)} comparisons with SVD and PCA",
+        "for": "holds, and FC is significantly more accurate",
+        "inconclusive": f"{in_means}, but the test is inconclusive",
+    }[inference(accuracy["difference"], accuracy["p (Holm)"])]
 
     def leads(table: pd.DataFrame, digits: int) -> str:
+        against_svd = table[[linear == SVD for _, linear in FUZZY_AGAINST_LINEAR]]
+        estimates = [Estimate(*row) for row in against_svd[["difference", "low", "high", "p (Holm)"]].to_numpy()]
         return " and ".join(
-            f"{row.comparison} is {signed(row.difference, digits)} ({signed(row.low, digits)} to "
-            f"{signed(row.high, digits)})"
-            for row in table[[linear == SVD for _, linear in FUZZY_AGAINST_LINEAR]].itertuples()
+            f"{with_interval(lead, digits, explained=method == FUZZY[0])} for {method}"
+            for method, lead in zip(FUZZY, estimates, strict=True)
         )
 
     most = accuracy["high"].max()
-    ruled_out = f"a lead of more than {ceil(100 * most) / 100:.2f} points" if most > 0 else "any lead in accuracy"
+    ruled_out = f"an FC lead of more than {ceil(100 * most) / 100:.2f} points" if most > 0 else "any lead for FC"
     return [
-        f"Over the draws and k = {dims} it {outcome}: in points of accuracy, {leads(accuracy, 2)}.",
-        f"In that mean, {ruled_out} is ruled out at 95%, for either FC over either of SVD and PCA{at_single_dims}.",
-        f"In F1, {leads(f1, 3)}.",
+        f"Averaged over the samples and over {dims} dimensions, the claim {outcome}. In percentage points of "
+        f"accuracy, the difference from SVD is {leads(accuracy, 2)}.",
+        f"For this average, the 95% intervals rule out {ruled_out} over SVD or PCA.{at_single_dims}",
+        f"In F1, the difference from SVD is {leads(f1, 3)}.",
     ]
 
 
@@ -124,8 +124,8 @@ def _at_single_dims(table: pd.DataFrame) -> str:
     if not (ahead and behind):
         return ""
     return (
-        f"; but the mean depends on the dims, since both FCs are clearly behind SVD at k = {names.enumerated(behind)} "
-        f"and clearly ahead at k = {names.enumerated(ahead)}"
+        " But the average depends on which dimensions are included. Both FC variants are significantly worse than SVD "
+        f"at {names.enumerated(behind)} dimensions, and significantly better at {names.enumerated(ahead)}."
     )
 
 
@@ -143,7 +143,7 @@ def _by_dim(rows: pd.DataFrame) -> Table:
         for method in FUZZY:
             lead = Scores.of_samples(means[[method, SVD]].to_numpy()).estimate(0, less=1)
             found.append((dim, f"{method} − {SVD}", lead.mean, lead.low, lead.high))
-    caption = "Accuracy at each dim, in points, with pointwise 95% intervals over the draws."
+    caption = "The difference in accuracy at each dim, in points, with pointwise 95% intervals over the samples."
     return Table(
         "draws_by_dim", caption, pd.DataFrame(found, columns=["dim", "comparison", "difference", "low", "high"])
     )
@@ -151,8 +151,8 @@ def _by_dim(rows: pd.DataFrame) -> Table:
 
 def _leads(means: pd.DataFrame) -> pd.DataFrame:
     rows = [
-        (_LABELS[metric], method, draw, scale * lead)
-        for metric, scale in _SCALES.items()
+        (LABELS[metric], method, draw, scale * lead)
+        for metric, scale in SCALES.items()
         for method in FUZZY
         for draw, lead in (means[metric, method] - means[metric, SVD]).items()
     ]
@@ -166,5 +166,5 @@ def _draw(canvas: Any, data: pd.DataFrame) -> None:
         for method, dots in by(rows, "method"):
             axes.plot(dots["draw"], dots["difference"], **(look[method] | {"linestyle": ""}))
             axes.axhline(dots["difference"].mean(), **(look[method] | {"marker": "", "gid": None}), linewidth=0.8)
-        axes.set(xlabel="Draw", ylabel="FC − SVD")
+        axes.set(xlabel="Random sample", ylabel="FC − SVD")
         whole_numbers(axes.xaxis)

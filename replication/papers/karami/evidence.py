@@ -14,6 +14,9 @@ CLASSIFIERS = {"random_forest": "random forest", "adaboost": "AdaBoost", "functi
 SVD, PCA, FC15, FC2 = METHODS = tuple(REDUCERS.values())
 FUZZY, LINEAR = (FC15, FC2), (SVD, PCA)
 UNREDUCED = "unreduced"
+# How differences in the two metrics are shown.
+SCALES = {"accuracy": 100, "f1": 1}
+LABELS = {"accuracy": "accuracy, in points", "f1": "F1"}
 
 # The paper's settings are stated here, so that a stored study is still recognised after a config file has changed.
 _LINEAR = {"_nested_": "${shared_rank}", "n_components": "${dim}", "scores": "us", "random_state": 0}
@@ -51,7 +54,7 @@ def _file_of(
     view: View, group: str, files: list[str], cell_id: str, name: str, reading: str, dim: int, seed: int
 ) -> str:
     own, cell = view.parameters[cell_id][group], view.tables.cells.get(cell_id)
-    if reading != "default":  # a reading changes settings on purpose, so only those set by hand count
+    if reading != "default":  # an interpretation changes settings on purpose, so only those set by hand count
         files = [name] if name in files else []
         if files and cell:
             by_hand = [key.partition(".")[2] for key in cell.overridden if key.startswith(f"{group}.")]

@@ -24,7 +24,8 @@ def section() -> Section:
     )
     table.insert(0, "document", [f"d{i}" for i in range(1, 6)])
     caption = (
-        "Our own example, in the manner of the paper's Figure 2, whose numbers were not available to us. "
-        "FC-1.5, started from d2 and d4, reduces counts of ten words to two memberships."
+        "Our own example, in the style of the paper's Figure 2, whose numbers were not available to us. FC-1.5 "
+        "reduces the counts of ten words (w1 to w10) to memberships in two clusters (c1 and c2). The clusters start "
+        "at the documents d2 and d4."
     )
     return Section("A worked example", [Table("worked_example", caption, table)])

@@ -22,7 +22,7 @@ def with_figure3(view: View, curves: Section) -> Section:
     rows = over_dims(pd.concat(complete))
     figure = curves_figure(view, rows, accuracy)
     assert figure is not None
-    figure = replace(figure, name="figure3", caption=f"Figure 3, regenerated. {figure.caption}")
+    figure = replace(figure, name="figure3", caption=f"Our version of the paper's Figure 3. {figure.caption}")
     figures: list[Block] = [figure]
     halves = [half for _, half in by(figure.data, "condition")]
     if len(halves) == 2:  # as the paper prints them

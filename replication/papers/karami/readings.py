@@ -1,4 +1,4 @@
-"""The paper's main claim under each reading of what it leaves open."""
+"""The paper's main claim under each interpretation of its setup. The config key `reading` chooses one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,14 +8,36 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import corrected_t
-from replication.papers.karami.claims import HOLDS, more_accurate
+from replication.papers.karami.claims import HOLDS, MAIN_CLAIM, more_accurate
 from replication.papers.karami.evidence import FUZZY, LINEAR, METHODS, Evidence
-from replication.report.document import Figure, Section, Table
+from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import draw_dots, panels
 from replication.report.styles import REFERENCE, styles
+from replication.wording import counted
 
 AFTER_THE_FACT = "after_the_fact_"
-_LEAD, _ABOVE_FLOOR = "FC − max(SVD, PCA)", "above the majority rate"
+_LEAD, _ABOVE_MAJORITY = "FC − max(SVD, PCA)", "above the majority rate"
+_CHANGES = {
+    "absolute_stop": "FC stops at an absolute change of 1e-5, instead of a relative one",
+    "authors_habits": "the tokens and the two random starts of the author's public script for a related method",
+    "five_starts": "FC keeps the best of five random starts",
+    "four_decimals": "features are rounded to four decimals, as in a file passed to Weka",
+    "six_decimals": "the same, with six decimals",
+    "ohsumed_files": "Ohsumed is sampled by file, not by abstract, so it has duplicates and conflicting labels",
+    "ohsumed_redrawn": "another random sample of Ohsumed's negative abstracts",
+    "rare_terms_dropped": "terms in fewer than five documents are dropped",
+    "reuters_with_body": "only the Reuters stories that have a body",
+    "reuters_with_topic": "only the Reuters stories that have a topic",
+    "scaled_pca": "PCA scales each term to unit variance",
+    "stemmed": "words are stemmed",
+    "stop_words_kept": "stop words are kept",
+    "strict_protocol": "everything is fitted on the training folds alone",
+    "u_alone": "SVD and PCA return U instead of UΣ",
+    "unit_rows": "SVD and PCA get documents scaled to unit length, as FC always does",
+    f"{AFTER_THE_FACT}files_and_stop_words": "ohsumed_files and stop_words_kept together",
+    f"{AFTER_THE_FACT}four_kindest": "stop_words_kept, stemmed, rare_terms_dropped and unit_rows together",
+    f"{AFTER_THE_FACT}stop_words_and_stems": "stop_words_kept and stemmed together",
+}
 
 
 def section(view: View) -> Section | None:
@@ -41,29 +63,32 @@ def section(view: View) -> Section | None:
         return None
     verdicts, data = pd.DataFrame(table), pd.DataFrame(dots)
     text = (
-        "Each reading changes one choice that the paper does not state; conf/reading has their files. Where a reading "
-        "cannot change a reducer, the default's cells stand in. A star marks a combination chosen after the fact, "
-        "from the single readings that favoured FC most: its lead is an optimistic one. A reading whose every fold has "
-        "the accuracy of an earlier one is not counted again. The others share documents, folds and often cells, so "
-        "they are not independent trials either."
+        "The paper leaves parts of its setup open. Each interpretation changes one such choice from our default. The "
+        "key reading= selects an interpretation, and conf/reading has their files. If an interpretation cannot affect "
+        "a reducer, that reducer's default results are used. A star marks a combination that we chose after seeing "
+        "the results, from the changes that favoured FC most, so its result for FC is optimistic. An interpretation "
+        "with the same accuracy as an earlier one in every fold is not counted again. The others share documents, "
+        "folds and often results, so they are not independent trials either."
     )
     if skipped:
         text += f" Too few cells to judge: {names.enumerated(skipped)}."
+    blocks: list[Block] = [text]
+    if changes := [item for item in _CHANGES.items() if item[0] in set(view.rows["reading"])]:
+        described = pd.DataFrame(changes, columns=["interpretation", "what changes"])
+        blocks.append(Table("interpretations", "The interpretations, by their value of reading=.", described))
     caption = (
-        "The main claim across readings. Accuracy is averaged over classifiers, "
-        "dims and folds; bars are pointwise 95% intervals."
+        "Accuracy under each interpretation, averaged over classifiers, dims and folds. Left: each FC variant minus "
+        "the better of SVD and PCA, with pointwise 95% intervals. Right: each reducer minus the majority rate."
     )
-    blocks: list[Any] = [text, Figure("readings", caption, data, _draw)]
-    blocks.append(
-        Table(
-            "reading_verdicts",
-            "Mean accuracy (%), and whether both FCs are above both SVD and PCA.",
-            verdicts,
-            dict.fromkeys(verdicts, ".2f"),
-        )
+    blocks.append(Figure("readings", caption, data, _draw))
+    caption = (
+        "Mean accuracy (%). The claim holds if both FC variants are above both SVD and PCA. The test is “for” it if "
+        "all four differences are significantly positive, and “against” it if at least one is significantly negative."
     )
-    title = "Karami's main claim under every fair reading"
-    return Section("Every fair reading", blocks, _findings(verdicts, holds_on_ohsumed), title)
+    headings = {"reading": "interpretation", "majority": "majority rate", "same as": "same results as"}
+    blocks.append(Table("reading_verdicts", caption, verdicts, dict.fromkeys(verdicts, ".2f"), headings=headings))
+    title = "Karami's main claim under other interpretations of the paper's setup"
+    return Section("Interpretations of the setup", blocks, _findings(verdicts, holds_on_ohsumed), title)
 
 
 def _place(reading: str) -> tuple[bool, bool, str]:
@@ -77,11 +102,11 @@ def _dots(evidence: Evidence) -> Iterator[dict[str, Any]]:
         lead = corrected_t(100 * (evidence.by_fold(method) - rival))
         yield {"panel": _LEAD, "method": method, "points": lead.mean, "low": lead.low, "high": lead.high}
     for method in METHODS:
-        yield {"panel": _ABOVE_FLOOR, "method": method, "points": 100 * (means[method] - evidence.majority_rate)}
+        yield {"panel": _ABOVE_MAJORITY, "method": method, "points": 100 * (means[method] - evidence.majority_rate)}
 
 
 def _label(reading: str, rows: pd.DataFrame) -> str:
-    """The reading, and whatever else sets this condition apart."""
+    """The interpretation, and whatever else sets this condition apart."""
     label = reading.removeprefix(AFTER_THE_FACT).replace("_", " ")
     if reading.startswith(AFTER_THE_FACT):
         label += " *"
@@ -92,7 +117,7 @@ def _label(reading: str, rows: pd.DataFrame) -> str:
 
 
 def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.DataFrame:
-    """A reading's rows, and the default's for the reducers that it cannot change."""
+    """An interpretation's rows, and the default's for the reducers that it cannot change."""
     first = own.iloc[0]
     cell = view.tables.cells.get(first["cell"])
     if cell is None or (changed := cell.only.get("reducer")) is None:
@@ -106,23 +131,27 @@ def _findings(verdicts: pd.DataFrame, holds_on_ohsumed: bool) -> list[str]:
     holds = verdicts[verdicts["claim"] == HOLDS]
     everywhere = [reading for reading, own in by(holds, "reading") if len(own) == verdicts["corpus"].nunique()]
     if holds.empty:
-        findings = ["There is no reading in which the paper's main claim holds."]
+        outcome = "It holds under no interpretation of the paper's setup."
     else:
-        scope = f"under {names.enumerated(everywhere)} it is" if everywhere else "under none is it"
-        findings = [
-            "There are readings in which the paper is right on a corpus, in that both FCs have a higher mean accuracy "
-            f"than SVD and PCA; {scope} right on every corpus."
-        ]
+        outcome = (
+            "In the mean scores, it holds under some interpretations of the paper's setup. Under "
+            f"{names.enumerated(everywhere) or 'none of them'} {'it holds' if everywhere else 'does it hold'} on every "
+            "corpus."
+        )
+    findings = [f"{MAIN_CLAIM} {outcome}"]
     for corpus, own in by(verdicts[verdicts["same as"] == ""], "corpus"):
-        right = own[own["claim"] == HOLDS]
+        right, tests = own[own["claim"] == HOLDS], own["test"].tolist()
         leads = right[list(FUZZY)].min(axis=1) - right[list(LINEAR)].max(axis=1)
-        largest = f", by at most {leads.max():.2f} points" if len(right) else ""
+        largest = f", by at most {leads.max():.2f} percentage points" if len(right) else ""
         findings.append(
-            f"{corpus}: the claim holds in {len(right)} of {len(own)} readings with distinct results{largest}; the "
-            f"test is for it in {(own['test'] == 'for').sum()} and against it in {(own['test'] == 'against').sum()}."
+            f"On {corpus}, the claim holds under {len(right)} of {counted(len(own), 'interpretation')} with distinct "
+            f"results{largest}. FC is significantly better than both SVD and PCA under {tests.count('for')}, and "
+            f"significantly worse than at least one of them under {tests.count('against')}."
         )
     if holds_on_ohsumed:
-        findings.append("Nearly all readings of Ohsumed share one draw of its documents; reports/draws judges many.")
+        findings.append(
+            "Nearly all interpretations use the same random sample of Ohsumed. For many samples, see reports/draws."
+        )
     return findings
 
 

@@ -12,16 +12,15 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import ALPHA, holm
 from replication.analysis.scoring.metrics import METRICS
 from replication.corpora.ohsumed import CATEGORIES, VIRUS_DISEASES
-from replication.papers.karami.evidence import FUZZY, SVD, paper_rows
+from replication.papers.karami.evidence import FUZZY, LABELS, SCALES, SVD, paper_rows
 from replication.report.document import Block, Figure, Section, signed
 from replication.report.plots import draw_dots
 from replication.report.styles import REFERENCE, styles
+from replication.wording import counted
 
 TOPIC = "dataset.positive"
 _PAPERS_TASKS = {"reuters": "grain", "ohsumed": VIRUS_DISEASES}
 _FEWEST = 5
-_SCALES = {"accuracy": 100, "f1": 1}
-_LABELS = {"accuracy": "accuracy, in points", "f1": "F1"}
 
 
 def section(view: View) -> Section | None:
@@ -39,23 +38,25 @@ def section(view: View) -> Section | None:
     data = data.sort_values(["corpus", "positives (%)"], ascending=False, kind="stable")
     dims = names.enumerated([str(dim) for dim in sorted(rows["dim"][many].unique())])
     caption = (
-        f"FC less SVD on each task, at k = {dims}, averaged over "
-        f"{names.enumerated(rows['model'][many].unique().tolist())}. Tasks are ordered by their share of positives, "
-        f"and the paper's are bold. Bars are pointwise at 95%. {methods}"
+        f"FC minus SVD on each task, at k = {dims}, averaged over "
+        f"{names.enumerated(rows['model'][many].unique().tolist())}. "
+        "A task is to tell one topic from all the others. Tasks are ordered by their share of positive documents, "
+        f"and the paper's own are in bold. Bars are pointwise 95% intervals. {methods}"
     )
     blocks: list[Block] = [
         Figure("topics", caption, data, _draw),
-        "A corpus's tasks share their documents and reductions, and some overlap, such as wheat and corn within grain. "
-        "So the counts describe these corpora, and are not independent trials. Holm's correction runs over one metric "
-        "on one corpus. With dataset.draw=whole, Virus Diseases stands against all other abstracts, not the paper's "
-        "5,000.",
+        "The tasks on one corpus share their documents and reductions, and some overlap: wheat and corn, for "
+        "example, are part of grain. So the counts above describe these corpora, and the tasks are not independent "
+        "trials. Holm's correction is applied to the comparisons of one metric on one corpus. The key "
+        "dataset.draw=whole uses all other Ohsumed abstracts as negatives, instead of a random sample of 5,000 as in "
+        "the paper.",
     ]
     findings = [_tally(corpus, own) for corpus, own in by(data, "corpus")]
     findings += [
         _place(task, data[data["corpus"] == corpus]) for corpus, task, _ in by(data[data["in_paper"]], "corpus", "task")
     ]
     findings += _beside_a_constant_answer(data)
-    title = f"Fuzzy memberships against SVD on {data.groupby(['corpus', 'task']).ngroups} tasks"
+    title = f"Fuzzy clustering (FC) against SVD on {data.groupby(['corpus', 'task']).ngroups} classification tasks"
     return Section("Other topics", blocks, findings, title)
 
 
@@ -72,7 +73,7 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
         "positives (%)": share,
         "in_paper": topic == _PAPERS_TASKS[first["dataset"]],
     }
-    for name, scale in _SCALES.items():
+    for name, scale in SCALES.items():
         pairing = view.pairing(rows, METRICS[name])
         for method in FUZZY:
             shared = points.isin(points[rows["method"] == method]) & points.isin(points[rows["method"] == SVD])
@@ -87,42 +88,46 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
                 }
                 if name == "accuracy":
                     estimate["above the majority rate"] = scale * (means[0] - rows["majority_rate"].mean())
-                yield task | {"metric": _LABELS[name], "method": method} | estimate | {"intervals": pairing.method}
+                yield task | {"metric": LABELS[name], "method": method} | estimate | {"intervals": pairing.method}
 
 
 def _tally(corpus: str, data: pd.DataFrame) -> str:
     parts = []
-    for name, label in _LABELS.items():
+    for name, label in LABELS.items():
         own = data[data["metric"] == label]
         clear = own["difference"][own["p"] < ALPHA]
         parts.append(
-            f"in {METRICS[name].label} FC is clearly ahead in {(clear > 0).sum()} and behind in {(clear < 0).sum()}"
+            f"In {METRICS[name].label}, FC is significantly better in {(clear > 0).sum()} and significantly worse in "
+            f"{(clear < 0).sum()}."
         )
-    return f"{corpus}: of {len(own)} comparisons with SVD on {own['task'].nunique()} tasks, {', and '.join(parts)}."
+    tasks = counted(own["task"].nunique(), "task")
+    return f"{corpus} has {tasks}, which give {counted(len(own), 'comparison')} of FC with SVD. {' '.join(parts)}"
 
 
 def _beside_a_constant_answer(data: pd.DataFrame) -> list[str]:
-    """On a rare class, a reducer can lead in accuracy by saying no throughout."""
-    leading = data[(data["metric"] == _LABELS["accuracy"]) & (data["p"] < ALPHA) & (data["difference"] > 0)]
+    """On a rare class, a reducer can lead in accuracy by never predicting that class."""
+    leading = data[(data["metric"] == LABELS["accuracy"]) & (data["p"] < ALPHA) & (data["difference"] > 0)]
     if not len(margins := leading["above the majority rate"].dropna()):
         return []
     return [
-        f"In {(margins <= 0).sum()} of FC's {len(margins)} clear leads in accuracy it is no more accurate than always "
-        f"answering no, and in none is it more than {max(ceil(100 * margins.max()), 0) / 100:.2f} points above that."
+        f"In {(margins <= 0).sum()} of FC's {counted(len(margins), 'significant lead')} in accuracy, it is no more "
+        "accurate than always predicting the negative class. In none of them does it beat that by more than "
+        f"{max(ceil(100 * margins.max()), 0) / 100:.2f} points."
     ]
 
 
 def _place(task: str, data: pd.DataFrame) -> str:
-    leads = data[data["metric"] == _LABELS["accuracy"]].groupby("task")["difference"].mean()
+    leads = data[data["metric"] == LABELS["accuracy"]].groupby("task")["difference"].mean()
     return (
-        f"The paper's task {task} ranks {(leads > leads[task]).sum() + 1} of {len(leads)} by how kind it is to FC: the "
-        f"FCs' accuracy less SVD's is {signed(leads[task])} points there, and {signed(leads.median())} at the median."
+        f"Ordered from most to least favourable to FC, the paper's task ({task}) ranks "
+        f"{(leads > leads[task]).sum() + 1} of {len(leads)}. FC's accuracy minus SVD's is {signed(leads[task])} "
+        f"percentage points on that task, and {signed(leads.median())} on the median task."
     )
 
 
 def _draw(canvas: Any, data: pd.DataFrame) -> None:
     look, sizes = styles(FUZZY), data.groupby("corpus", sort=False)["task"].nunique()
-    grid = canvas.subplots(len(sizes), len(_LABELS), squeeze=False, height_ratios=sizes + 1)
+    grid = canvas.subplots(len(sizes), len(LABELS), squeeze=False, height_ratios=sizes + 1)
     canvas.set_figheight(0.2 * sizes.sum() + 0.8 * len(sizes) + 0.3)
     for across, (corpus, own) in zip(grid, by(data, "corpus"), strict=True):
         for axes, (metric, rows) in zip(across, by(own, "metric"), strict=True):

@@ -13,6 +13,7 @@ from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.keys import Key
 from replication.papers.karami.evidence import SVD
 from replication.report.document import Section, Table, signed
+from replication.wording import counted
 
 _VARIANTS = ("fc_auto", "fc_lsq")
 _COMPARED = (*_VARIANTS, "fc15", "fc2")
@@ -37,18 +38,26 @@ def section(view: View) -> Section | None:
     table = pd.DataFrame(found, columns=_COLUMNS)
     sentences = []
     for method, own in by(table.sort_values("reducer", kind="stable"), "reducer"):
-        tallies = ", and ".join(_tally(split, cases) for split, cases in by(own, "split"))
-        sentences.append(f"At equal weighting and dimension, {method} matches or passes SVD's F1 {tallies}.")
-    caption = "F1 averaged over the classifiers, and the paired difference with its pointwise 95% interval. "
+        sentences.append(" ".join(_tally(method, split, cases) for split, cases in by(own, "split")))
+    caption = (
+        "Each fuzzy reducer against SVD, at the same weighting and dim. F1 is averaged over the classifiers, and the "
+        "difference has a pointwise 95% interval. "
+    )
     caption += " ".join(dict.fromkeys(methods))
     shown = table.drop(columns=["split", "p"]).dropna(axis=1, how="all")
     return Section("Fuzzy against SVD", [*sentences, Table("fuzzy_against_svd", caption, shown)])
 
 
-def _tally(split: Key, cases: pd.DataFrame) -> str:
+def _tally(method: Key, split: Key, cases: pd.DataFrame) -> str:
     lead = cases["difference"]
-    details = f"from {signed(lead.min(), 3)} to {signed(lead.max(), 3)}"
+    text = (
+        f"On {split}, {method} has at least SVD's F1 in {(lead >= 0).sum()} of {counted(len(cases), 'comparison')}, "
+        f"with differences from {signed(lead.min(), 3)} to {signed(lead.max(), 3)}."
+    )
     if cases["p"].notna().all():
         clear = lead[holm(cases["p"].tolist()) < ALPHA]
-        details += f"; after Holm's correction, clear wins: {(clear > 0).sum()}, losses: {(clear < 0).sum()}"
-    return f"on {split} in {(lead >= 0).sum()} of {len(cases)} ({details})"
+        text += (
+            f" After Holm's correction, it is significantly better in {(clear > 0).sum()} and significantly worse in "
+            f"{(clear < 0).sum()}."
+        )
+    return text

@@ -8,8 +8,9 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.compare.view import View, by
+from replication.analysis.inference.statistics import ALPHA
 from replication.analysis.tables.keys import Key
-from replication.papers.karami.claims import CLAIMS, EMPTY, FAILS, FUZZY_AGAINST_LINEAR, HOLDS, Verdict
+from replication.papers.karami.claims import CLAIMS, FAILS, FUZZY_AGAINST_LINEAR, HOLDS, MAIN_CLAIM, TRIVIAL, Verdict
 from replication.papers.karami.evidence import (
     FUZZY,
     LINEAR,
@@ -21,6 +22,9 @@ from replication.papers.karami.evidence import (
     with_paper_reducers,
 )
 from replication.report.document import Block, Section, Table, percent
+from replication.wording import counted
+
+_TESTS = {"for": "significantly better", "against": "significantly worse", "inconclusive": "test inconclusive"}
 
 
 def section(view: View) -> Section | None:
@@ -41,60 +45,81 @@ def section(view: View) -> Section | None:
     ]
     blocks: list[Block] = [
         _means(judged),
-        "Karami (arXiv:1712.05997) scores a reducer by A: its accuracy at k dimensions, averaged over three "
-        "classifiers and the folds. The paper's plotted values were not available to us, so its claims are judged "
-        "as worded. A descriptive verdict says whether a claim is so in the means. Where the claim is a difference, "
-        "a test is for it if every comparison is significantly positive, "
-        "and against it if one is significantly negative.",
-        "Two rules were refined after the first results, to mark empty passes, which do not count as holding: that "
-        "FC's advantage isn't significant, where FC is significantly worse; and that an index chooses k, where any k "
-        "would pass for both FCs.",
+        "Karami (arXiv:1712.05997) scores a reducer by its accuracy at k dimensions, averaged over three classifiers "
+        "and the folds. The paper's plotted values were not available to us, so we judge its claims as they are "
+        "worded. Whether a claim holds or fails is decided by the mean scores. If the claim is about a difference, a "
+        "significance test follows in brackets. It says “significantly better” if every comparison is significantly "
+        "positive, “significantly worse” if at least one is significantly negative, and otherwise “test "
+        "inconclusive”.",
+        "A claim that holds only trivially meets its rule, but the results give it no support, and it is not counted "
+        "as holding. We added this verdict to two rules after seeing the first results. “FC's advantage isn't "
+        "significant” is trivial if FC is significantly worse. “Silhouette or Xie–Beni can choose k” is trivial if "
+        "any k would pass for both FC variants.",
         " ".join(_basis(condition, evidence) for condition, evidence in judged.items()),
         Table(
             "claims",
-            "The nine claims.",
+            "The paper's nine claims, the section that makes each, our rule for it, and the verdict.",
             overview.assign(**{str(c): list(map(_spelt, own)) for c, own in verdicts.items()}),
         ),
-        Table("evidence", "The evidence.", pd.DataFrame(details, columns=["claim", "corpus", "verdict", "evidence"])),
+        Table(
+            "evidence",
+            "The evidence for each verdict.",
+            pd.DataFrame(details, columns=["claim", "corpus", "verdict", "evidence"]),
+        ),
         _comparisons(judged),
     ]
     findings = [_headline(condition, judged[condition], own[0]) for condition, own in verdicts.items()]
+    findings[0] = f"{_answer([own[0] for own in verdicts.values()])} {MAIN_CLAIM} {findings[0]}"
     if (view.cells["dataset"][view.cells["condition"].isin(judged)] == "ohsumed").any():
         findings.append(
-            "Ohsumed's result depends on which 5,000 other abstracts are drawn, so the verdict on it is that of "
-            "experiment=draws (reports/draws), which judges many draws."
+            "The result on Ohsumed depends on which 5,000 negative abstracts are sampled. Our verdict on Ohsumed "
+            "therefore comes from many random samples: see reports/draws, or run experiment=draws."
         )
-    tallies = names.enumerated([_tally(condition, own) for condition, own in verdicts.items()])
-    findings.append(f"Of the tested claims, {tallies} hold in the means.")
+    findings.append(" ".join(_tally(condition, own) for condition, own in verdicts.items()))
     corpora = names.enumerated(view.cells["corpus"][view.cells["condition"].isin(judged)].unique().tolist(), 3)
     return Section("The paper's claims", blocks, findings, f"Does Karami's paper replicate on {corpora}?")
 
 
 def _tally(condition: Key, verdicts: list[Verdict]) -> str:
     counts = Counter(verdict.descriptive for verdict in verdicts)
-    text = f"{counts[HOLDS]} of {counts[HOLDS] + counts[FAILS] + counts[EMPTY]} on {condition}"
-    passes = "one empty pass" if counts[EMPTY] == 1 else f"{counts[EMPTY]} empty passes"
-    return f"{text} (not counting {passes})" if counts[EMPTY] else text
+    tested = counts[HOLDS] + counts[FAILS] + counts[TRIVIAL]
+    trivial = f", not counting {counted(counts[TRIVIAL], 'claim')} met only trivially" if counts[TRIVIAL] else ""
+    return f"On {condition}, the mean scores support {counts[HOLDS]} of the {tested} claims tested{trivial}."
 
 
 def _spelt(verdict: Verdict) -> str:
-    return verdict.descriptive + (f" (test: {verdict.inferential})" if verdict.inferential else "")
+    return verdict.descriptive + (f" ({_TESTS[verdict.inferential]})" if verdict.inferential else "")
 
 
 def _basis(condition: Key, evidence: Evidence) -> str:
     seeds, dims = (evidence.accuracy.index.unique("seed"), names.enumerated(list(map(str, evidence.score.index))))
-    return f"{condition} is judged on {len(evidence.accuracy)} held-out sets from {len(seeds)} seed(s), at k = {dims}."
+    held_out = counted(len(evidence.accuracy), "held-out set")
+    return f"{condition} is judged on {held_out} from {counted(len(seeds), 'seed')}, at k = {dims}."
+
+
+def _answer(on_main_claim: list[Verdict]) -> str:
+    """To the title's question."""
+    if any(verdict.descriptive == FAILS for verdict in on_main_claim):
+        return "No."
+    is_significant = all(verdict.inferential == "for" for verdict in on_main_claim)
+    return "Yes." if is_significant else "Yes in the mean scores, but the test is inconclusive."
 
 
 def _headline(condition: Key, evidence: Evidence, verdict: Verdict) -> str:
-    means = evidence.score.mean()
-    lead = means[list(FUZZY)].max() - means[list(LINEAR)].max()
-    test = {"for": "supports it", "against": "is against it", "inconclusive": "is inconclusive"}[verdict.inferential]
-    return (
-        f"{condition}: the paper's main claim, that fuzzy memberships beat SVD and PCA, {verdict.descriptive} in the "
-        f"means, and the test {test} (the better FC is {100 * abs(lead):.2f} points of accuracy "
-        f"{'ahead of' if lead > 0 else 'behind'} the better of those)."
+    means, tests = evidence.score.mean(), evidence.compare(FUZZY_AGAINST_LINEAR)["holm"]
+    (weaker, better), rival = means[list(FUZZY)].sort_values().index, means[list(LINEAR)].idxmax()
+    # The claim needs both variants to lead, so it can fail through the weaker one alone.
+    fuzzy = weaker if verdict.descriptive == FAILS and means[better] > means[rival] else better
+    lead, p = means[fuzzy] - means[rival], tests[f"{fuzzy} − {rival}"]
+    significance = "could not be tested" if np.isnan(p) else "is significant" if p < ALPHA else "is not significant"
+    text = (
+        f"On {condition} the claim {verdict.descriptive}: the {'better' if fuzzy == better else 'weaker'} FC variant "
+        f"is {100 * abs(lead):.2f} percentage points {'more' if lead > 0 else 'less'} accurate than the better of SVD "
+        f"and PCA. The difference {significance}."
     )
+    if 0 < (significant := (tests < ALPHA).sum()) < len(tests):
+        text += f" The test is significant for {significant} of the {len(tests)} pairs of FC with SVD or PCA."
+    return text
 
 
 def _means(judged: dict[Key, Evidence]) -> Table:
@@ -107,7 +132,7 @@ def _means(judged: dict[Key, Evidence]) -> Table:
         rows.append(
             (condition, *scores, percent(evidence.majority_rate) if np.isfinite(evidence.majority_rate) else "")
         )
-    caption = "Accuracy (and F1), averaged over classifiers, dims and folds, beside always giving the commonest answer."
+    caption = "Accuracy, with F1 in brackets. Both are means over classifiers, dims and folds."
     return Table("means", caption, pd.DataFrame(rows, columns=["corpus", *METHODS, "majority rate"]))
 
 
@@ -119,8 +144,9 @@ def _comparisons(judged: dict[Key, Evidence]) -> Table:
         for pair, row in evidence.compare(pairs).iterrows()
     ]
     caption = (
-        "Paired differences in accuracy, in points, averaged over classifiers and dims within each fold. Nadeau–Bengio "
-        "t-tests with pointwise 95% intervals; Holm's correction runs over one claim on one corpus."
+        "Paired differences in accuracy, in points, averaged over classifiers and dims within each fold. The p-values "
+        "and pointwise 95% intervals come from Nadeau and Bengio's corrected t-test. Holm's correction is applied to "
+        "the comparisons of one claim on one corpus."
     )
     table = pd.DataFrame(rows, columns=["corpus", "comparison", "difference", "low", "high", "p", "p (Holm)"])
     return Table("comparisons", caption, table, {"p": ".2g", "p (Holm)": ".2g"})

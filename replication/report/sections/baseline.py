@@ -9,6 +9,7 @@ from replication.analysis.inference.statistics import ALPHA
 from replication.analysis.scoring.metrics import Metric
 from replication.report.document import P_VALUE, Block, Section, Table
 from replication.report.styles import leaders
+from replication.wording import counted
 
 
 def section(view: View, metric: Metric) -> Section | None:
@@ -21,17 +22,17 @@ def section(view: View, metric: Metric) -> Section | None:
     blocks: list[Block] = []
     if tallies:
         caption = (
-            f"In how many comparisons a reducer is clearly better or worse than {label} in {metric.label}, "
-            "after Holm's correction. Unclear does not mean equal."
+            f"The number of comparisons in which each reducer's {metric.label} is significantly better or worse than "
+            f"that of {label}, after Holm's correction. The rest are unclear, which does not mean equal."
         )
         blocks.append(Table("against_baseline_summary", caption, pd.concat(tallies)))
     caption = (
-        f"{metric.label[0].upper()}{metric.label[1:]} less that of {label}, at equal dim and classifier. Low and high "
-        "bound a pointwise 95% interval, and Holm's correction runs over a corpus's comparisons. "
-        + " ".join(dict.fromkeys(leads.method for leads in found))
+        f"Each reducer's {metric.label} minus that of {label} (the baseline), at the same dim and with the same "
+        "classifier. Low and high give a pointwise 95% interval. The p-values have Holm's correction for all "
+        "comparisons on a corpus. " + " ".join(dict.fromkeys(leads.method for leads in found))
     )
     if (table["dim"] == 0).any():
-        caption += f" A method without a dim meets {label} at its largest."
+        caption += f" Unreduced features and other methods without a dim are compared with the largest {label}."
     # The user's own method first, since a page shows only the first rows.
     table = table.sort_values("reducer", key=lambda own: own.map(order), kind="stable")
     table = table.rename(columns={metric.name: metric.label, "p": "p (Holm)"})
@@ -53,15 +54,14 @@ def _finding(leads: Differences, tally: pd.DataFrame, metric: Metric) -> str:
     total = tally["better"] + tally["unclear"] + tally["worse"]
 
     def those(column: str) -> str:
-        counted = [
-            f"{name} in {n} of {of}" for name, n, of in zip(tally["reducer"], tally[column], total, strict=True) if n
-        ]
-        counted[:1] = [f"{first} comparison{'' if first.endswith(' of 1') else 's'}" for first in counted[:1]]
-        return names.enumerated(counted, 3) or "none"
+        counts = zip(tally["reducer"], tally[column], total, strict=True)
+        listed = [f"{name} ({n} of {counted(of, 'comparison')})" for name, n, of in counts if n]
+        return f"Significantly {column}: {names.enumerated(listed, 3) or 'none'}."
 
-    if not tally[["better", "worse"]].to_numpy().any():
-        return f"{leads.split}: at equal dim, no reducer clearly differs from {leads.baseline} in {metric.label}."
-    return (
-        f"{leads.split}: in {metric.label} at equal dim, {leads.baseline} is clearly beaten by {those('better')}, "
-        f"and clearly beats {those('worse')}."
+    compared = (
+        f"{leads.split}: each reducer's {metric.label} was compared with that of {leads.baseline} at the same number "
+        "of dimensions."
     )
+    if not tally[["better", "worse"]].to_numpy().any():
+        return f"{compared} No difference is significant."
+    return f"{compared} {those('better')} {those('worse')}"

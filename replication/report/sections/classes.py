@@ -14,6 +14,7 @@ from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import panels
 from replication.report.sections.ranking import setting_names
 from replication.report.styles import leaders, picked, styles
+from replication.wording import counted
 
 _SHOWN = ("f1", "macro_f1", "roc_auc", "average_precision")
 _POOR_F1, _GOOD_AUC = 0.1, 0.8
@@ -29,7 +30,12 @@ def section(view: View, found: list[Ranking]) -> Section | None:
         bests.append(ranked.drop_duplicates("method").merge(cells[cells["split"] == ranking.split], on=SETTING))
         best = bests[-1][bests[-1]["method"] == ranked["method"].iloc[0]]
         if len(table := _per_class(view, best)):
-            caption = f"{ranking.split}: each class under the best setting, {best['setting'].iloc[0]}, over all folds."
+            caption = f"{ranking.split}: the scores of each class under the best setting, {best['setting'].iloc[0]}."
+            if view.rows["cell"].isin(best["cell"]).sum() > 1:
+                caption += (
+                    " The predictions of all folds and seeds are pooled here, so F1 can differ slightly from the mean "
+                    "over folds in the other tables."
+                )
             per_class.append(Table(f"classes_{number}", caption, table, {"documents": ",.0f"}, rows_in_page=25))
     blocks = [*_threshold_remark(cells), *(_orderings(view, pd.concat(bests)) if bests else []), *per_class]
     return Section("Classes and thresholds", blocks) if blocks else None
@@ -41,10 +47,10 @@ def _threshold_remark(cells: pd.DataFrame) -> list[Block]:
         return []
     example = odd.loc[odd["roc_auc"].idxmax()]
     return [
-        f"{len(odd)} setting(s) have an F1 below {_POOR_F1} at a ROC-AUC above {_GOOD_AUC}, such as "
-        f"{setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['split']} "
-        f"({example['f1']:.2f} and {example['roc_auc']:.2f}). Their scores order the documents better than their "
-        "answers suggest. Rank with --metric average_precision to compare without a threshold."
+        f"In {counted(len(odd), 'setting')}, F1 is below {_POOR_F1} although ROC-AUC is above {_GOOD_AUC}. An example "
+        f"is {setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['split']} (F1 "
+        f"{example['f1']:.2f}, ROC-AUC {example['roc_auc']:.2f}). Such a classifier ranks the documents well, but its "
+        "decision threshold is poor. To compare settings without a threshold, use --metric average_precision."
     ]
 
 
@@ -56,9 +62,11 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
         bests.groupby(["split", "method", "setting"], sort=False)[list(_SHOWN)].mean().droplevel("method").reset_index()
     )
     table = table.rename(columns={"split": "corpus"} | {name: METRICS[name].label for name in _SHOWN})
-    blocks: list[Block] = [
-        Table("orderings", "Each reducer's best setting, also by scores that need no threshold.", table)
-    ]
+    caption = (
+        "Each reducer's best setting. Scores are means over folds and seeds. ROC-AUC and average precision do not "
+        "depend on a decision threshold."
+    )
+    blocks: list[Block] = [Table("orderings", caption, table)]
     curves = bests[["cell", "split", "method", "setting"]].merge(view.tables.precision_recall, on="cell")
     if 0 < curves["split"].nunique() <= _MOST_PANELS:
         curves = curves[curves["method"].isin(picked(curves["method"], leaders(view)))]
@@ -66,7 +74,7 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
         data = means.set_axis(pd.Index(RECALLS, name="recall"), axis=1).stack().rename("precision").reset_index()
         caption = (
             "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
-            "With more than two classes, it is the mean of each against the rest."
+            "With more than two classes, each curve is the mean of the one-against-the-rest curves."
         )
         blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, first=leaders(view))))
     return blocks

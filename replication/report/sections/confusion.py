@@ -37,7 +37,10 @@ def _two_classes(view: View, cells: pd.DataFrame) -> list[Block]:
         "false positive",
         "true negative",
     ]
-    caption = "A matrix per row, at each reducer's largest dim: counts summed over folds and averaged over seeds."
+    caption = (
+        "Each row is one confusion matrix, at the reducer's largest dim. Counts are summed over folds and averaged "
+        "over seeds."
+    )
     return [Table("confusion", caption, table.set_axis(headings, axis=1), dict.fromkeys(headings, ",.0f"))]
 
 
@@ -53,11 +56,13 @@ def _many_classes(view: View, cells: pd.DataFrame) -> list[Block]:
         classes = sorted({*table["true"], *table["predicted"]})
         has_matrix = len(classes) <= _MOST_CLASSES_SHOWN
         name = f"commonest_confusions_{number}" if has_matrix else f"confusion_{number}"
-        blocks.append(Table(name, f"{caption} Its confusions, the commonest first.", _commonest(table), _SHARE, 10))
+        blocks.append(
+            Table(name, f"{caption} Its most common errors, pooled over folds.", _commonest(table), _SHARE, 10)
+        )
         if has_matrix:
             matrix = table.pivot(index="true", columns="predicted", values="count")
             matrix = matrix.reindex(index=classes, columns=classes).fillna(0).astype(int)
-            caption = "The same cell. Rows are true classes, columns predicted ones."
+            caption = "The same cell's confusion matrix. Rows are true classes, and columns are predicted classes."
             blocks.append(Table(f"confusion_{number}", caption, matrix.add_prefix("as ").reset_index()))
     return blocks
 

@@ -15,6 +15,7 @@ from replication.analysis.tables.keys import Key
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import axis_label, draw_curves
 from replication.report.styles import MOST_PICKED, grey_remark, leaders
+from replication.wording import counted
 
 _MOST_PANELS = 12
 
@@ -27,7 +28,10 @@ def section(view: View) -> Section:
     if rows["model"].nunique() > 1:
         blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric, leaders(view)))]
     if "accuracy" in rows and len(stability := _stability(rows)):
-        caption = "Stability of accuracy over dimensions, in points. A constant answer would be the most stable of all."
+        caption = (
+            "How much accuracy varies with the number of dimensions. The standard deviation, range and slope are in "
+            "points. Stable need not mean good: always predicting one class would be the most stable of all."
+        )
         blocks.append(Table("stability", caption, stability, {"mean (%)": ".2f"}))
     return Section("Scores against dimensions", blocks)
 
@@ -45,7 +49,7 @@ def curves_figure(view: View, rows: pd.DataFrame, metric: Metric) -> Figure | No
         return None
     data, label = pd.DataFrame(points), axis_label(metric)
     first = leaders(view)
-    caption = f"{label} against dimensions. {_bands(data, rows)}{grey_remark(data['method'], first)}"
+    caption = f"{label} against the number of dimensions. {_bands(data, rows)}{grey_remark(data['method'], first)}"
     return Figure(metric.name, caption, data, partial(draw_curves, y=metric.name, label=label, first=first))
 
 
@@ -68,17 +72,16 @@ def what_is_averaged(rows: pd.DataFrame, metric: Metric) -> str:
         whole = mean_over_models(own, metric.name)
         left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
         if len(whole):
-            conditions_of[f"{names.enumerated(models)}, over the folds of {_seeds_of_points(whole)}"].append(
-                str(condition)
-            )
+            held_out = "folds" if whole["fold"].nunique() > 1 else "test set"
+            recipe = f"{names.enumerated(models)}, over the {held_out} of {_seeds_of_points(whole)}"
+            conditions_of[recipe].append(str(condition))
     sentences = []
     for recipe, conditions in conditions_of.items():
         scope = f" ({'; '.join(conditions)})" if len(conditions_of) > 1 else ""
-        sentences.append(f"A point is the mean for {recipe}{scope}.")
+        sentences.append(f"Each point on a curve is the mean score of {recipe}{scope}.")
     if left_out:
-        sentences.append(
-            f"{left_out} combination(s) of reducer, dim and seed lack one of these classifiers and are left out."
-        )
+        lacking = counted(left_out, "combination")
+        sentences.append(f"The curves leave out {lacking} of reducer, dim and seed for lack of a classifier.")
     return " ".join(sentences)
 
 
@@ -97,15 +100,15 @@ def _seeds_of_points(means: pd.DataFrame) -> str:
 
 def _bands(data: pd.DataFrame, rows: pd.DataFrame) -> str:
     if data["low"].isna().all():
-        return "A single held-out set gives no interval without its predictions."
+        return "There are no intervals, because there is one test set and its predictions were not stored."
     is_holdout = rows.groupby("condition")["fold"].nunique() == 1
-    kinds = {False: "Nadeau–Bengio intervals", True: "bootstrap intervals for the models as fitted"}
+    kinds = {False: "intervals from the folds (Nadeau–Bengio)", True: "bootstrap intervals for the fitted models"}
     intervals = "pointwise 95% " + ", or under holdout ".join(kinds[kind] for kind in sorted(set(is_holdout)))
     is_crowded = data.groupby("condition")["method"].nunique() > MOST_PICKED
     if is_crowded.all():
-        return f"With so many curves, the {intervals} are left to the figure's CSV."
+        return f"With so many curves, the {intervals} are given only in the figure's CSV file."
     if is_crowded.any():
-        return f"Bands are {intervals}; those of a panel with many curves are left to the figure's CSV."
+        return f"Bands are {intervals}. For a panel with many curves, they are given only in the figure's CSV file."
     return f"Bands are {intervals}."
 
 
@@ -119,7 +122,7 @@ def _per_classifier(rows: pd.DataFrame, metric: Metric, first: list[Key]) -> Fig
     if not 0 < data.groupby(["condition", "model"]).ngroups <= _MOST_PANELS:
         return None
     label = axis_label(metric)
-    caption = f"{label} for each classifier. A point is the mean over its own folds and seeds."
+    caption = f"{label} for each classifier. Each point is a mean over folds and seeds."
     caption += grey_remark(data["method"], first)
     draw = partial(draw_curves, y=metric.name, label=label, first=first, keys=("condition", "model"))
     return Figure(f"{metric.name}_by_classifier", caption, data, draw)

@@ -13,7 +13,7 @@ def warnings(view: View) -> Section:
         listed = [f"{row.method} ({row.dim:,} at dim={row.requested_dim})" for row in wide.itertuples()]
         found.findings.append(
             f"Warning: {names.enumerated(listed, 4)} returned more features than dim asked for. Such a result is "
-            "ranked and compared at its real number of features."
+            "ranked and compared at its actual number of features."
         )
     if dependent := view.cells["method"][view.cells["depends_on_batch"]].unique().tolist():
         found.findings.append(
@@ -33,9 +33,9 @@ def section(view: View) -> Section | None:
     if not rows:
         return None
     caption = (
-        "Where a reducer returned more or fewer features than dim asked for; the count is the largest over folds and "
-        "seeds. With fewer, it competes at its dim. With more, it competes at its real number of features, and if "
-        "several dims gave the same number, only the largest of them counts."
+        "These reducers returned more or fewer features than dim asked for. The count is the largest over folds and "
+        "seeds. A reducer with fewer features is compared at its dim. One with more is compared at its actual number "
+        "of features, and if several dims gave the same number, only the largest dim is used."
     )
     table = pd.DataFrame(rows, columns=["corpus", "reducer", "dim", "features"])
-    return Section("Real numbers of features", [Table("widths", caption, table)])
+    return Section("Actual numbers of features", [Table("widths", caption, table)])

@@ -34,9 +34,9 @@ def section(view: View) -> Section | None:
         return None
     data = pd.DataFrame(points)
     caption = (
-        "F1 and the share of distinct prototypes against the fuzzifier, "
-        "on a logarithmic scale of m − 1. The rule predicts "
-        "that all k stay apart left of m_k, and that they can all merge right of m_1."
+        "F1 and the share of prototypes that stay distinct, against the fuzzifier m. The scale is logarithmic in m − "
+        "1. The vertical lines are the critical fuzzifiers, computed from the data. Theory predicts that all k "
+        "prototypes stay distinct to the left of m_k, and that they can all merge to the right of m_1."
     )
     return Section("The fuzzifier", [Figure("fuzzifiers", caption, data, _draw)])
 

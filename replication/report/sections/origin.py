@@ -10,12 +10,19 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.tables.results import Environment
 from replication.experiment.store.record import CorpusFacts
 from replication.report.document import Block, Code, Section, Table
+from replication.wording import counted
 
 _MOST_CLASSES, _MOST_NAMED = 8, 20
 _CORPORA = (
-    "The corpora. Of two classes the second is the positive one; with more, F1 is the macro average. A duplicate "
-    "straddles folds when a held-out document has the same term counts as a training document; one count per seed."
+    "The corpora. With two classes, the second is the positive class. With more, F1 is the macro average. Duplicates "
+    "across folds are held-out documents with the same term counts as a training document; there is one count per "
+    "seed. The digest is a checksum of the corpus."
 )
+_KEYS = {
+    "tokens": "how texts are split into terms",
+    "weighting": "how terms are weighted",
+    "protocol": "which documents are used for fitting and for testing",
+}
 
 
 def gaps(view: View) -> Section:
@@ -25,18 +32,26 @@ def gaps(view: View) -> Section:
         section.findings.append(f"This report covers only the cells with {about.subset}.")
     if about.outdated:
         shown = view.cells["cell"].isin(about.outdated).any()
-        fate = "they are all that this report shows" if shown else "only results.csv shows them"
+        fate = (
+            "There are no current results, so this report shows the outdated ones."
+            if shown
+            else "Only results.csv shows outdated results."
+        )
         section.findings.append(
-            f"{len(about.outdated)} cell(s) are outdated: their corpus or their method's code has changed since, "
-            f"and until they are run again {fate}."
+            f"The study has {counted(len(about.outdated), 'outdated cell')}: the corpus or the method's code has "
+            f"changed. {fate} Run the sweep again to replace them."
         )
     if about.missing:
-        section.findings.append(f"The study is incomplete: {len(about.missing)} requested cell(s) have no result.")
-        caption = "Cells that were requested and have no result. fuzzylash sync STUDY --drop-missing gives up on them."
+        section.findings.append(
+            f"The study is incomplete: there is no result for {counted(len(about.missing), 'requested cell')}."
+        )
+        caption = (
+            "Cells that were requested and have no result. To give up on them, run fuzzylash sync STUDY --drop-missing."
+        )
         section.blocks.append(Table("missing", caption, pd.DataFrame(about.missing)))
     if absent := _absent_from_grid(view):
         if not about.missing:
-            section.findings.append(f"The grid has {len(absent)} hole(s).")
+            section.findings.append(f"The grid of dims, classifiers and seeds lacks {counted(len(absent), 'cell')}.")
         table = pd.DataFrame(absent, columns=["corpus", "reducer", "dim", "classifier", "seed"])
         caption = "Cells that would complete a reducer's grid of dims, classifiers and seeds."
         section.blocks.append(Table("holes", caption, table))
@@ -57,19 +72,25 @@ def _absent_from_grid(view: View) -> list[tuple]:
 
 def section(view: View, main: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
-    shared = [key for key in ("tokens", "weighting", "protocol") if view.cells[key].nunique() == 1]
-    if shared:
-        blocks.append(f"All cells have {names.enumerated([f'{key}={view.cells[key].iloc[0]}' for key in shared])}.")
+    shared = [key for key in _KEYS if view.cells[key].nunique() == 1]
+    if listed := names.enumerated(f"{key}={view.cells[key].iloc[0]} ({_KEYS[key]})" for key in shared):
+        blocks.append(f"All cells use {listed}.")
     if readers := view.cells["method"][view.cells["reads_text"]].unique().tolist():
-        blocks.append(f"Tokens and weighting do not apply to a method that reads text: {names.enumerated(readers)}.")
+        blocks.append(
+            f"Tokens and weighting do not apply to methods that read the raw text: {names.enumerated(readers)}."
+        )
     if not about.environments:
         return Section("Provenance", [*blocks, "These results came without a study.json, so their origin is unknown."])
     if about.commands:
-        blocks += ["These commands reproduce the study; fuzzylash verify checks it.", Code(about.commands)]
+        blocks += [
+            "These commands reproduce the study. To check its stored results, run fuzzylash verify.",
+            Code(about.commands),
+        ]
     blocks += _corpora(view, main)
     blocks += map(_environment, about.environments)
     for kind, warned in about.warnings.items():
-        blocks.append(f"{kind} in {warned['cells']:,} cell(s), for example: {warned['example']}")
+        start = warned["example"].rstrip(".:")  # records keep only a message's first line
+        blocks.append(f"{counted(warned['cells'], 'cell')} gave a warning of type {kind}. One begins: “{start}”.")
     return Section("Provenance", blocks)
 
 
@@ -85,9 +106,12 @@ def _corpora(view: View, main: View) -> list[Block]:
         if facts.empty_documents:
             # Many tasks on the same documents share one remark.
             name = first["corpus"] if digests.nunique() <= _MOST_NAMED else names.shown("dataset", first["dataset"])
-            remarks.append(f"{name} has {facts.empty_documents:,} document(s) without a token; they stay in the folds.")
+            empty = counted(facts.empty_documents, "document")
+            remarks.append(f"{name} has {empty} without any token. Such documents stay in the folds.")
     table = pd.DataFrame(rows, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"])
-    blocks: list[Block] = [Table("corpora", _CORPORA, table)]
+    blocks: list[Block] = [
+        Table("corpora", _CORPORA, table, headings={"straddling duplicates": "duplicates across folds"})
+    ]
     if any(remarks):
         blocks.append(" ".join(dict.fromkeys(filter(None, remarks))))
     return blocks
@@ -106,4 +130,4 @@ def _class_sizes(facts: CorpusFacts) -> str:
 def _environment(made: Environment) -> str:
     versions = names.enumerated([f"{name} {version}" for name, version in made.versions.items()], 30)
     commit = f" at commit {made.commit}" if made.commit else ""
-    return f"{made.cells:,} cell(s) ran{commit} on {made.machine}, with {versions}."
+    return f"{counted(made.cells, 'cell')} ran{commit} on {made.machine}, with {versions}."

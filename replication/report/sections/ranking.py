@@ -1,4 +1,4 @@
-"""The best setting on each split, and the settings that cannot be told from it."""
+"""The best setting on each split, and the settings that are not significantly worse."""
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,11 @@ from replication.report.document import Block, Section, Table, percent, rounded_
 from replication.wording import counted
 
 _MOST_LISTED = 3
+_HEADINGS = {"preparation": "preprocessing", "width": "features"}
 
 
 def section(found: list[Ranking], metric: Metric, margin: float) -> Section:
-    """Of several splits, each has one finding, and the rest stands before its table."""
+    """With several splits, each gets one finding, and its other sentences come before its table."""
     blocks: list[Block] = []
     findings = []
     for number, ranking in enumerate(found, 1):
@@ -23,8 +24,8 @@ def section(found: list[Ranking], metric: Metric, margin: float) -> Section:
             findings += more
         elif more:
             blocks.append(f"{ranking.split}. {' '.join(more)}")
-        caption = f"{ranking.split}, by {metric.label}. {ranking.basis}"
-        blocks.append(Table(f"ranking_{number}", caption, readable(ranking.table), rows_in_page=15))
+        caption, table = f"{ranking.split}, ranked by {metric.label}. {ranking.basis}", readable(ranking.table)
+        blocks.append(Table(f"ranking_{number}", caption, table, rows_in_page=15, headings=_HEADINGS))
     return Section("All settings, ranked", blocks, findings)
 
 
@@ -46,45 +47,49 @@ def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
         f"{m.label} {m.spell(best[m.name])}" for m in dict.fromkeys([metric, METRICS["accuracy"]]) if m.name in best
     ]
     if np.isfinite(ranking.corrected_best):
-        scores[0] += f" ({metric.spell(ranking.corrected_best)} once its being picked is allowed for)"
+        scores[0] += f" ({metric.spell(ranking.corrected_best)} after correcting for selection bias)"
+    scored = f"It has {'test ' if 'validation' in table else ''}{' and '.join(scores)}."
     if np.isfinite(ranking.majority_rate):
-        scores.append(f"majority rate {percent(ranking.majority_rate)}")
+        scored += f" Always predicting the most common class has accuracy {percent(ranking.majority_rate)}."
     setting = best["setting"] if table["model"].nunique() > 1 else f"{best['setting']} with {best['model']}"
     if len(table) == 1:
-        return [f"the only setting is {setting}: {', '.join(scores)}."]
-    outcome = f"on the validation split is {setting}: test" if "validation" in table else f"is {setting}:"
-    sentences = [f"the best of {len(table)} settings by {metric.label} {outcome} {', '.join(scores)}."]
+        return [f"the only setting is {setting}. {scored}"]
+    where = " on the validation split" if "validation" in table else ""
+    sentences = [f"the best of {len(table)} settings by {metric.label}{where} is {setting}. {scored}"]
     if "contender" in table:
         sentences.append(_contenders(table))
     reduced = table[table["dim"] > 0]
     near = reduced[reduced["merit"] >= best["merit"] - margin - TIE]
-    within = f"within {margin:g} {metric.label} of it"
+    within = f"within {margin:g} {metric.label} of the best"
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
         loss = "" if smallest.name == best.name else _possible_loss(smallest, metric)
-        sentences.append(f"The smallest dimension {within} is {smallest['dim']}: {smallest['setting']}.{loss}")
+        sentences.append(f"The smallest reduction {within} is {smallest['setting']}.{loss}")
     elif len(reduced):
         nearest = reduced.iloc[0]
         score, loss = metric.spell(nearest[metric.name]), _possible_loss(nearest, metric)
-        sentences.append(f"No reduction comes {within}; the nearest is {nearest['setting']}: {score}.{loss}")
+        sentences.append(f"No reduction comes {within}. The nearest is {nearest['setting']}, at {score}.{loss}")
     return sentences
 
 
 def _possible_loss(row: pd.Series, metric: Metric) -> str:
     if "low" not in row:
-        return " Without intervals, there is no bound on what it may lose."
-    return f" By its 95% interval, it may be up to {rounded_up(-row['low'], 3)} {metric.label} worse than the best."
+        return " There are no intervals, so it is unknown how much worse it may really be."
+    return (
+        f" According to its 95% interval, it may be up to {rounded_up(-row['low'], 3)} {metric.label} worse than the "
+        "best."
+    )
 
 
 def setting_names(table: pd.DataFrame) -> list[str]:
     """The classifier is named only where there are several."""
     several_models, names = table["model"].nunique() > 1, []
     for preprocessing, method, dim, model, width in table.reindex(columns=[*SETTING, "width"]).to_numpy():
-        name = f"{method} at {dim}" if dim else str(method)
+        name = f"{method} at {counted(dim, 'dimension')}" if dim else str(method)
         if pd.notna(width) and width < dim:
             name += f" ({counted(int(width), 'feature')})"
         if preprocessing.label:
-            name += f", {preprocessing}"
+            name += f" on {preprocessing}"
         names.append(f"{name} with {model}" if several_models else name)
     return names
 
@@ -95,7 +100,10 @@ def _contenders(table: pd.DataFrame) -> str:
     if len(alike) > _MOST_LISTED:
         listed += f"; and {len(alike) - _MOST_LISTED} more"
     if not table["contender"].iloc[0]:  # it was chosen on the validation split
-        return f"On the test set it is clearly not the best, which is one of these: {listed}."
+        return (
+            "On the test set, the chosen setting is significantly worse than the best, which is one of these: "
+            f"{listed}."
+        )
     if not alike:
         return "Simultaneous 95% intervals rule out every other setting as the best."
-    return f"{len(alike)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."
+    return f"Simultaneous 95% intervals cannot rule out {counted(len(alike), 'other setting')} as the best: {listed}."

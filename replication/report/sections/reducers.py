@@ -19,12 +19,13 @@ def prototypes(view: View) -> Section | None:
     if (data := _means(view, "distinct_prototypes")).empty:
         return None
     caption = (
-        "Distinct prototypes (cosine below 0.999) against k, averaged over seeds. Without collapse there would be k."
+        "The number of distinct prototypes, averaged over seeds. Prototypes are distinct if their cosine similarity "
+        "is below 0.999. If none had merged, their number would equal the number of dimensions."
     )
     first = leaders(view)
     draw = partial(draw_curves, y="distinct_prototypes", label="Distinct prototypes", first=first, counts=True)
     figure = Figure("prototypes", caption + grey_remark(data["method"], first), data, draw)
-    return Section("Collapse of the prototypes", [figure, *_stuck(view)])
+    return Section("Merged prototypes", [figure, *_stuck(view)])
 
 
 def _stuck(view: View) -> list[Block]:
@@ -41,12 +42,13 @@ def _stuck(view: View) -> list[Block]:
         return []
     headings = ["corpus", "reducer", "dim", "documents", "rounds", "distinct", "stuck", "F1"]
     caption = (
-        "Distinct is not always good: in these fits most prototypes are stuck on one document. A prototype starts at a "
-        "document, which then weighs 1 in its mean. Each of the n others weighs about 1/k^m, so if n/k^m is below "
-        "about 1, the prototype hardly moves, the fit stops early, and the features say only how like k random "
-        "documents a document is."
+        "In these fits most prototypes are distinct only because each is stuck on one document. A prototype starts at "
+        "a document, which then has weight 1 in its mean. With k clusters and fuzzifier m, each of the n other "
+        "documents has a weight of about 1/k^m. If n/k^m is below about 1, the prototype hardly moves and the fit "
+        "stops early. The features then only measure a document's similarity to k random documents."
     )
-    return [Table("stuck_prototypes", caption, table.set_axis(headings, axis=1), dict.fromkeys(headings[3:7], ",.0f"))]
+    table, formats = table.set_axis(headings, axis=1), dict.fromkeys(headings[3:7], ",.0f")
+    return [Table("stuck_prototypes", caption, table, formats, headings={"rounds": "iterations"})]
 
 
 def cost(view: View) -> Section | None:
@@ -60,12 +62,13 @@ def cost(view: View) -> Section | None:
             [part[part["condition"] == condition] for condition in costs["condition"].unique() for part in parts]
         )
         caption = (
-            "CPU seconds of uncached fits on one thread, each at its own k: "
-            "on all documents, and on random subsets at one k."
+            "CPU seconds of uncached fits on one thread, with a separate fit for each dim. Time against dim is "
+            "measured on all documents. Time against the number of documents is measured on random subsets, at one "
+            "dim."
         )
         caption += grey_remark(data["method"], first)
         figure = Figure("cost", caption, data.drop(columns="cell"), partial(_draw_costs, first=first))
-        return Section("Cost", [figure, *_rounds(costs[largest])])
+        return Section("Cost", [figure, *_iterations(costs[largest])])
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
@@ -75,12 +78,15 @@ def cost(view: View) -> Section | None:
     return Section("Cost", [Figure("cost", caption, data, draw)])
 
 
-def _rounds(costs: pd.DataFrame) -> list[Block]:
+def _iterations(costs: pd.DataFrame) -> list[Block]:
     if "rounds" not in costs or costs["rounds"].isna().all():
         return []
     table = costs.pivot_table("rounds", ["condition", "method"], "dim", sort=False).sort_index(axis=1)
     table = table.rename(columns="k = {}".format).rename_axis(["corpus", "reducer"]).reset_index()
-    caption = "The rounds of those fits on all documents. A fit that stops early is cheap whatever a round costs."
+    caption = (
+        "The number of iterations in the fits on all documents. A fit that stops after few iterations is fast, even "
+        "if each iteration is slow."
+    )
     return [Table("rounds", caption, table, dict.fromkeys(table, ".0f"))]
 
 
@@ -88,7 +94,7 @@ def shared_fits_remark(view: View) -> str:
     if "fitted_dim" not in view.cells:
         return ""
     shared = (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any()
-    return " A decomposition that served several dims is charged in full to each." if shared else ""
+    return " Where several dims shared one fit, each is shown with that fit's whole time." if shared else ""
 
 
 def top_terms(view: View) -> Section | None:
@@ -98,8 +104,9 @@ def top_terms(view: View) -> Section | None:
         return None
     table = terms[terms["component"] <= _COMPONENTS_SHOWN].drop(columns="cell")
     caption = (
-        "The heaviest terms of the first prototypes and components, or some of the selected terms, at the smallest dim "
-        "and seed and the first fold. Merged prototypes repeat each other."
+        "The terms with the largest weights in the first components or prototypes. For a method that selects terms, "
+        "some of those are shown. They come from the smallest dim, the lowest seed and the first fold. Prototypes "
+        "that have merged show the same terms."
     )
     blocks: list[Block] = [
         Table("top_terms", caption, table.rename(columns={"condition": "corpus", "method": "reducer"}))

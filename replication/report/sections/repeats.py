@@ -22,7 +22,7 @@ def section(view: View) -> Section:
         dataset = settings[own["cell"].iloc[0]].dataset
         if not dataset.is_users_corpus or dataset.settings.get("group_repeats"):
             continue
-        # The least, since tokens that drop words make repeats of texts that differ.
+        # The minimum, because a tokeniser that drops words can make different texts equal.
         if (share := (own["straddling_duplicates"] / own["cell"].map(held_out)).min()) < _ENOUGH_TO_MATTER:
             continue
         remedy = "groups=texts" if dataset.is_given else "dataset.group_repeats=true"
@@ -30,7 +30,7 @@ def section(view: View) -> Section:
         if is_holdout(view.rows[view.rows["cell"].isin(own["cell"])]).any():
             remedy += ", except across a split of your own, where you must remove them from the training set"
         found.findings.append(
-            f"Warning: in {split}, {share:.1%} of the held-out documents repeat the terms of a training document, "
-            f"which flatters the scores; {remedy}."
+            f"Warning: in {split}, {share:.1%} of the held-out documents have the same terms as a training document, "
+            f"which inflates the scores. Setting {remedy}."
         )
     return found

@@ -1,4 +1,4 @@
-"""What the searches chose."""
+"""The parameter values that tuning chose."""
 
 import pandas as pd
 
@@ -20,5 +20,8 @@ def section(view: View) -> Section | None:
     if not rows:
         return None
     table = pd.DataFrame(rows, columns=["corpus", "reducer", "dim", "classifier", "parameter", "chosen (folds)"])
-    caption = "The values chosen inside the training documents, and for how many folds. tuning.csv has each fold's."
+    caption = (
+        "The values that tuning chose, using only the training documents. In brackets is the number of folds that "
+        "chose each value. tuning.csv lists them by fold."
+    )
     return Section("Tuned parameters", [Table("tuned", caption, table)])

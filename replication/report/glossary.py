@@ -1,0 +1,43 @@
+"""The terms that a newcomer may not know. A page defines those that it uses, right after its opening."""
+
+import re
+
+# Each term, the pattern of its uses, and its definition.
+_TERMS = (
+    (
+        "FC",
+        r"FC",
+        "fuzzy clustering, which describes a document by its degree of membership in each cluster. The number in "
+        "FC-1.5 or FC-2 is the fuzzifier: the higher it is, the more evenly the memberships are spread.",
+    ),
+    (
+        "FC-auto, FC-LSQ",
+        r"FC-auto|FC-LSQ",
+        "FC with a fuzzifier chosen from the data. FC-LSQ's features are least-squares coefficients on the cluster "
+        "centres, instead of memberships.",
+    ),
+    ("prototype", r"prototypes?", "the centre of a cluster."),
+    ("fuzzy neighbours", r"fuzzy neighbours", "our own reducer, which uses each document's nearest neighbours."),
+    ("MiniLM", r"MiniLM", "a pretrained model whose sentence embeddings are used instead of term counts."),
+    ("dim, k", r"dims?|k =", "the number of dimensions to reduce to. It is 0 for a method that has no such number."),
+    ("setting", r"settings?", "one combination of preprocessing, reducer, dim and classifier."),
+    ("cell", r"cells?", "one run of a reducer and a classifier, with one corpus, dimension and random seed."),
+    (
+        "tokens",
+        r"\w+ tokens",
+        "how texts are split into terms. A label such as “words tokens, count” gives the keys tokens and weighting. "
+        "With tokens=minilm, texts become sentence embeddings instead.",
+    ),
+    ("points", r"points", "percentage points."),
+    ("majority rate", r"majority rate", "the accuracy of always predicting the most common class."),
+    (
+        "pointwise, simultaneous",
+        r"pointwise|simultaneous",
+        "a pointwise 95% confidence interval holds for one comparison. Simultaneous intervals hold for all the "
+        "comparisons at once. The columns low and high are an interval's ends.",
+    ),
+)
+
+
+def definitions(text: str) -> dict[str, str]:
+    return {term: meaning for term, uses, meaning in _TERMS if re.search(rf"\b({uses})(?!\w)", text)}
