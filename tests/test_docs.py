@@ -29,6 +29,7 @@ def test_every_page_with_examples_is_followed():
     assert {page.stem for page in PAGES if examples(page)} <= followed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("journey", JOURNEYS)
 def test_the_examples_run(journey, command, blank_figures, monkeypatch):
     for step in ("open", "send", "finish"):  # MLflow's view takes half the time, and has its own tests

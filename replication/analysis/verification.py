@@ -90,6 +90,10 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
             if problems:
                 edited = [group for group in GROUPS if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
+                if due := set(planner.corrections(cell)) - set(cell.corrections):
+                    problems.append(
+                        f"It ran before a fault was corrected ({', '.join(sorted(due))}). Run its sweep again."
+                    )
             yield cell, problems
 
 

@@ -81,7 +81,7 @@ def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] =
         raise InputError(
             f"The stored settings of {cell.title} hold a ${{...}} or a pipeline's memory, which is unsafe."
         )
-    if unknown := sorted(set(targets(runnable)) - _known_targets(given.config_dir)):
+    if unknown := sorted(set(targets(runnable)) - _known_targets(given.config_dir and given.config_dir.resolve())):
         raise InputError(
             f"This study runs {', '.join(unknown)}. If you trust it, pass the --config-dir whose files name it."
         )

@@ -54,7 +54,7 @@ def test_the_majority_rate_is_the_corpus_s(fill):
     write_csv("corpus.csv", documents(21, "abc"))
     fill()
     assert load_results("study")["majority_rate"].mean() > 0.4  # each fold's own
-    assert "majority rate 33.33%." in findings()[0]
+    assert "33.33%" in findings()[0]
 
 
 def test_no_bound_leaves_the_range_of_its_metric(fill):

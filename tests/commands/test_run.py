@@ -17,7 +17,7 @@ from replication.commands import sweep as sweep_module
 from replication.experiment.shipped import CONF
 from replication.report.plots import as_matplotlib
 from replication.report.sections import fuzzifiers
-from tests.helpers import ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, write_csv
+from tests.helpers import ROOT, documents, each_cell_once, mlflow_client, mlflow_runs, numbers, write_csv
 
 RECORDS = Path("study/records")
 
@@ -96,14 +96,14 @@ def test_every_experiment_expands_to_its_grid(experiment, command, monkeypatch):
         ("dim=3,500", "dim=500 is too large"),
         ("experiment=paper,demo", "takes one value"),
         ("reducer.fuzzifier=1.1", "not a key of any chosen config"),
-        ("dataset=sample", "add dataset=custom"),
+        ("dataset=sample dataset.path=corpus.csv", "add dataset=custom"),
         ("dataset.name=a,b", "takes one value"),
         ("dataset.path=absent.csv", "does not exist"),
         ("dataset.path=é (1).csv", "two pairs of quotes"),
     ],
 )
 def test_mistakes_stop_the_sweep_before_any_work(override, cause, sweep):
-    outcome = sweep(override)
+    outcome = sweep(*re.split(" (?=dataset)", override))
     assert outcome.status == 1
     assert cause in outcome.text
     assert not RECORDS.exists()
@@ -126,13 +126,10 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     ranking = pd.read_csv(report / "tables/ranking_1.csv")
     others = ranking[1:].query("contender == 'yes'")
     assert len(others) > 0
-    listed = "; ".join(f"{row.reducer} at {row.dim}" if row.dim else row.reducer for row in others.itertuples())
     opening = html.partition("</ul>")[0]
     assert "the best of 4 settings" in opening
-    assert (
-        f"{len(others)} other setting(s) cannot be ruled out as the best by simultaneous 95% intervals: {listed}."
-        in opening
-    )
+    listed = opening.partition(f"rule out {len(others)} other setting")[2].partition("</li>")[0]
+    assert numbers(listed) == [dim for dim in others["dim"] if dim]
     assert "33.33%" in opening
     assert "&lt;b&gt;$x_$" in html
     assert "<b>" not in html

@@ -154,7 +154,7 @@ def test_verify_notices_an_edited_result_another_corpus_and_other_versions(store
     ("edit", "cause"),
     [
         (b'builtins.print"', "runs builtins.print. If you trust it"),
-        (b'replication.ExactSVD", "x": "${dim}"', "interpolation"),
+        (b'replication.ExactSVD", "x": "${dim}"', "unsafe"),
         (b'sklearn.pipeline.make_pipeline", "memory": "folder"', "memory"),
     ],
 )

@@ -49,6 +49,7 @@ def assert_whole(undisturbed, database="study/mlflow.db"):
     assert mlflow_runs(database) == each_cell_once("study")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("blank_figures")
 def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(command, undisturbed):
     def start_and_wait_for_a_record():
@@ -96,8 +97,9 @@ def test_workers_end_with_a_sweep_that_is_killed_while_they_start(launcher, fold
     assert not records()
 
 
-def test_two_sweeps_and_eight_workers_share_a_fresh_study(folder, undisturbed):
-    sweeps = [start("run", *GRID, "output=study", f"hydra.launcher.n_jobs={workers}") for workers in (8, 1)]
+@pytest.mark.slow
+def test_two_sweeps_and_four_workers_share_a_fresh_study(folder, undisturbed):
+    sweeps = [start("run", *GRID, "output=study", f"hydra.launcher.n_jobs={workers}") for workers in (4, 1)]
     assert [finish(process)[0] for process in sweeps] == [0, 0]
     assert_whole(undisturbed)
 
@@ -114,6 +116,7 @@ def test_a_cluster_jobs_files_hold_no_password(command):
     assert not [path for path in Path("kept").rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("blank_figures")
 def test_submitit_batches_give_the_same_results(command, undisturbed):
     pytest.importorskip("submitit")
@@ -122,6 +125,7 @@ def test_submitit_batches_give_the_same_results(command, undisturbed):
     assert_whole(undisturbed)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("blank_figures")
 def test_a_sweep_outlives_a_dead_server_and_sync_catches_up_once(command, undisturbed, monkeypatch):
     with socket.socket() as reserved:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from replication.analysis.tables.results import Tables
+from replication.experiment.embeddings import BENCHMARK_COMMIT
 from replication.experiment.plan import Planner
 from tests.helpers import FIXTURES, ROOT, composed
 
@@ -33,12 +34,13 @@ class PlannerWithoutCorpora(Planner):
 @pytest.mark.parametrize(
     ("report", "sweeps", "count"),
     [
-        ("benchmark", [("experiment=benchmark",)], 2400),
+        pytest.param("benchmark", [("experiment=benchmark",)], 2400, marks=pytest.mark.slow),  # it imports UMAP
         ("paper", [("experiment=paper", "seed=0,1,2"), ("experiment=unreduced", "seed=0,1,2")], 750),
     ],
 )
 def test_the_committed_results_have_the_ids_that_their_sweeps_ask_for(report, sweeps, count, monkeypatch):
     monkeypatch.setattr("replication.features.sentences.find_spec", lambda name: True)  # nothing is encoded
+    monkeypatch.setattr("replication.features.sentences.hub_commit", lambda model, revision: (model, BENCHMARK_COMMIT))
     tables = Tables.read(ROOT / "reports" / report)
     cells = PlannerWithoutCorpora(tables).plan([cell for sweep in sweeps for cell in composed(sweep).cells])
     assert len(cells) == count

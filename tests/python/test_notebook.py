@@ -1,9 +1,11 @@
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from tests.helpers import ROOT
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_shows_a_table_and_a_figure(folder):
     notebook = nbformat.read(ROOT / "examples/compare.ipynb", as_version=4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(folder)}}).execute()

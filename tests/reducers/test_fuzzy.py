@@ -94,7 +94,7 @@ def test_warnings_name_the_threshold_and_the_remedy():
     threshold = critical_fuzzifiers(COUNTS, 6)[-1]
     with pytest.warns(CollapseWarning, match=f"1 of 6 distinct.*{threshold:.4g}.*auto"):
         FuzzySphericalKMeans(6, 3.0, tol=1e-12, random_state=0).fit(COUNTS)
-    with pytest.warns(ConvergenceWarning, match="2 rounds"):
+    with pytest.warns(ConvergenceWarning, match="2 iterations"):
         FuzzySphericalKMeans(6, max_iter=2, random_state=0).fit(COUNTS)
     assert FuzzySphericalKMeans(6, "auto", random_state=0).fit(COUNTS).n_distinct_ == 6
 
