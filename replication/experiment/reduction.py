@@ -24,7 +24,8 @@ from replication.io import storage
 
 _CACHE_VERSION = 2  # raise it when cached features of an earlier release must not be read
 _ROWS_CHECKED = 5
-_BATCH_TOLERANCE = 0.01  # of the features' length; iterative solvers stop a little differently on each batch
+_ROUNDING = 1e-4
+_BATCH_TOLERANCE = 0.01  # of the features' spread; iterative solvers stop a little differently on each batch
 
 
 @dataclass
@@ -202,5 +203,7 @@ class Reducer:
         except Exception:  # the user's code, which cannot do without the other rows
             return True
         length = sparse.linalg.norm if sparse.issparse(features) else np.linalg.norm
-        typical = length(features) * math.sqrt(len(few) / len(rows))
+        # A dense embedding, such as UMAP's, may lie far from the origin, so its size is measured from its centre.
+        spread = length(features if sparse.issparse(features) else features - features.mean(axis=0))
+        typical = max(spread, _ROUNDING * length(features)) * math.sqrt(len(few) / len(rows))
         return not length(alone - features[few]) <= _BATCH_TOLERANCE * typical
