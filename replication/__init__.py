@@ -20,6 +20,7 @@ _HOMES = {
     "LaplacianScoreSelector": "reducers.selection",
     "PartialLeastSquares": "reducers.pls",
     "RoughSetSelector": "reducers.rough_set",
+    "ScaledSVD": "reducers.scaled_svd",
     "SphericalKMeans": "reducers.hard",
     "TermWeighting": "features.weights",
     "compare": "api",

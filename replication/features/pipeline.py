@@ -27,7 +27,8 @@ _MISSING_IN_CSV |= {"-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 
 
 def is_mostly_filled(matrix: Any) -> bool:
-    return matrix.nnz > _DENSE_ABOVE * matrix.shape[0] * matrix.shape[1]
+    filled = matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)
+    return filled > _DENSE_ABOVE * matrix.shape[0] * matrix.shape[1]
 
 
 def as_features(output: Any, dense: bool) -> Any:

@@ -21,6 +21,7 @@ class SentenceEncoder:
     revision: str | None = None
     prefix: str = ""  # put before each text, for models that expect one
     from_hub: bool = False  # ignore a folder that has the model's name
+    query_prefix: str | None = None  # in place of `prefix`, before a query of a search
 
     def __post_init__(self) -> None:
         if not is_installed():
@@ -31,12 +32,18 @@ class SentenceEncoder:
 
     def encode(self, texts: list[str]) -> np.ndarray:
         """A row for each text. The model reads only as much of a long text as it was made for."""
+        return self._encoded(texts, self.prefix)
+
+    def encode_queries(self, texts: list[str]) -> np.ndarray:
+        return self._encoded(texts, self.prefix if self.query_prefix is None else self.query_prefix)
+
+    def _encoded(self, texts: list[str], prefix: str) -> np.ndarray:
         if self.from_hub or not Path(self.model).is_dir():
             model = _from_hub(*hub_commit(self.model, self.revision))
         else:
             folder = Path(self.model).absolute()
             model = _from_folder(folder, tuple((file, file.stat().st_ctime_ns) for file in files_in(folder)))
-        return model.encode([self.prefix + text for text in texts], show_progress_bar=False)
+        return model.encode([prefix + text for text in texts], show_progress_bar=False)
 
 
 def is_installed() -> bool:

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from replication.reducers.singular import LessRankOne, top_singular
+from replication.reducers.singular import LessRankOne, of_dense_rows, top_singular
 from replication.reducers.sparse_reducer import SparseReducer
 
 
@@ -16,6 +16,7 @@ class _Decomposition(SparseReducer):
     n_components: int
     scores: str
     random_state: Any
+    _per_feature = ("components_", "singular_values_")
 
     def _validate_params(self) -> None:
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
@@ -27,7 +28,9 @@ class _Decomposition(SparseReducer):
         n, m = matrix.shape
         if self.n_components > min(n, m):
             raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
-        self.singular_values_, self.components_ = top_singular(matrix, self.n_components, self.random_state)
+        found = of_dense_rows(matrix, self.n_components) or top_singular(matrix, self.n_components, self.random_state)
+        # By columns, or SciPy would copy them for each query.
+        self.singular_values_, self.components_ = found[0], np.asfortranarray(found[1])
 
     def _scores(self, matrix: Any) -> np.ndarray:
         values = self.singular_values_
@@ -43,6 +46,8 @@ class ExactSVD(_Decomposition):
 
     Fitted: ``components_`` (n_components, n_features) and ``singular_values_``.
     """
+
+    _takes_dense = True
 
     def __init__(self, n_components: int = 2, *, scores: str = "us", random_state: Any = 0) -> None:
         self.n_components = n_components
@@ -62,6 +67,8 @@ class ExactPCA(_Decomposition):
 
     Also fitted: ``mean_`` and ``scale_``, (n_features,) each.
     """
+
+    _takes_dense = True
 
     def __init__(
         self, n_components: int = 2, *, scale: bool = False, scores: str = "us", random_state: Any = 0

@@ -12,6 +12,7 @@ from replication.features.pipeline import is_mostly_filled
 from replication.features.rows import first_equal, row_contents
 from replication.reducers.agreement import agreement_axes
 from replication.reducers.nearest import nearest_anchors
+from replication.reducers.scaled_svd import term_scales
 from replication.reducers.sparse_reducer import SparseReducer
 from replication.reducers.spherical import unit_rows
 
@@ -37,6 +38,8 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     Fitted: ``components_`` (n_components, n_features), and ``anchors_``, which are training documents: a model
     gives their terms and weights away.
     """
+
+    _per_feature = ("components_", "anchor_features_")
 
     def __init__(
         self,
@@ -106,8 +109,7 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     # The steps below are methods so that benchmarks/neighbours can take each away.
 
     def _term_scales(self, X: sparse.csr_array) -> np.ndarray:
-        """Halfway to whitening, or the commonest terms would dominate the first axes."""
-        return (1 + np.bincount(X.indices, X.data**2, X.shape[1])) ** -0.25
+        return term_scales(X)
 
     def _axes(self, X: Any, links: sparse.csr_array, seed: int) -> np.ndarray:
         return agreement_axes(X, links, self.n_components, seed)

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state, gen_batches
 
 from replication.reducers.block_lanczos import gram_operator, leading_eigenvectors
 
-_SMALL_SIDE = 200
+_SMALL_SIDE, _WIDEST_EMBEDDING = 200, 4096
 _TOLERANCE = 1e-7
 
 
@@ -49,6 +49,21 @@ def top_singular(matrix: Any, k: int, random_state: Any, residual: float = 1e-11
         values, vectors = _by_blocks(matrix, k, seed, residual) or _with_repeats(matrix, k, seed)
     order = np.argsort(-values, kind="stable")
     return values[order], with_fixed_signs(vectors[order])
+
+
+def of_dense_rows(matrix: Any, k: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """As `top_singular`, by a quicker way for embeddings: a dense matrix with at least as many rows as columns.
+
+    None for any other matrix, and for one whose k-th value is too small to survive being squared.
+    """
+    X = matrix.X if isinstance(matrix, LessRankOne) else matrix
+    if not (isinstance(X, np.ndarray) and X.shape[1] <= min(len(X), _WIDEST_EMBEDDING)):
+        return None
+    if isinstance(matrix, LessRankOne):
+        X = X - np.multiply.outer(matrix.left, matrix.right)
+    squares, vectors = linalg.eigh(X.T @ X, driver="evd")
+    squares, vectors = squares[::-1][:k], vectors[:, ::-1][:, :k].T
+    return (np.sqrt(squares), with_fixed_signs(vectors)) if squares[-1] > _TOLERANCE * squares[0] else None
 
 
 def with_fixed_signs(vectors: np.ndarray) -> np.ndarray:

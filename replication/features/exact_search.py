@@ -1,0 +1,96 @@
+"""Exact search for each query's nearest documents, a block of documents at a time."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
+from sklearn.utils.extmath import row_norms
+
+from replication.jit import kernel
+
+COSINE, INNER_PRODUCT, EUCLIDEAN = DISTANCES = ("cosine", "inner_product", "euclidean")
+NOTHING = np.iinfo(np.int64).max  # in place of a document, where there are too few
+_QUERIES_AT_ONCE, _DOCUMENTS_AT_ONCE = 1024, 2048  # their scores stay in the processor's cache
+
+
+def unit_length(rows: Any) -> Any:
+    """A copy in which each row has length 1. A row of zeros stays so."""
+    lengths = row_norms(rows)
+    scales = 1 / np.where(lengths > 0, lengths, 1)
+    return sparse.diags_array(scales) @ rows if sparse.issparse(rows) else rows * scales[:, None]
+
+
+def comparable(rows: Any, distance: str) -> Any:
+    """In single precision, as an index would hold them, and of unit length for the cosine."""
+    if rows.dtype not in (np.float32, np.float64):
+        rows = rows.astype(np.float32)
+    return (unit_length(rows) if distance == COSINE else rows).astype(np.float32, copy=False)
+
+
+class Nearest:
+    """The `count` nearest of the documents added so far. Of equally near ones, that with the lowest key comes first."""
+
+    def __init__(self, queries: Any, count: int, distance: str) -> None:
+        self._distance, self._queries = distance, comparable(queries, distance)
+        self._centre = None
+        if distance == EUCLIDEAN and not sparse.issparse(queries):  # far from the origin, rounding would hide distances
+            self._centre = self._queries.mean(axis=0)
+            self._queries = self._queries - self._centre
+        self._scores = np.full((queries.shape[0], count), -np.inf, np.float32)
+        self._keys = np.full((queries.shape[0], count), NOTHING)
+
+    def add(self, documents: Any, keys: np.ndarray) -> None:
+        keys = np.asarray(keys, np.int64)
+        if len(keys) != documents.shape[0]:  # the kernel trusts them
+            raise ValueError(f"There are {len(keys)} keys for {documents.shape[0]} documents.")
+        for rows in gen_batches(len(keys), _DOCUMENTS_AT_ONCE):
+            block = comparable(documents[rows], self._distance)
+            block = block if self._centre is None else block - self._centre
+            for some in gen_batches(len(self._keys), _QUERIES_AT_ONCE):
+                scores = self._queries[some] @ block.T
+                scores = np.ascontiguousarray(scores.toarray() if sparse.issparse(scores) else scores)
+                if self._distance == EUCLIDEAN:
+                    scores -= row_norms(block, squared=True) / 2
+                _keep_best(scores, keys[rows], self._scores[some], self._keys[some])
+
+    def keys(self) -> np.ndarray:
+        """(queries, count), the nearest first."""
+        return np.take_along_axis(self._keys, np.lexsort((self._keys, -self._scores)), axis=1)
+
+
+def nearest(queries: Any, documents: Any, count: int, distance: str, keys: np.ndarray | None = None) -> np.ndarray:
+    """For each query, the keys of its nearest documents. By default these are their positions."""
+    found = Nearest(queries, min(count, documents.shape[0]), distance)
+    found.add(documents, np.arange(documents.shape[0]) if keys is None else keys)
+    return found.keys()
+
+
+@kernel()
+def _keep_best(scores: np.ndarray, keys: np.ndarray, best_scores: np.ndarray, best_keys: np.ndarray) -> None:
+    """Each query's best are a binary heap, with the worst of them at its root."""
+    count = best_keys.shape[1]
+    for query in range(len(scores)):
+        row, heap, names = scores[query], best_scores[query], best_keys[query]
+        worst = heap[0]
+        for document in range(len(row)):
+            score = row[document]
+            if not score >= worst:
+                continue
+            key = keys[document]
+            if score == worst and key > names[0]:
+                continue
+            place = np.int64(0)
+            while 2 * place + 1 < count:
+                child = 2 * place + 1
+                other = child + 1
+                if other < count and (
+                    heap[other] < heap[child] or (heap[other] == heap[child] and names[other] > names[child])
+                ):
+                    child = other
+                if heap[child] > score or (heap[child] == score and names[child] < key):
+                    break
+                heap[place], names[place] = heap[child], names[child]
+                place = child
+            heap[place], names[place] = score, key
+            worst = heap[0]
