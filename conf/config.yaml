@@ -5,6 +5,7 @@ defaults:
   - tokens: letters
   - weighting: count
   - reducer: svd
+  - quantiser: none
   - classifier: random_forest
   - dataset: sample
   - _self_
@@ -15,6 +16,8 @@ defaults:
   - override hydra/hydra_logging: none
 
 dim: 10 # the number of features to reduce to
+bytes: null # a budget for each document. It chooses the dim, or a quantiser such as pq spends it
+references: true # add the unreduced vectors, and BM25 in a search, unless the sweep is plain classification
 folds: 5 # of cross-validation
 seed: 0 # of the folds and of all random methods; it never changes the corpus
 decimals: null # round the reduced features to so many decimals

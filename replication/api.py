@@ -34,12 +34,17 @@ Methods = Iterable[Any] | Mapping[str, Any] | None
 
 def compare(
     texts: Any,
-    labels: Any,
+    labels: Any = None,
     reducers: Methods = None,
     dims: Iterable[int] | int | None = None,
     classifiers: Methods = None,
     seeds: Iterable[int] | int | None = None,
     *,
+    task: Iterable[str] | str | None = None,
+    quantisers: Methods = None,
+    bytes: Iterable[int] | int | None = None,
+    queries: Any = None,
+    judgements: Any = None,
     groups: Any = None,
     split: Any = None,
     baseline: str = USUAL_BASELINE,
@@ -51,23 +56,33 @@ def compare(
     Parameters
     ----------
     texts : a text for each document, or a sparse or dense matrix with a row for each.
-    labels : each document's class.
+    labels : each document's class. Search and neighbours need none.
     reducers, classifiers : names of config files or scikit-learn estimators, in a list or, by name, in a dict.
     dims : they reach the last step of a reducer that has `n_components` or `k`, and shrink to fit a small corpus.
     seeds : each seeds the folds, and every `random_state` that is None.
+    task : by default "search" if there are queries, "classify" if there are labels, and otherwise "neighbours".
+    quantisers : names of config files, or objects with `fit`, `encode` and `decode`.
+    bytes : budgets for each document, which take the place of `dims`.
+    queries : in the same form as the documents. The ids of both are the keys of a dict, a pandas index or positions.
+    judgements : {query: {document: grade}}, or rows of a query's id, a document's id and a grade.
     groups : for each document, a value whose documents stay in one fold.
     split : "train" or "test" for each document, in place of cross-validation.
     baseline : the reducer that the report and `against_baseline` compare the others with.
     output : a study's folder, which resumes and gets a report and an MLflow view. By default nothing is kept.
     overrides : any other key of `fuzzylash run`, such as "weighting=tfidf" or "dataset.positive=spam".
     """
-    sweep = Call(reducers, classifiers, dims, seeds, split is not None, overrides).sweep()
+    usual = "search" if queries is not None else "classify" if labels is not None else "neighbours"
+    call = Call(reducers, classifiers, dims, seeds, split is not None, overrides, quantisers, bytes, task, usual)
+    sweep = call.sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
-    if baseline not in (*names, USUAL_BASELINE):
+    added = () if all(cell.is_plain_classification for cell in sweep.cells) else ("none", "bm25")
+    if baseline not in (*names, USUAL_BASELINE, *added):
         raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(names)}.")
-    positives = dict.fromkeys(cell.dataset.settings["positive"] for cell in sweep.cells)
-    corpora = {positive: corpus_from(texts, labels, groups, split, positive) for positive in positives}
-    cells = [replace(cell, corpus=corpora[cell.dataset.settings["positive"]].digest) for cell in sweep.cells]
+    readings = [(cell.dataset.settings["positive"], "keep_unlabelled" in cell.dataset.settings) for cell in sweep.cells]
+    corpora = {
+        how: corpus_from(texts, labels, groups, split, *how, queries, judgements) for how in dict.fromkeys(readings)
+    }
+    cells = [replace(cell, corpus=corpora[how].digest) for cell, how in zip(sweep.cells, readings, strict=True)]
     launch = for_compare(sweep.config, cells, len(next(iter(corpora.values())).y))
 
     scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None

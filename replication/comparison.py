@@ -12,7 +12,8 @@ from typing import Any
 import matplotlib.figure
 import pandas as pd
 
-from replication.analysis.compare.against_baseline import USUAL_BASELINE, against_baseline, as_table
+from replication.analysis.compare.against_baseline import against_baseline, as_table, usual_baseline
+from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.rankings import SETTING, rankings
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
@@ -26,7 +27,7 @@ from replication.papers.replications import main_results
 from replication.publish import Options, sections, warnings_about, write_report
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.plots import as_matplotlib
-from replication.report.sections import baseline, curves, ranking
+from replication.report.sections import baseline, curves, ranking, score_by_size
 
 
 class Comparison:
@@ -49,26 +50,35 @@ class Comparison:
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
         """A row for each setting, the best first, with intervals. Its first columns are keys of `predictions`."""
         view = self._view(metric, None)
-        table = pd.concat([found.table for found in rankings(view, view.main_metric)]).drop(columns=[*SETTING, "merit"])
+        ranked = [found.table for own in _with_metric(view) for found in rankings(own, own.main_metric)]
+        table = pd.concat(ranked).drop(columns=[*SETTING, "merit"])
         cells = view.cells.set_index("cell")  # in which dim is never less than the number of features
         shown = cells.loc[table["cell"], setting_columns(self._tables.results)].drop(columns="seed")
-        first = ["reducer", "dim", "classifier"]
+        first = ["reducer", "dim", *(key for key in ("quantiser", "classifier") if set(shown.get(key, ())) - {"none"})]
         varying = [key for key in shown if key not in first and shown[key].nunique() > 1]
         return shown[first + varying].reset_index(drop=True).join(table.drop(columns="cell").reset_index(drop=True))
 
     def against_baseline(self, metric: str | None = None) -> pd.DataFrame:
         """Each reducer's paired difference from the baseline, at equal dim and classifier, with Holm's p."""
-        view = self._view(metric, self._baseline or USUAL_BASELINE)
-        return with_labels(as_table(against_baseline(view, view.main_metric), view.main_metric))
+        views = [
+            replace(own, baseline=own.baseline or usual_baseline(own))
+            for own in _with_metric(self._view(metric, self._baseline))
+        ]
+        tables = [as_table(against_baseline(own, own.main_metric), own.main_metric) for own in views]
+        return with_labels(pd.concat(tables, ignore_index=True))
 
     def predictions(self, **where: Any) -> pd.DataFrame:
         """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
         return predictions_table(self._study, self._tables, where)
 
     def plot(self, metric: str | None = None, width: float = 5.0) -> matplotlib.figure.Figure:
-        """The metric against dimensions. `width` is in inches."""
-        view = self._view(metric, self._baseline)
-        figures = _figures([curves.section(replace(view, metric=view.main_metric))])
+        """The metric against bytes or, in plain classification, against dimensions. `width` is in inches.
+
+        Of several tasks it shows the first that has the metric.
+        """
+        view = _with_metric(self._view(metric, self._baseline))[0]
+        by_size = score_by_size.section(view) if is_about_size(view) else None
+        figures = _figures([by_size or curves.section(replace(view, metric=view.main_metric))])
         if not figures:
             raise InputError(f"No reducer has {view.main_metric.name} under all of the classifiers.")
         return as_matplotlib(figures[0], width)
@@ -99,12 +109,23 @@ class Comparison:
 
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
         whole = View.of(self._tables, baseline=self._baseline)
-        view, metric = main_results(whole), whole.main_metric
-        ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
-        parts = (*warnings_about(whole), ranked, baseline.section(view, metric))
+        parts, tables = list[Section | None](warnings_about(whole)), []
+        for view in main_results(whole).by_task().values():
+            metric = view.main_metric
+            ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
+            parts += [
+                score_by_size.section(view) if is_about_size(view) else None,
+                ranked,
+                baseline.section(view, metric),
+            ]
+            tables += [block for block in ranked.blocks if isinstance(block, Table)]
         findings = [visible(text) for part in parts if part for text in part.findings]
-        tables = [block for block in ranked.blocks if isinstance(block, Table)]
         return findings, [formatted(table)[: table.rows_in_page].map(visible) for table in tables]
+
+
+def _with_metric(view: View) -> list[View]:
+    """A view for each task that has the chosen metric."""
+    return [own for own in view.by_task().values() if own.metric == view.metric]
 
 
 def _figures(parts: list[Section]) -> list[Figure]:

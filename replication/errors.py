@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something the user can fix. The message names the cause and the remedy."""
 
 
+class LeftOutError(InputError):
+    """A cell cannot run, although the others of its sweep may."""
+
+
 class Quoting(str):
     """A note that quotes the user's texts. That is for the screen: records and reports keep only `unquoted`."""
 

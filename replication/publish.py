@@ -1,12 +1,13 @@
 """Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from replication.analysis import names
+from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.rankings import rankings
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import collect
@@ -17,7 +18,7 @@ from replication.io import storage
 from replication.io.spreadsheet import to_csv
 from replication.io.text import visible
 from replication.papers.replications import Replications, main_results
-from replication.report.document import Page, Section
+from replication.report.document import Figure, Page, Section, Table
 from replication.report.folder import Manifest, check_is_free, rendered, write_files
 from replication.report.sections import (
     advice,
@@ -33,6 +34,7 @@ from replication.report.sections import (
     ranking,
     reducers,
     repeats,
+    score_by_size,
     tuning,
     weightings,
 )
@@ -40,6 +42,8 @@ from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = ("publish.py", "analysis/**/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
 _MOST_DETAILED = 4
+_PURPOSES = {"classify": "classification", "cluster": "clustering", "few_labels": "learning from few labels"}
+_PURPOSES["neighbours"] = "finding neighbours"
 _COUNTED = {"reducer": "reducers", "tokens": "tokenisers", "weighting": "weightings", "model": "classifiers"}
 
 
@@ -63,11 +67,26 @@ class Published:
 def sections(view: View) -> list[Section]:
     """Where a study answers one question over many corpora, the details of each would bury the answer."""
     papers = Replications(view)
-    details: Sequence[Section | None] = []
+    details: list[Section | None] = []
     if view.metric or view.baseline or not papers.overviews_cover_all:
-        details = _of_benchmark(papers.main) or papers.around(_details(papers.main))
+        for task, own in (tasks := papers.main.by_task()).items():
+            general = _of_benchmark(own) or _details(own)
+            if isinstance(general, dict):
+                general = papers.around(general) if task == CLASSIFY.name else list(general.values())
+            details += [part and _for_one_of_several(part, task) for part in general] if len(tasks) > 1 else general
     closing = [features.section(papers.main), origin.section(view, papers.main)]
     return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
+
+
+def _for_one_of_several(section: Section, task: str) -> Section:
+    """Only the findings on size, and classification's, may open the report. Its files also keep their names."""
+    prefix = "" if task == CLASSIFY.name else f"{task}_"
+    blocks = [replace(b, name=prefix + b.name) if isinstance(b, Table | Figure) else b for b in section.blocks]
+    is_first = section.title == score_by_size.TITLE or task == CLASSIFY.name
+    title = f"{names.shown('task', task).capitalize()}: {section.title[0].lower()}{section.title[1:]}"
+    if is_first:
+        return replace(section, title=title, blocks=blocks)
+    return replace(section, title=title, blocks=[*section.findings, *blocks], findings=[])
 
 
 def warnings_about(view: View) -> list[Section]:
@@ -76,13 +95,17 @@ def warnings_about(view: View) -> list[Section]:
 
 def page(view: View) -> Page:
     """Unless a section names the report, its title says what was compared."""
-    counts = {noun: view.cells[key].nunique() for key, noun in _COUNTED.items()}
+    cells = view.cells
+    corpora = names.enumerated(cells["corpus"].unique().tolist(), 4)
+    if is_about_size(view):
+        tasks = names.enumerated(_PURPOSES.get(task, task) for task in cells["task"].unique())
+        return Page.of(sections(view), f"How small can the vectors of {corpora} be, for {tasks}?")
+    counts = {noun: cells[key].nunique() for key, noun in _COUNTED.items()}
     compared = names.enumerated([f"{count} {noun}" for noun, count in counts.items() if count > 1])
-    corpora = names.enumerated(view.cells["corpus"].unique().tolist(), 4)
     return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
 
 
-def _of_benchmark(view: View) -> list[Section]:
+def _of_benchmark(view: View) -> list[Section | None]:
     """Nothing for another study, or for so few of the benchmark's corpora that each can have its details."""
     cells = view.tables.cells.values()
     if not all(cell.dataset.benchmark for cell in cells) or len({cell.corpus for cell in cells}) <= _MOST_DETAILED:
@@ -95,17 +118,20 @@ def _of_benchmark(view: View) -> list[Section]:
 
 
 def _details(view: View) -> dict[str, Section | None]:
-    metric, board = view.main_metric, leaderboard.section(view)
+    # The leaderboard averages over dims that all methods share, and under a budget each quantiser has its own.
+    metric, board = view.main_metric, None if view.cells["is_quantised"].any() else leaderboard.section(view)
     ranked = list(rankings(view, metric))
-    labelled = view.only(view.cells["cell"][view.cells["task"] == CLASSIFY.name])
+    by_size, is_classification = is_about_size(view), view.cells["task"].iloc[0] == CLASSIFY.name
+    is_quantised = view.cells["is_quantised"].any()
 
     def of_classes(section: Callable[..., Section | None], *more: Any) -> Section | None:
-        return section(labelled, *more) if len(labelled.cells) else None
+        return section(view, *more) if is_classification else None
 
     return {
         "leading board": board if board and board.findings else None,
-        "advice": of_classes(advice.section),
-        "curves": curves.section(view),
+        "size": score_by_size.section(view) if by_size else None,
+        "advice": None if by_size else advice.section(view),
+        "curves": None if is_quantised or (by_size and view.cells["dim"].nunique() < 3) else curves.section(view),
         "ranking": ranking.section(ranked, metric, view.margin),
         "baseline": baseline.section(view, metric),
         "board": board if board and not board.findings else None,
@@ -116,8 +142,8 @@ def _details(view: View) -> dict[str, Section | None]:
         "confusion": of_classes(confusion.section),
         "map": document_map.section(view),
         "prototypes": reducers.prototypes(view),
-        "cost": reducers.cost(view),
-        "terms": reducers.top_terms(view),
+        "cost": None if is_quantised else reducers.cost(view),
+        "terms": None if is_quantised else reducers.top_terms(view),
     }
 
 
@@ -131,7 +157,7 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     check_is_free(folder)
     view = View.of(tables, options.metric, options.margin, options.baseline)
     written = page(view)
-    if any(section.title == document_map.TITLE for section in written.sections):
+    if any(section.title.lower().endswith(document_map.TITLE.lower()) for section in written.sections):
         files["map.csv"] = to_csv(
             document_map.best_maps(main_results(view))
         ).encode()  # so that the folder alone can draw it again

@@ -10,3 +10,11 @@ def counted(n: int, noun: str, plural: str | None = None) -> str:
     if plural is None:
         plural = f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
     return f"{n:,} {plural}"
+
+
+def in_bytes(size: float, exact: bool = False) -> str:
+    """Such as "32 bytes" or "1.5 MB". With `exact`, always in bytes."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= scale and not exact:
+            return f"{size / scale:,.1f} {unit}"
+    return counted(round(size), "byte")

@@ -12,6 +12,9 @@ dataset:
   labels: null # file with one label per line
   label_separator: null # separates a row's labels, if it has several
   positive: null # one label against the rest
+  keep_unlabelled: null # true lets rows without a label join the reducer's fit
+  queries: null # file of queries, for task=search
+  judgements: null # file that says which documents are relevant to each query
   id: null # column that names the rows in predictions and exports
   ignore: null # column, or a list of them, to leave out
   group: null # column whose equal values stay in one fold

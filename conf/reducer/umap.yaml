@@ -1,5 +1,6 @@
 _target_: umap.UMAP
 _supervised_: false # so it gets no labels, which it would use
+_geometry_: euclidean # so its rows are not scaled to unit length
 n_components: ${dim}
 n_neighbors: 15
 metric: cosine

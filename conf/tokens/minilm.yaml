@@ -5,3 +5,4 @@ _pretrained_: true
 model: sentence-transformers/all-MiniLM-L6-v2 # or any other that sentence-transformers loads
 revision: null # a commit of the model
 prefix: "" # such as "query: " for E5
+query_prefix: null # before a query of task=search, if it differs. E5 wants prefix "passage: " and "query: " here

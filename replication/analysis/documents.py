@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from replication.analysis.compare.view import View
-from replication.analysis.scoring.scorers import scored_outputs
+from replication.analysis.scoring.samples import Sample
+from replication.analysis.scoring.scorers import scored_outputs, scorer_of
 from replication.analysis.tables.results import Tables, setting_columns
 from replication.corpora.corpus import Corpus, Originals
 from replication.errors import InputError
@@ -20,21 +21,26 @@ def predictions_table(study: Study, tables: Tables, where: dict[str, Any]) -> pd
     if not study.record_ids():
         raise InputError(f"{study.folder} has no records, and only those hold predictions. Name a sweep's output.")
     cell_id = only_cell(tables, where)
-    record, predictions = _scored(study, cell_id)
-    positions = list(range(record.corpus.documents))
+    outputs, record = study.outputs(cell_id), study.read(cell_id)
+    assert record is not None
+    outputs, task = scored_outputs(record, outputs), record.cell.task.name
+    positions = list(range(record.corpus.documents + record.corpus.queries))
     originals = study.originals(record.cell.corpus) or Originals(positions, positions, record.corpus.classes)
-    classes = pd.Index(originals.classes)
-    columns = {
-        "row": np.array(originals.rows)[predictions.row],
-        "id": pd.Index(originals.ids)[predictions.row],
-        "fold": np.array(record.folds)[predictions.fold],
-        "truth": classes[predictions.truth],
-        "predicted": classes[predictions.predicted],
-    }
-    scores = predictions.decisions if predictions.scores is None else predictions.scores
-    if scores is not None:
+    classes, ids, rows = pd.Index(originals.classes), pd.Index(originals.ids), outputs["row"]
+    columns = {"row": np.array(originals.rows)[rows], "id": ids[rows], "fold": np.array(record.folds)[outputs["fold"]]}
+    if "repeat" in outputs:
+        columns["repeat"] = outputs["repeat"]
+    if "truth" in outputs:
+        columns["truth"] = classes[outputs["truth"]]
+        answers = outputs["predicted"]
+        columns |= {"cluster": answers} if task == "cluster" else {"predicted": classes[answers]}
+    if (scores := outputs.get("scores", outputs.get("decisions"))) is not None:
         columns |= {f"score_{name}": scores[:, j] for j, name in enumerate(record.corpus.classes)}
-    return pd.DataFrame(columns).sort_values("row", ignore_index=True)
+    if "ranked" in outputs:
+        columns["ranked"] = [ids[own[own >= 0]].tolist() for own in outputs["ranked"]]
+        each = [Sample({name: own[[at]] for name, own in outputs.items()}) for at in range(len(rows))]
+        columns |= {metric.name: list(map(metric.compute, each)) for metric in scorer_of(task).metrics}
+    return pd.DataFrame(columns).sort_values("row", ignore_index=True, kind="stable")
 
 
 def _scored(study: Study, cell_id: str) -> tuple[Record, Predictions]:

@@ -6,6 +6,7 @@ from replication.corpora.catalogue import entries
 
 _SHOWN = {
     "dataset": {"reuters": "Reuters", "ohsumed": "Ohsumed", "imdb": "IMDB", "sample": "Reuters sample"}
+    | {"tiny_search": "Tiny search"}
     | {name: entry.title for name, entry in entries().items()},
     "tokens": {"minilm": "MiniLM"},
     "reducer": {
@@ -30,7 +31,12 @@ _SHOWN = {
         "umap": "UMAP",
         "pls": "PLS",
         "rough_set": "rough set",
+        "scaled_svd": "scaled SVD",
+        "truncate": "truncation",
+        "bm25": "BM25",
     },
+    "quantiser": {"pq": "PQ", "opq": "OPQ", "rabitq": "RaBitQ", "sign": "sign bits"},
+    "task": {"classify": "classification", "cluster": "clustering", "few_labels": "few labels"},
     "classifier": {
         "random_forest": "random forest",
         "adaboost": "AdaBoost",

@@ -15,10 +15,10 @@ from joblib import cpu_count
 from replication.analysis.scoring.metrics import METRICS, Metric
 from replication.analysis.scoring.scorers import fold_metrics
 from replication.analysis.tables.collect import open_tables
-from replication.analysis.tables.results import Tables, read_results
+from replication.analysis.tables.results import SIZES, Tables, read_results
 from replication.analysis.tables.settings import SETTINGS, USUAL, main_settings
 from replication.errors import InputError
-from replication.experiment.cell import GROUPS, Cell
+from replication.experiment.cell import Cell
 from replication.experiment.evaluate import evaluate
 from replication.experiment.methods.building import extend_import_path
 from replication.experiment.plan import Planner
@@ -88,7 +88,7 @@ def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> It
             differences = min((_differences(stored.set_index("fold"), folds) for folds in versions), key=len)
             problems = _mislabelled(cell, stored) + differences
             if problems:
-                edited = [group for group in GROUPS if planner.source(cell, group) != cell.sources.get(group)]
+                edited = [group for group in cell.choices if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
                 if due := set(planner.corrections(cell)) - set(cell.corrections):
                     problems.append(
@@ -102,11 +102,13 @@ def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) ->
     extend_import_path(search_path)
     record, outputs = evaluate(cell, load_representation(cell, cache), cache)
     single = {name: own.astype(np.float32) if name == "scores" else own for name, own in outputs.items()}
-    return cell_id, [fold_metrics(record, version) for version in (outputs, single)]
+    size = {"bytes_per_document": record.diagnostics()["bytes_per_document"]}
+    versions = (fold_metrics(record, version) for version in (outputs, single))
+    return cell_id, [{fold: values | size for fold, values in folds.items()} for folds in versions]
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
-    true = main_settings(cell)
+    true = main_settings(cell) | {key: cell.names.get(key, usual) for key, usual in USUAL.items() if key in stored}
     return [f"results.csv does not say {name}={value}" for name, value in true.items() if (stored[name] != value).any()]
 
 
@@ -117,7 +119,8 @@ def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> li
     for fold, values in folds.items():
         for name, value in values.items():
             tolerance = METRICS.get(name, Metric).tolerance
-            if name in stored and not np.isclose(stored.loc[fold, name], value, rtol=tolerance, atol=tolerance):
+            is_stored = name in stored and (name not in SIZES or stored[name].notna().all())
+            if is_stored and not np.isclose(stored.loc[fold, name], value, rtol=tolerance, atol=tolerance):
                 problems.append(f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now")
                 break
     return problems

@@ -11,13 +11,14 @@ from replication.commands.composing import Sweep, compose_sweep
 from replication.commands.explain import explain
 from replication.commands.grid import MAX_CELLS, check_cell_count, key_of
 from replication.errors import InputError
-from replication.experiment.cell import Cell, Choice
+from replication.experiment.cell import ABSENT, Cell, Choice
 from replication.experiment.methods.building import steps
+from replication.experiment.methods.method import method_of
 from replication.experiment.methods.objects import given_choice
 
 # Hydra cannot compose an object, so these files stand in for objects until the grid is made.
-_STAND_INS = {"reducer": "none", "classifier": "majority"}
-_DATASET_KEYS = ("dataset.name", "dataset.positive")
+_STAND_INS = {"reducer": "none", "classifier": "majority", "quantiser": "float16"}
+_DATASET_KEYS = ("dataset.name", "dataset.positive", "dataset.keep_unlabelled")
 _OWN_ARGUMENT = {"dataset": "the documents", "output": "output=", "experiment": "reducers=, dims= and so on"}
 
 
@@ -31,10 +32,15 @@ class Call:
     seeds: Any
     has_split: bool
     overrides: Iterable[str] | str
+    quantisers: Any = None
+    budgets: Any = None
+    tasks: Any = None
+    usual_task: str = "classify"  # if neither `tasks` nor the overrides name one
 
     def sweep(self) -> Sweep:
         """The cells do not have their corpus yet."""
-        methods = {"reducer": _named("reducer", self.reducers), "classifier": _named("classifier", self.classifiers)}
+        given = {"reducer": self.reducers, "classifier": self.classifiers, "quantiser": self.quantisers}
+        methods = {group: _named(group, own) for group, own in given.items()}
         try:
             sweep = compose_sweep(self._overrides(methods))
         except Exception as error:
@@ -46,26 +52,34 @@ class Call:
             if self.has_split and cell.protocol.name != "holdout":
                 raise InputError(f"split= needs protocol=holdout; protocol={cell.protocol.name} would ignore it.")
             dataset = {key.partition(".")[2]: cell.parameters()[key] for key in _DATASET_KEYS}
+            if dataset.pop("keep_unlabelled") or not method_of(cell.task).example.needs_labels:
+                dataset["keep_unlabelled"] = True
             cell = replace(cell, dataset=Choice(cell.dataset.name, {"_given_": True, **dataset}))
             cell = replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
-            pairs = product(*(_choices(group, cell, named) for group, named in methods.items()))
-            cells += [replace(cell, reducer=reducer, classifier=classifier) for reducer, classifier in pairs]
+            chosen = product(*(_choices(group, cell, named) for group, named in methods.items()))
+            cells += [cell.with_choices(dict(zip(methods, own, strict=True))) for own in chosen]
         check_cell_count(len(cells))
         return Sweep(sweep.config, cells)
 
     def _overrides(self, methods: dict[str, dict[str, str | Choice]]) -> list[str]:
         ours = {"dim": _whole_numbers("dims", self.dims), "seed": _whole_numbers("seeds", self.seeds)}
+        ours["bytes"] = _whole_numbers("bytes", self.budgets)
+        ours["task"] = [str(name) for name in _named("task", self.tasks)]
         for group, named in methods.items():
             files = [entry if isinstance(entry, str) else _STAND_INS[group] for entry in named.values()]
             ours[group] = list(dict.fromkeys(files))
         theirs = [self.overrides] if isinstance(self.overrides, str) else list(self.overrides)
         for key in map(key_of, theirs):
             if ours.get(key):
-                raise InputError(f"{key} is set twice: in overrides, and by {key}s=.")
+                raise InputError(
+                    f"{key} is set twice: in overrides, and by {key if key in ('task', 'bytes') else key + 's'}=."
+                )
             if (instead := _OWN_ARGUMENT.get(key.partition(".")[0])) and key not in _DATASET_KEYS:
                 raise InputError(f"compare takes no {key} in overrides. It has {instead} for that.")
         if self.has_split and "protocol" not in map(key_of, theirs):
             ours["protocol"] = ["holdout"]
+        if not (ours["task"] or "task" in map(key_of, theirs) or self.usual_task == "classify"):
+            ours["task"] = [self.usual_task]
         chosen = [f"{key}={','.join(values)}" for key, values in ours.items() if values]
         return ["experiment=compare", "dataset=custom", "dataset.path=memory", *chosen, *theirs]
 
@@ -100,7 +114,7 @@ def _default_name(entry: Any) -> str:
 
 def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Choice]:
     """The files or objects of the call that this cell's file stands for."""
-    composed = cell.choices[group]
+    composed = getattr(cell, group)
     if not named:
         return [composed]
     choices = []
@@ -108,7 +122,7 @@ def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Cho
         if isinstance(entry, Choice) and composed.name == _STAND_INS[group]:
             choices.append(entry)
         elif entry == composed.name:
-            choices.append(replace(composed, name=name))
+            choices.append(composed if composed == ABSENT else replace(composed, name=name))
     return choices
 
 

@@ -22,13 +22,15 @@ def main(arguments: list[str]) -> None:
             catalogue.load(entry.name)
         except InputError as error:  # one dead host must not cost the other corpora
             problems.append(str(error))
-    row = "{:14}{:>10}{:>10}{:>9}  {:18}{}".format
-    print(row("dataset=", "documents", "in test", "classes", "kind", "on disk"))
-    for entry in chosen:
-        paths = [corpora_folder() / archive.name for archive in entry.archives]
-        size = f"{sum(p.stat().st_size for p in paths) / 1e6:.1f} MB" if all(p.is_file() for p in paths) else "no"
-        counts = (f"{count:,}" if count else "" for count in entry.counts.values())
-        print(row(entry.name, *counts, ", ".join(entry.kinds), size))
+    row = "{:14}{:>10}{:>10}{:>12}  {:18}{}".format
+    for is_for_search, headings in ((False, ("in test", "classes")), (True, ("queries", "judgements"))):
+        if listed := [entry for entry in chosen if bool(entry.search) == is_for_search]:
+            print(row("dataset=", "documents", *headings, "kind", "on disk"))
+        for entry in listed:
+            paths = [corpora_folder() / archive.name for archive in entry.archives]
+            size = f"{sum(p.stat().st_size for p in paths) / 1e6:.1f} MB" if all(p.is_file() for p in paths) else "no"
+            counts = (f"{count:,}" if count else "" for count in entry.counts.values())
+            print(row(entry.name, *counts, ", ".join(entry.kinds), size))
     for entry in chosen if given.names else ():
         print(f"\n{entry.title}: {entry.credit}.\nTerms: {entry.terms}.\nKnown flaws: {entry.flaws}")
     print(f"\nThey are kept in {corpora_folder()}. On another machine, copy that folder and name it in FUZZYLASH_DATA.")

@@ -9,7 +9,9 @@ from yaml import YAMLError
 
 from replication.errors import DISK_FULL, QUOTING, InputError
 
-_MAIN_KEYS = "experiment task dataset tokens weighting reducer dim classifier protocol reading folds seed output"
+_MAIN_KEYS = (
+    "experiment task dataset tokens weighting reducer dim quantiser bytes classifier protocol reading folds seed output"
+)
 
 
 def explain(error: Exception) -> str | None:

@@ -18,13 +18,14 @@ from omegaconf import DictConfig, OmegaConf
 
 from replication.commands.hydra_adapter import JobLoader, apply_overrides, combinations
 from replication.errors import InputError
-from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, KeyPath
+from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, KeyPath, Wishes
 
 MAX_CELLS = 50_000
 _UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name", "dataset.id")
 _MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a label may be spelt that way
 _UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
-_PLAIN_VALUES = ("dim", "seed")
+_PLAIN_VALUES = ("dim", "seed", "bytes")
+_LATER_KEY = "query_prefix"  # of an encoder. It is left out while it is null, so that stored cells keep their IDs
 Result = TypeVar("Result")
 
 
@@ -72,11 +73,18 @@ def expand(loader: ConfigLoader, master: DictConfig, arguments: list[str]) -> li
             _check_sweepable(override)
         jobs += combinations(overrides)
     composer = _Composer(loader, master, jobs)
-    cells = [composer.cell(job) for job in jobs]
+    cells = [with_typed_keys(composer.cell(job), arguments) for job in jobs]
     cells = [cell for cell in cells if all(cell.names[group] in names for group, names in cell.only.items())]
     if not cells:
         raise InputError("The grid is empty: check its ranges, and that the chosen reading= applies to these cells.")
     return cells
+
+
+def with_typed_keys(cell: Cell, arguments: Sequence[str]) -> Cell:
+    """A budget that the user gives also replaces the dims of an experiment's grid."""
+    typed = frozenset(map(key_of, arguments))
+    is_open = "dim" not in typed and ("bytes" in typed or cell.wishes.leaves_dim_open)
+    return replace(cell, wishes=replace(cell.wishes, typed=typed, leaves_dim_open=is_open))
 
 
 def check_cell_count(count: int) -> None:
@@ -85,19 +93,25 @@ def check_cell_count(count: int) -> None:
 
 
 def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cell:
-    for key, least in (("dim", 1), ("seed", 0), ("shared_rank", 1), ("decimals", 0)):
+    for key, least in (("dim", 1), ("seed", 0), ("shared_rank", 1), ("decimals", 0), ("bytes", 1)):
         value = config[key]
-        if not (type(value) is int and least <= value < 2**32) and (key, value) != ("decimals", None):
+        if not (type(value) is int and least <= value < 2**32) and not (value is None and key in ("decimals", "bytes")):
             raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
+    if not isinstance(config.references, bool):
+        raise InputError(f"references must be true or false; got {config.references!r}.")
     overridden = [key_of(text) for text in overrides if is_parameter(text) or key_of(text) == "decimals"]
     chosen: dict[str, Any] = {}
     for group in ALL_GROUPS:
+        if group == "quantiser" and not config.get(group):
+            continue
         if "_target_" not in config.get(group, {}):
             raise InputError(f"{group}/{choices.get(group)}.yaml has no _target_.")
         settings: Any = OmegaConf.to_container(config[group], resolve=True, throw_on_missing=True)
         for key, value in config.get("where_present", {}).get(group, {}).items():
             if key in settings and f"{group}.{key}" not in overridden:
                 settings[key] = value
+        if settings.get(_LATER_KEY, "") is None:
+            del settings[_LATER_KEY]
         dim_at = _dim_places(OmegaConf.to_container(config[group])) if group == "reducer" else None
         # A method that an experiment defines itself, in place of a file, goes by the experiment's name.
         name = choices.get(group) or str(choices.get("experiment")).rpartition("/")[2]
@@ -117,6 +131,7 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
         overridden=[key for key in overridden if key.removeprefix("dataset.") not in NAMING_KEYS],
         only={group: list(names) for group, names in config.get("only", {}).items()},
         published=_published(config),
+        wishes=Wishes(config.bytes, "dim" not in map(key_of, overrides), config.references),
     )
 
 
@@ -138,6 +153,7 @@ class _Composer:
         self._parse, self._of_files = job_loader.parse, cache(job_loader.compose)
         self._in_full = partial(loader.load_sweep_config, master)
         self._with_parameters = cache(self._apply)
+        self._budgets: dict[tuple[str, ...], Any] = {}
         asked = {(_files(job), key_of(text)) for job in jobs for text in job if is_parameter(text)}
         self._declared = {key for files, key in asked if self._has(files, key)}
 
@@ -145,10 +161,13 @@ class _Composer:
         files = _files(job)
         parameters = tuple(self._applicable(files, [text for text in job if is_parameter(text)]))
         config = self._with_parameters(files, parameters)
+        # The config serves many jobs, and one that sets no budget must not get the last one's.
+        config.bytes = self._budgets.setdefault(files, config.bytes)
         for text in job:
             if _is_plain(text):
                 config[key_of(text)] = self._parse(text).value()
-        return cell_from(config, config.hydra.runtime.choices, [text for text in job if text in files + parameters])
+        applied = [text for text in job if text in files + parameters or _is_plain(text)]
+        return cell_from(config, config.hydra.runtime.choices, applied)
 
     def _applicable(self, files: tuple[str, ...], parameters: list[str]) -> Iterator[str]:
         """A key that only some of the swept files have goes to those, unless + adds it to every method."""
@@ -173,7 +192,7 @@ class _Composer:
 
 
 def _last_of_each(overrides: list[str]) -> list[str]:
-    """Of several values for a key, the last typed counts. dim and seed always exist, so ++ adds nothing to them."""
+    """Of several values for a key, the last typed counts. The plain values always exist, so ++ adds nothing to them."""
     last: dict[str, str] = {}
     for text in overrides:
         text = text.removeprefix("++") if key_of(text) in _PLAIN_VALUES else text

@@ -26,6 +26,8 @@ def main(arguments: list[str]) -> None:
     from replication.io.spreadsheet import to_csv
 
     tables, cell_id, cell = chosen_cell(given, given.where)
+    if cell.task.name != "classify":
+        raise InputError(f"errors is for task=classify. For task={cell.task.name}, use load_predictions in Python.")
     if (study := tables.records) is None:
         raise InputError(f"{given.study} has no records, and only those hold predictions. Name a sweep's output.")
     with fresh_planner(given.study, quiet=True) as planner:

@@ -27,7 +27,7 @@ def add_locations(parser: argparse.ArgumentParser) -> None:
 
 
 def add_metric(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--metric", help="the metric that chooses the best setting (default: f1)")
+    parser.add_argument("--metric", help="the metric that chooses the best setting (default: the task's main one)")
 
 
 def conditions(words: list[str]) -> dict[str, list[str]]:

@@ -232,3 +232,119 @@ imdb:
   credit: the Large Movie Review Dataset of Maas et al. (2011)
   terms: none stated
   flaws: 418 duplicates. Line breaks are written as <br />.
+
+# Collections for search. The counts are of documents, judged queries and relevant pairs.
+
+scifact:
+  title: SciFact
+  kinds: [science, long]
+  counts: {documents: 5183, queries: 300, judgements: 339}
+  credit: scientific claims and abstracts, labelled by the annotators of Wadden et al. (2020), in the version of BEIR (Thakur et al. 2021)
+  terms: claims CC BY 4.0, abstracts ODC-By 1.0
+  flaws: Most claims have one relevant abstract. The files come from a third party's copy of BEIR's.
+  address: https://raw.githubusercontent.com/KID-22/Source-Bias/ab94290955901b997d0e023961375d1f20e9c3cb/datasets/scifact
+  files:
+    corpus.jsonl: dec31c8182f3d744c7d2c09423756fd1d17cbef75808db13ba01cc0aab4d1ac6
+    queries.jsonl: 8ff84a7c903f722981cd8d595c022660140c51867b27608a6d4910db86080313
+    qrels/test.tsv: 0864bb985e0ca2367ba217977e72004d549054b2b06666ed9d4825ac7c21284c
+  names: {corpus.jsonl: corpus-human.jsonl}
+  search: {layout: beir}
+
+nfcorpus:
+  title: NFCorpus
+  kinds: [science, long]
+  counts: {documents: 3633, queries: 323, judgements: 12334}
+  credit: medical abstracts and queries from NutritionFacts.org, collected by Boteva et al. (2016), in the version of BEIR
+  terms: not known to us
+  flaws: Its grades, 1 and 2, come from links between pages. Many queries are one word.
+  address: https://raw.githubusercontent.com/beir-cellar/beir/fceea3df52661d8f3b283fca7eccafe94844b304/beir/datasets
+  files:
+    nfcorpus.zip: efe5be03f8c5b86a5870102d0599d227c8c6e2484328e68c6522560385671b0b
+  makers:
+    https://public.ukp.informatik.tu-darmstadt.de/thakur/BEIR/datasets/nfcorpus.zip: efe5be03f8c5b86a5870102d0599d227c8c6e2484328e68c6522560385671b0b
+  search: {layout: beir, archive: nfcorpus.zip}
+
+arguana:
+  title: ArguAna
+  kinds: [arguments, long]
+  counts: {documents: 8674, queries: 1406, judgements: 1406}
+  credit: arguments and counterarguments, collected by Wachsmuth et al. (2018), in the version of BEIR
+  terms: CC BY-SA 4.0, according to MTEB's list
+  flaws: 1,298 queries are also documents, and never retrieve themselves. 5 judged documents are absent.
+  address: https://raw.githubusercontent.com/beir-cellar/beir/9dce09749d6cd7e7e56578978baec143f8f4b657/data/beir_raw
+  files:
+    arguana.zip: cfdf79adce27a401b3cd3ea267903134dbfab2c6afeb95d7fe5724a00bf7557b
+  makers:
+    https://public.ukp.informatik.tu-darmstadt.de/thakur/BEIR/datasets/arguana.zip: cfdf79adce27a401b3cd3ea267903134dbfab2c6afeb95d7fe5724a00bf7557b
+  search: {layout: beir, archive: arguana.zip}
+
+cranfield:
+  title: Cranfield
+  kinds: [science, long]
+  counts: {documents: 1400, queries: 225, judgements: 1612}
+  credit: abstracts on aerodynamics, with the judgements of Cleverdon's Cranfield experiments
+  terms: none stated
+  flaws: Two documents are empty. Its four grades of relevance all count as 1.
+  address: https://raw.githubusercontent.com/ronancummins/gen_polya/6415a5fab3c976c32a8eebf6be45e68fc957cc44/data
+  files:
+    cran.tar.gz: 8c48a8412e4a7e6e0dd5af99c959f8d75fdf88135602adc1a56aa22770652d64
+  makers:
+    http://ir.dcs.gla.ac.uk/resources/test_collections/cran/cran.tar.gz: 8c48a8412e4a7e6e0dd5af99c959f8d75fdf88135602adc1a56aa22770652d64
+  search: {layout: smart, archive: cran.tar.gz, files: [cran.all.1400, cran.qry, cranqrel], fields: W, columns: [0, 1, 2], by_position: true}
+
+med:
+  title: MED
+  kinds: [science, long]
+  counts: {documents: 1033, queries: 30, judgements: 696}
+  credit: medical abstracts with queries and judgements, in the University of Glasgow's distribution
+  terms: none stated
+  flaws: With only 30 queries, its intervals are wide.
+  address: https://raw.githubusercontent.com/ronancummins/gen_polya/6415a5fab3c976c32a8eebf6be45e68fc957cc44/data
+  files:
+    med.tar.gz: 07478afc5370ba3dfa66c8c1994ea56a2341cea8584af619a63eb51c31f26f1e
+  makers:
+    http://ir.dcs.gla.ac.uk/resources/test_collections/medl/med.tar.gz: 07478afc5370ba3dfa66c8c1994ea56a2341cea8584af619a63eb51c31f26f1e
+  search: {layout: smart, archive: med.tar.gz, files: [MED.ALL, MED.QRY, MED.REL], fields: W, columns: [0, 2]}
+
+cisi:
+  title: CISI
+  kinds: [science, long]
+  counts: {documents: 1460, queries: 76, judgements: 3114}
+  credit: abstracts on information science with queries and judgements, in the University of Glasgow's distribution
+  terms: none stated
+  flaws: 36 of its 112 queries have no judgement, and are left out.
+  address: https://raw.githubusercontent.com/ronancummins/gen_polya/6415a5fab3c976c32a8eebf6be45e68fc957cc44/data
+  files:
+    cisi.tar.gz: bddb284e19369d153dad90770ae897e19221b0bc50e1329b5a702aa56f5e8483
+  makers:
+    http://ir.dcs.gla.ac.uk/resources/test_collections/cisi/cisi.tar.gz: bddb284e19369d153dad90770ae897e19221b0bc50e1329b5a702aa56f5e8483
+  search: {layout: smart, archive: cisi.tar.gz, files: [CISI.ALL, CISI.QRY, CISI.REL], fields: TW, columns: [0, 1]}
+
+cacm:
+  title: CACM
+  kinds: [science, short]
+  counts: {documents: 3204, queries: 52, judgements: 796}
+  credit: titles and abstracts from Communications of the ACM, prepared by Fox (1983)
+  terms: none stated
+  flaws: Half of the documents have only a title. 12 of its 64 queries have no judgement, and are left out.
+  address: https://raw.githubusercontent.com/fbergh/IR_Project/5fba42ddeb3de68c55f90074f747c32aa8d547fb/data/cacm
+  files:
+    cacm.all: 34bdd3eb27a92e5f8068a785b53ef40b9dc0b800dbafc5bac79a80dd999cdc17
+    query.text: ca004f06b57cb8a298c73bf55793174e50ff32fc83c5bb5f10ed2ed559f621e6
+    qrels.text: da4202b0c70cad7d91c9a028eaf8cbd0a4ca981ebdc3955eb75ba7b6de6f185c
+  search: {layout: smart, files: [cacm.all, query.text, qrels.text], fields: TW, columns: [0, 1]}
+
+npl:
+  title: NPL
+  kinds: [science, short]
+  counts: {documents: 11429, queries: 93, judgements: 2083}
+  credit: abstracts on physics and electronics, by Vaswani and Cameron (1970), as converted by Terrier
+  terms: none stated
+  flaws: The documents are in lower case and have no punctuation.
+  address: https://raw.githubusercontent.com/terrier-org/pyterrier/9230fe5dc85358027ecda53d330a542e41a270cd/tests/fixtures/vaswani_npl
+  files:
+    doc-text.trec: 117ae7491647cb9725621bad52969a78307de19b1757852a0a2383659a856d36
+    query-text.trec: fef998db14818f74a22b2fb2be06425d5fb0dbd83ed9841fa0440e0a5477da7b
+    qrels: 1b3ed6a43752c7a7becb0dbd1614d662791bb7825b60182fd36be24d480ea447
+  names: {doc-text.trec: corpus/doc-text.trec}
+  search: {layout: trec, files: [doc-text.trec, query-text.trec, qrels]}

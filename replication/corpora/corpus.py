@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,16 +13,47 @@ from scipy import sparse
 
 from replication.errors import InputError, Quoting
 
+UNLABELLED = -1  # in place of a class
+Vectors = sparse.csr_array | np.ndarray  # a row for each document; an array keeps the precision that it came in
+_ENTRIES_AT_ONCE = 2**22
+
 
 @dataclass
 class Labels:
-    """Everything about the documents except their content. A protocol needs only this to split them."""
+    """Everything about the documents except their content. A protocol needs only this to split them.
+
+    A collection for search has its queries as further rows, after the documents.
+    """
 
     y: np.ndarray
     classes: list[str]
     groups: np.ndarray | None = None
     official_test: np.ndarray | None = None
     official_validation: np.ndarray | None = None
+    judgements: np.ndarray | None = None  # rows of query, document and grade; the document is −1 if it is absent
+    tie_order: np.ndarray | None = None  # for each document, its place among those with an equal score
+    own_document: np.ndarray | None = None  # for each query, the document that is the query itself, or −1
+
+    @property
+    def documents(self) -> np.ndarray:
+        return np.arange(len(self.y if self.tie_order is None else self.tie_order))
+
+    @property
+    def queries(self) -> np.ndarray:
+        return np.arange(len(self.documents), len(self.y))
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.flatnonzero(self.y != UNLABELLED)
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.y[self.labelled], minlength=len(self.classes))
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        """Of these documents alone, without any queries."""
+        marks = (self.groups, self.official_test, self.official_validation)
+        return Labels(self.y[rows], self.classes, *(None if own is None else own[rows] for own in marks))
 
 
 MARKS = tuple(name for name in Labels.__dataclass_fields__ if name != "classes")  # the names of its arrays
@@ -70,7 +101,7 @@ class Originals:
 class Corpus:
     """`documents` are texts, or the rows of a matrix. With two `classes`, the second is the positive one."""
 
-    documents: list[str] | sparse.csr_array
+    documents: list[str] | Vectors
     y: np.ndarray
     classes: list[str]
     groups: np.ndarray | None = None
@@ -81,10 +112,13 @@ class Corpus:
     official_validation: np.ndarray | None = None
     layout: Layout = field(default_factory=Layout)
     places: Places | None = None
+    judgements: np.ndarray | None = None
+    tie_order: np.ndarray | None = None
+    own_document: np.ndarray | None = None
 
     @property
     def labels(self) -> Labels:
-        return Labels(self.y, self.classes, self.groups, self.official_test, self.official_validation)
+        return Labels(classes=self.classes, **{name: getattr(self, name) for name in MARKS})
 
     @property
     def held_out(self) -> dict[str, np.ndarray]:
@@ -110,14 +144,40 @@ class Corpus:
                 encoded = text.encode(errors="replace")
                 sha.update(b"%d:%b" % (len(encoded), encoded))
         else:
-            matrix = self.documents
-            for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
+            for part in _as_sparse_parts(self.documents):
                 sha.update(np.asarray(part, dtype="<f8").tobytes())
         arrays = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
         if self.official_validation is not None:
             arrays.append(self.official_validation.tolist())
+        arrays += [own.tolist() for own in (self.judgements, self.tie_order, self.own_document) if own is not None]
         sha.update(json.dumps([self.classes, arrays]).encode())
         return sha.hexdigest()
+
+
+def _as_sparse_parts(matrix: Vectors) -> Iterator[Any]:
+    """The shape and the three arrays of the matrix in CSR form. Those of a dense one come in pieces."""
+    yield matrix.shape
+    if not isinstance(matrix, np.ndarray):
+        yield from (matrix.indptr, matrix.indices, matrix.data)
+        return
+    blocks = row_blocks(matrix)
+    yield np.cumsum(np.concatenate([[0], *(np.count_nonzero(matrix[rows], axis=1) for rows in blocks)]))
+    yield from (np.broadcast_to(np.arange(matrix.shape[1]), (own := matrix[rows]).shape)[own != 0] for rows in blocks)
+    yield from ((own := matrix[rows])[own != 0] for rows in blocks)
+
+
+def row_blocks(matrix: Any) -> list[slice]:
+    """Runs of rows that are small enough to copy."""
+    size = max(1, _ENTRIES_AT_ONCE // max(matrix.shape[1], 1))
+    return [slice(start, start + size) for start in range(0, matrix.shape[0], size)]
+
+
+def take(documents: list[str] | Vectors, rows: Sequence[int] | np.ndarray) -> list[str] | Vectors:
+    return [documents[row] for row in rows] if isinstance(documents, list) else documents[np.asarray(rows, int)]
+
+
+def count_rows(documents: list[str] | Vectors) -> int:
+    return len(documents) if isinstance(documents, list) else documents.shape[0]
 
 
 def against_the_rest(is_positive: Sequence[bool], name: str) -> tuple[np.ndarray, list[str]]:

@@ -1,11 +1,12 @@
 """A user's own corpus. docs/your-corpus.md lists the formats and the keys."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from scipy import sparse
+import numpy as np
 
-from replication.corpora.corpus import Corpus, Originals, Places
+from replication.corpora.corpus import Corpus, Originals, Places, take
 from replication.corpora.formats.labels import (
     complete_rows,
     encode_groups,
@@ -13,10 +14,11 @@ from replication.corpora.formats.labels import (
     normalised,
     one_label_each,
 )
-from replication.corpora.formats.matrix import aligned, checked
+from replication.corpora.formats.matrix import aligned, checked, stacked
 from replication.corpora.formats.splits import TEST, TRAIN, split_masks
 from replication.corpora.formats.table import Keys, Numbers
 from replication.corpora.leaks import groups_with_duplicates, leak_warnings
+from replication.corpora.search_files import SearchFile, collection_files, with_users_queries
 from replication.corpora.user_file import Rows, UserFile, check_keys, existing
 from replication.errors import InputError
 from replication.wording import counted
@@ -43,28 +45,40 @@ def load_custom(
     label_separator: str | None = None,
     group_repeats: bool | None = None,
     ignore: Any = None,
+    keep_unlabelled: bool | None = None,
+    queries: str | None = None,
+    judgements: str | None = None,
 ) -> Corpus:
     """`name` only labels figures and tables. It does not affect what is read."""
-    if group_repeats not in (None, True, False):
-        raise InputError(f"dataset.group_repeats must be true or false; got {group_repeats!r}.")
+    for key, value in (("group_repeats", group_repeats), ("keep_unlabelled", keep_unlabelled)):
+        if value not in (None, True, False):
+            raise InputError(f"dataset.{key} must be true or false; got {value!r}.")
     keys = Keys(text, label, labels, group, split, id, format, encoding, sheet, delimiter, quote, header, ignore)
-    return _labelled(_read(path, test, keys), positive, label_separator, bool(group_repeats))
+    path, queries, judgements = collection_files(existing(path, "path"), queries, judgements)
+    if queries is None:
+        rows = _read(path, test, keys, needs_labels=not keep_unlabelled)
+        return _labelled(rows, positive, label_separator, bool(group_repeats), bool(keep_unlabelled))
+    if test is not None:
+        raise InputError("dataset.test does not go with dataset.queries. Put all documents in one file.")
+    rows = SearchFile(Path(path), keys).read()
+    corpus = _labelled(rows, positive, label_separator, bool(group_repeats), keep_unlabelled=True, keep_empty=True)
+    return with_users_queries(corpus, rows, existing(queries, "queries"), existing(judgements, "judgements"), keys)
 
 
-def _read(path: str, test: str | None, keys: Keys) -> Rows:
+def _read(path: str, test: str | None, keys: Keys, needs_labels: bool) -> Rows:
     paths = [existing(path, "path"), *([] if test is None else [existing(test, "test")])]
     label_files = keys.labels if isinstance(keys.labels, list) else [keys.labels]
     if keys.labels is not None and len(label_files) != len(paths):
         raise InputError("Give dataset.labels one file or, with dataset.test, two: 'dataset.labels=[TRAIN,TEST]'.")
     own_keys = [replace(keys, labels=file) for file in (label_files if keys.labels else [None] * len(paths))]
-    given = [UserFile(*pair) for pair in zip(paths, own_keys, strict=True)]
+    given = [UserFile(*pair, needs_labels=needs_labels) for pair in zip(paths, own_keys, strict=True)]
     check_keys(keys, given)
     training = given[0].read()
     if test is None:
         return _stacked(training, [training.content]) if isinstance(training.content, Numbers) else training
     if "split" in training.cells:
         raise InputError(f"{path} has a split of its own, and dataset.test names another. Use one of them.")
-    return _joined(training, UserFile(paths[1], own_keys[1], like=training.layout).read())
+    return _joined(training, UserFile(paths[1], own_keys[1], like=training.layout, needs_labels=needs_labels).read())
 
 
 def _stacked(rows: Rows, parts: list[Numbers]) -> Rows:
@@ -74,7 +88,8 @@ def _stacked(rows: Rows, parts: list[Numbers]) -> Rows:
         rows.layout.first_index = int(not any(part.values[:, :1].nnz for part in parts))
         width = max(part.values.shape[1] for part in parts) - rows.layout.first_index
     last = rows.places.files[-1]
-    values = checked(sparse.vstack([aligned(part, last, rows.layout, width) for part in parts]), last)
+    values = stacked([aligned(part, last, rows.layout, width) for part in parts])
+    values = values if isinstance(values, np.ndarray) else checked(values, last)
     shape = f"a matrix of {counted(values.shape[0], 'row')} and {counted(width, 'column')}"
     notes = [rows.notes[0].replace(": a matrix", f": {shape}", 1), *rows.notes[1:]]
     return replace(rows, content=Numbers(values), notes=notes)
@@ -84,7 +99,7 @@ def _joined(training: Rows, test: Rows) -> Rows:
     sizes = len(training.places.lines), len(test.places.lines)
     cells = {role: own + test.cells.get(role, [""] * sizes[1]) for role, own in training.cells.items()}
     cells["split"] = [TRAIN] * sizes[0] + [TEST] * sizes[1]
-    if not any(test.cells["label"]):
+    if "label" in training.cells and not any(test.cells.get("label", [])):
         raise InputError("dataset.test has no labels. For such a file, use fuzzylash export and fuzzylash predict.")
     places = Places(training.places.files + test.places.files, training.places.lines + test.places.lines)
     rows = replace(training, cells=cells, places=places, notes=list(dict.fromkeys(training.notes + test.notes)))
@@ -95,17 +110,26 @@ def _joined(training: Rows, test: Rows) -> Rows:
     raise InputError("One of dataset.path and dataset.test holds texts, and the other a matrix.")
 
 
-def _labelled(rows: Rows, positive: Any, label_separator: str | None, group_repeats: bool) -> Corpus:
+def _labelled(
+    rows: Rows,
+    positive: Any,
+    separator: str | None,
+    group_repeats: bool,
+    keep_unlabelled: bool,
+    keep_empty: bool = False,
+) -> Corpus:
     notes, content, codes = rows.notes, rows.content, rows.label_codes
     if type(positive) is int and 0 <= positive < len(codes) and str(positive) not in codes:
         positive = codes[positive]
-    labels = one_label_each(rows.cells["label"], label_separator, positive, notes)
-    kept = complete_rows(content, labels, rows.places.names(), notes)
+    labels = one_label_each(rows.cells.get("label") or [""] * len(rows.places.lines), separator, positive, notes)
+    kept = complete_rows(
+        None if keep_empty else content, None if keep_unlabelled else labels, rows.places.names(), notes
+    )
 
     def of_kept(values: list[Any]) -> list[Any]:
         return [values[i] for i in kept]
 
-    documents = of_kept(content) if isinstance(content, list) else content.values[kept]
+    documents = take(content if isinstance(content, list) else content.values, kept)
     corpus = Corpus(documents, *encode_users_labels(of_kept(labels), positive, notes), notes=notes, layout=rows.layout)
     corpus.originals = Originals(kept, of_kept(rows.cells["id"]) if "id" in rows.cells else kept, corpus.classes)
     corpus.places = Places(of_kept(rows.places.files), of_kept(rows.places.lines))

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy import sparse
 
-from replication.corpora.corpus import Corpus
+from replication.corpora.corpus import UNLABELLED, Corpus, Vectors
 from replication.corpora.formats.table import some_lines
 from replication.corpora.leaks import first_occurrences, shared_groups
 from replication.errors import Quoting
@@ -17,19 +16,29 @@ _SHORT = 15  # words; in such texts, stop words carry much of the meaning
 
 
 def what_was_read(corpus: Corpus) -> list[str]:
-    sizes = np.bincount(corpus.y, minlength=len(corpus.classes))
+    labels = corpus.labels
+    lines = [_classes(corpus) if corpus.classes else f"{counted(len(labels.documents), 'document')} without labels."]
+    if corpus.classes and (unlabelled := len(labels.documents) - len(labels.labelled)):
+        lines.append(f"Besides these, {counted(unlabelled, 'document')} without a label.")
+    if labels.judgements is not None:
+        relevant = counted(np.count_nonzero(labels.judgements[:, 2] > 0), "relevant judgement")
+        lines.append(f"{counted(len(labels.queries), 'query')}, with {relevant}.")
+    if corpus.official_test is not None:
+        parts = {"training": corpus.in_training} | corpus.held_out
+        sizes = (f"{rows[labels.documents].sum():,} {part}" for part, rows in parts.items())
+        lines.append(f"Your split: {', '.join(sizes)}.")
+    if isinstance(corpus.documents, list):
+        of_class = "" if corpus.y[0] == UNLABELLED else f", of class {corpus.classes[corpus.y[0]][:40]!r}"
+        lines.append(Quoting(f"The first document{of_class}:", excerpt(corpus.documents[0])))
+    return lines
+
+
+def _classes(corpus: Corpus) -> str:
+    sizes = corpus.labels.class_sizes
     named = [f"{corpus.classes[j][:40]!r} {sizes[j]:,}" for j in np.argsort(-sizes, kind="stable")]
     if len(named) > _MOST_CLASSES:  # keep the smallest, which are the most likely to be mistakes
         named = [*named[: _MOST_CLASSES - 5], "…", *named[-5:]]
-    lines = [f"{counted(len(corpus.y), 'document')} in {counted(len(sizes), 'class')}: {', '.join(named)}."]
-    if corpus.official_test is not None:
-        parts = {"training": corpus.in_training} | corpus.held_out
-        lines.append(f"Your split: {', '.join(f'{rows.sum():,} {part}' for part, rows in parts.items())}.")
-    if isinstance(corpus.documents, list):
-        lines.append(
-            Quoting(f"The first document, of class {corpus.classes[corpus.y[0]][:40]!r}:", excerpt(corpus.documents[0]))
-        )
-    return lines
+    return f"{counted(sizes.sum(), 'document')} in {counted(len(sizes), 'class')}: {', '.join(named)}."
 
 
 def excerpt(text: str) -> str:
@@ -37,19 +46,21 @@ def excerpt(text: str) -> str:
 
 
 def findings(corpus: Corpus, tokenizer: Callable[[str], list[str]], folds: int) -> Iterator[str]:
-    if isinstance(corpus.documents, list):
-        yield from _texts(corpus, corpus.documents, tokenizer)
+    documents = corpus.documents[: len(corpus.labels.documents)]
+    if isinstance(documents, list):
+        yield from _texts(corpus, documents, tokenizer)
     else:
-        yield _matrix(corpus.documents)
-    sizes = np.bincount(corpus.y)
+        yield _matrix(documents)
+    sizes = corpus.labels.class_sizes
     if corpus.official_test is None and (small := int((sizes < folds).sum())):
         yield (
             f"Small classes: {counted(small, 'class')} with fewer documents than the {folds} folds. Merge or remove "
             "them, lower folds=, or set one class against the rest with dataset.positive=."
         )
-    firsts = first_occurrences(corpus.documents)
+    firsts = np.concatenate([first_occurrences(documents), corpus.labels.queries])
     yield _duplicates(corpus, firsts)
-    yield _conflicts(corpus, firsts)
+    if corpus.classes:
+        yield _conflicts(corpus, firsts)
     if corpus.official_test is not None:
         yield _overlap(corpus, firsts, corpus.official_test)
 
@@ -75,10 +86,11 @@ def _texts(corpus: Corpus, texts: list[str], tokenizer: Callable[[str], list[str
     yield vocabulary
 
 
-def _matrix(values: sparse.csr_array) -> str:
-    unused = values.shape[1] - len(np.unique(values.indices))
+def _matrix(values: Vectors) -> str:
+    is_filled = values != 0
+    unused = np.count_nonzero(is_filled.sum(axis=0) == 0)
     return (
-        f"Lengths: {_spread(np.diff(values.indptr), 'non-zero values')}. Values run from {values.min():g} to "
+        f"Lengths: {_spread(is_filled.sum(axis=1), 'non-zero values')}. Values run from {values.min():g} to "
         f"{values.max():g}. Columns that are all zero: {unused:,} of {values.shape[1]:,}."
     )
 
@@ -100,7 +112,8 @@ def _duplicates(corpus: Corpus, firsts: np.ndarray) -> str:
 
 
 def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:
-    if not len(disputed := np.unique(firsts[corpus.y != corpus.y[firsts]])):
+    have_labels = (corpus.y != UNLABELLED) & (corpus.y[firsts] != UNLABELLED)
+    if not len(disputed := np.unique(firsts[have_labels & (corpus.y != corpus.y[firsts])])):
         return "Conflicting labels: none."
     example = _where(corpus, np.flatnonzero(firsts == disputed[0]))
     return (

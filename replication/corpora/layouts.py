@@ -43,7 +43,7 @@ def csv_rows(
 
 def packed_files(folder: Path, file: str, pattern: str, encoding: str, headers: bool = True) -> Iterator[Document]:
     """A document per file of a zip or tar archive. The pattern finds the groups `label` and `test` in its path."""
-    for name, data in sorted(_members(folder / file)):
+    for name, data in sorted(packed_members(folder / file)):
         if match := re.search(pattern, name):
             text = data.decode(encoding, errors="replace")
             yield text if headers else text.partition("\n\n")[2], match["label"], bool(match.groupdict().get("test"))
@@ -62,7 +62,7 @@ def _lines(path: Path | zipfile.Path, encoding: str) -> list[str]:
     return [line.strip(" \r") for line in path.read_bytes().decode(encoding).removesuffix("\n").split("\n")]
 
 
-def _members(path: Path) -> list[tuple[str, bytes]]:
+def packed_members(path: Path) -> list[tuple[str, bytes]]:
     if path.suffix != ".zip":
         return list(members(path))
     with zipfile.ZipFile(path) as archive:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from replication.corpora.corpus import Corpus, listing
+from replication.corpora.corpus import UNLABELLED, Corpus, Vectors, listing
 from replication.corpora.formats.columns import as_override
 from replication.corpora.formats.table import some_lines
 from replication.errors import WARNING
@@ -20,24 +20,28 @@ _MAX_LEVELS = 20  # distinct values in a column that is a finer version of the l
 
 def leak_warnings(corpus: Corpus, labels: Sequence[str], columns: list[str] | None, is_file: bool) -> list[str]:
     """`labels` are as the user gave them, before one class was set against the rest. `columns` name the features."""
-    found = list(_split_warnings(corpus))
+    if not corpus.classes:
+        return []
+    found, rows = list(_split_warnings(corpus)), corpus.labels.labelled
     if not isinstance(corpus.documents, list):
-        codes = np.unique(labels, return_inverse=True)[1]
-        if copies := _label_copies(corpus.documents, codes):
+        codes = np.unique([labels[row] for row in rows], return_inverse=True)[1]
+        if copies := _label_copies(corpus.documents[rows], codes):
             found.append(_copy_warning(copies, columns, is_file))
     return [WARNING + text for text in found]
 
 
-def _label_copies(matrix: sparse.csr_array, y: np.ndarray) -> list[int]:
+def _label_copies(matrix: Vectors, y: np.ndarray) -> list[int]:
     """The columns that have one value per class (any coding of the label), or one class per value (a finer label)."""
     sizes, rows = np.bincount(y), np.arange(len(y))
     # Either kind is non-zero throughout some class, which rules out nearly every column of a sparse matrix.
-    filled = (sparse.csr_array((np.ones(len(y), np.int32), (y, rows))) @ (matrix != 0)).tocoo()
+    filled = sparse.coo_array(sparse.csr_array((np.ones(len(y), np.int32), (y, rows))) @ (matrix != 0))
     candidates = np.unique(filled.col[filled.data == sizes[filled.row]])
     most = min(max(len(sizes), _MAX_LEVELS), len(y) // 3)
-    first_rows = matrix[: 2 * most][:, candidates].tocsc()  # enough to rule out a continuous column
+    first_rows = sparse.csc_array(
+        matrix[: 2 * most][:, candidates].astype(float)
+    )  # enough to rule out a continuous column
     candidates = candidates[[len(set(own)) <= most for own in np.split(first_rows.data, first_rows.indptr[1:])[:-1]]]
-    columns, copies = matrix[:, candidates].tocsc(), []
+    columns, copies = sparse.csc_array(matrix[:, candidates].astype(float)), []
     for at, column in enumerate(candidates.tolist()):
         _, levels, counts = np.unique(columns[:, [at]].toarray().ravel(), return_inverse=True, return_counts=True)
         pairs = len(np.unique(levels * len(sizes) + y))
@@ -66,6 +70,7 @@ def _copy_warning(copies: list[int], columns: list[str] | None, is_file: bool) -
 def _split_warnings(corpus: Corpus) -> Iterator[str]:
     trained = set(corpus.y[corpus.in_training].tolist())
     for part, rows in corpus.held_out.items():
+        rows = rows & (corpus.y != UNLABELLED)
         classes, size = set(corpus.y[rows].tolist()), int(rows.sum())
         if len(classes) == 1 and size > 1:
             yield (
@@ -82,7 +87,7 @@ def _split_warnings(corpus: Corpus) -> Iterator[str]:
             )
 
 
-def first_occurrences(documents: list[str] | sparse.csr_array) -> np.ndarray:
+def first_occurrences(documents: list[str] | Vectors) -> np.ndarray:
     """For each document, the position of its first copy. Texts are copies if they have the same words in any order."""
     if not isinstance(documents, list):
         return first_equal(row_contents(documents))
@@ -90,7 +95,7 @@ def first_occurrences(documents: list[str] | sparse.csr_array) -> np.ndarray:
     return first_equal((" ".join(sorted(words(text))) or text).encode(errors="replace") for text in documents)
 
 
-def groups_with_duplicates(documents: list[str] | sparse.csr_array, groups: np.ndarray | None) -> np.ndarray:
+def groups_with_duplicates(documents: list[str] | Vectors, groups: np.ndarray | None) -> np.ndarray:
     """The smallest groups that keep copies together, and keep each of the given `groups` together too."""
     firsts = first_occurrences(documents)
     rows = np.arange(len(firsts))

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from replication.corpora.corpus import Corpus, Originals
+from replication.corpora.collection import Items, Judgement, with_queries
+from replication.corpora.corpus import Corpus, Originals, Vectors, count_rows, take
 from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, normalised
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.splits import split_masks
@@ -20,18 +21,33 @@ from replication.io import files
 from replication.wording import counted
 
 
-def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = None, positive: Any = None) -> Corpus:
+def corpus_from(
+    documents: Any,
+    labels: Any,
+    groups: Any = None,
+    split: Any = None,
+    positive: Any = None,
+    keep_unlabelled: bool = False,
+    queries: Any = None,
+    judgements: Any = None,
+) -> Corpus:
     """Entries are matched by position. Documents without a text or a label are left out, with a note."""
+    if (queries is None) != (judgements is None):
+        raise InputError("A collection for search needs both queries= and judgements=.")
+    documents, bodies = _by_id(documents) if queries is not None else (documents, None)
     content = _content(documents)
-    size = len(content) if isinstance(content, list) else content.shape[0]
+    size = count_rows(content)
     given = {"documents": documents, "labels": labels, "groups": groups, "split": split}
     notes: list[str] = []
     index = _common_index(given, notes)
-    values = _entries(labels, "labels", size)
+    values = [None] * size if labels is None else _entries(labels, "labels", size)
     names = [normalised(text) for text in as_text(values)]
-    kept = complete_rows(content, names, range(size), notes)
+    if queries is None:
+        kept = complete_rows(content, None if keep_unlabelled or labels is None else names, range(size), notes)
+    else:
+        kept = list(range(size))
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
-    corpus = Corpus([content[i] for i in kept] if isinstance(content, list) else content[kept], y, classes, notes=notes)
+    corpus = Corpus(take(content, kept), y, classes, notes=notes)
     if groups is not None:
         group_names = as_text(_entries(groups, "groups", size))
         corpus.groups = encode_groups([group_names[i] for i in kept])
@@ -44,10 +60,50 @@ def corpus_from(documents: Any, labels: Any, groups: Any = None, split: Any = No
     corpus.originals = Originals(kept, ids, original_classes)
     columns = list(map(str, documents.columns)) if isinstance(documents, pd.DataFrame) else None
     notes += leak_warnings(corpus, [names[i] for i in kept], columns, is_file=False)
-    return corpus
+    if queries is None:
+        return corpus
+    queries = _by_id(queries)[0]
+    asked = _items(queries, _content(queries))
+    return with_queries(corpus, _items(documents, bodies or content), asked, _judgements(judgements))
 
 
-def _content(documents: Any) -> list[str] | sparse.csr_array:
+def _by_id(given: Any) -> tuple[Any, list[str] | None]:
+    """A dict as a Series. If its values are BEIR's, with a title and a text, also the texts without their titles."""
+    if not isinstance(given, Mapping):
+        return given, None
+    if not all(isinstance(value, Mapping) and "text" in value for value in given.values()):
+        return pd.Series(dict(given), dtype=object), None
+    parts = {name: as_text([value.get("title"), value["text"]]) for name, value in given.items()}
+    return pd.Series({name: " ".join(filter(None, own)) for name, own in parts.items()}), [o[1] for o in parts.values()]
+
+
+def _items(given: Any, content: list[str] | Vectors) -> Items:
+    """The ids are a pandas index, or else the positions."""
+    ids = given.index if isinstance(given, pd.Series | pd.DataFrame) else range(count_rows(content))
+    return Items([normalised(name) for name in ids], content)
+
+
+def _judgements(given: Any) -> list[Judgement]:
+    wanted = "judgements must be {query: {document: grade}}, or rows of a query's id, a document's id and a whole grade"
+    try:
+        if isinstance(given, Mapping):
+            by_query = {
+                q: own if isinstance(own, Mapping) else dict.fromkeys(_listed(own), 1) for q, own in given.items()
+            }
+            rows = [(query, *pair) for query, own in by_query.items() for pair in own.items()]
+        else:
+            rows = list(given.itertuples(index=False) if isinstance(given, pd.DataFrame) else map(_listed, given))
+        graded = [row if len(row) != 2 else (*row, 1) for row in rows]
+        return [(normalised(query), normalised(document), int(normalised(grade))) for query, document, grade in graded]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted} ({error}).") from error
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if pd.api.types.is_scalar(given) else list(given)
+
+
+def _content(documents: Any) -> list[str] | Vectors:
     if sparse.issparse(documents):
         return checked(documents, "The matrix")
     if isinstance(documents, str | bytes | PathLike):
@@ -55,6 +111,12 @@ def _content(documents: Any) -> list[str] | sparse.csr_array:
     table = _as_array(documents, "The documents")
     if not table.size:
         raise InputError("There are no documents.")
+    if (
+        table.ndim == 1
+        and isinstance(table[0], np.ndarray | list | tuple)
+        and not any(isinstance(v, str) for v in table[0])
+    ):
+        table = _stacked_vectors(table)
     if table.ndim == 2 and not any(isinstance(value, str | bytes) for value in table[0]):
         return checked(_numbers(table), "The matrix")
     if table.shape[1:] not in ((), (1,)):
@@ -70,6 +132,16 @@ def _content(documents: Any) -> list[str] | sparse.csr_array:
     return as_text(texts)
 
 
+def _stacked_vectors(vectors: np.ndarray) -> np.ndarray:
+    for position, vector in enumerate(vectors):
+        if np.shape(vector) != np.shape(vectors[0]):
+            raise InputError(
+                f"Document {position} is not a vector of {len(vectors[0]):,} numbers, as the first is. Remove it, or "
+                "give it a whole vector."
+            )
+    return np.array(vectors.tolist())
+
+
 def _as_array(given: Any, name: str) -> np.ndarray:
     if isinstance(given, str | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, an array or a Series; got a {type(given).__name__}.")
@@ -77,7 +149,9 @@ def _as_array(given: Any, name: str) -> np.ndarray:
         return np.array(given.tolist(), dtype=object)  # None where it is masked
     if hasattr(given, "__array__"):
         return np.asarray(given)
-    return np.array(list(given), dtype=object)  # as objects, so that no text is padded to the longest
+    if (given := list(given)) and all(isinstance(row, np.ndarray) and row.shape == given[0].shape for row in given):
+        return np.array(given)
+    return np.array(given, dtype=object)  # as objects, so that no text is padded to the longest
 
 
 def _numbers(table: np.ndarray) -> np.ndarray:

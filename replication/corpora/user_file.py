@@ -25,13 +25,19 @@ class Rows:
 
 
 class UserFile:
-    def __init__(self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True) -> None:
-        """`like` is the layout of the training file. `has_labels` is false for a file that is to be labelled."""
+    def __init__(
+        self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True, needs_labels: bool = True
+    ) -> None:
+        """`like` is the layout of the training file. `has_labels` is false for a file that is to be labelled.
+
+        Without `needs_labels`, labels are read only if a key, the format or a column's usual name says where they are.
+        """
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
         plain = {plain_name(name) for name in (*asked, *keys.ignored_columns) if name is not None}
         names, holds_labels = columns.TEXT_NAMES | columns.LABEL_NAMES | plain, has_labels and keys.labels is None
         self.source = Source(**vars(keys), path=path, names=names, asked=plain, has_labels=holds_labels)
+        self.source.needs_labels = needs_labels or keys.label is not None
         self.format = readers.format_of(self.source, keys.format)
         if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
             self.source.likely_headerless = True
@@ -55,7 +61,10 @@ class UserFile:
         ignored = self._ignored_columns(table)
         texts = self._text_columns(table, [*chosen.values(), *ignored])
         if self.source.has_labels and "label" not in chosen:
-            chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values(), *ignored], width)
+            if self.source.needs_labels:
+                chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values(), *ignored], width)
+            elif named := columns.usually_named(table, columns.LABEL_NAMES, [*texts, *chosen.values(), *ignored]):
+                chosen["label"] = named[0]
         if chosen.get("label") in texts:
             raise InputError("dataset.text and dataset.label name the same column.")
         if needed := [table.header[j] for j in ignored if j in texts or j == chosen.get("label")]:
@@ -105,8 +114,11 @@ class UserFile:
         for role in ("label", "group", "split", "id"):
             if (name := getattr(self.keys, role)) is not None and self.format.has_columns and self.accepts(role):
                 chosen[role] = columns.named_column(table, role, name)
-        if not self.has_labels and "id" not in chosen:
-            found = [j for name in (self.like.id, "id", "file") if name for j in columns.columns_named(table, name)]
+        if not (self.has_labels and self.source.needs_labels) and "id" not in chosen:
+            names = (self.like.id, *(["id"] if self.source.needs_labels else columns.ID_NAMES), "file")
+            found = [
+                j for name in names if name for j in columns.columns_named(table, name) if j not in chosen.values()
+            ]
             chosen |= {"id": found[0]} if found else {}
         return chosen
 
@@ -134,7 +146,7 @@ class UserFile:
         candidates, needs_label = columns.text_candidates(table, taken), self.source.has_labels and not self.keys.label
         if not candidates and numeric_columns.is_numeric(table, taken, needs_label):
             return []
-        guess = columns.text_column(table, candidates, taken, self.source.has_labels)
+        guess = columns.text_column(table, candidates, taken, self.source.must_hold_labels)
         self._check_substitute(table, guess)
         return [guess]
 

@@ -11,13 +11,14 @@ from typing import Any, Self
 # Raise this when a change to our code changes results: cached work is then redone.
 METHODS_VERSION = 1
 GROUPS = ("dataset", "tokens", "weighting", "reducer", "classifier", "protocol")
-ALL_GROUPS = (*GROUPS, "task")
+ALL_GROUPS = (*GROUPS, "task", "quantiser")
 _OPTIONAL = ("published", "corrections")  # of a cell's JSON
 # Keys of a method's file that we read, and do not pass to its constructor. docs/your-method.md explains them.
-_DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_")
+_DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_", "_geometry_")
 FILE_READER = "replication.corpora.custom.load_custom"
 NAMING_KEYS = ("name", "id")  # of a dataset; they change no result
-_WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose")
+# The geometry has none on the features or on classification. The ID of another task's cell includes it.
+_WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose", "_geometry_")
 _USUAL_CHOICES = {
     "tokens": "letters",
     "weighting": "count",
@@ -110,6 +111,16 @@ class Choice:
         return self.settings.get("_supervised_")
 
     @property
+    def geometry(self) -> str | None:
+        """For a reducer: the distance by which its features must be compared, if it has one of its own."""
+        return self.settings.get("_geometry_")
+
+    @property
+    def spends_budget(self) -> bool:
+        """For a quantiser: whether it takes any number of bytes, whatever the number of features."""
+        return "n_bytes" in self.settings
+
+    @property
     def is_pretrained(self) -> bool:
         return bool(self.settings.get("_pretrained_"))
 
@@ -133,6 +144,17 @@ class Choice:
 
 # A cell of this task leaves it out of its ID, its name and its JSON, which so stay as earlier releases made them.
 CLASSIFY = Choice("classify", {"_target_": "replication.tasks.classify.Classify"})
+ABSENT = Choice("none", {})  # no quantiser, which a cell leaves out in the same way; or no classifier
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a sweep asked for beyond a cell's settings. The planner uses it, and it is not stored."""
+
+    budget: int | None = None  # the key `bytes`
+    leaves_dim_open: bool = False  # so that the budget may choose it
+    wants_references: bool = False
+    typed: frozenset[str] = frozenset()  # the keys that the user set, as opposed to an experiment's grid
 
 
 @dataclass(frozen=True)
@@ -156,6 +178,8 @@ class Cell:
     published: Settings | None = None  # a score from a paper, to set beside the result
     task: Choice = field(default_factory=lambda: CLASSIFY)
     corrections: list[str] = field(default_factory=list)  # see corrections.py
+    quantiser: Choice = field(default_factory=lambda: ABSENT)
+    wishes: Wishes = field(default=Wishes(), compare=False, repr=False)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -180,7 +204,16 @@ class Cell:
 
     @property
     def choices(self) -> dict[str, Choice]:
-        return {group: getattr(self, group) for group in (GROUPS if self.task == CLASSIFY else ALL_GROUPS)}
+        unusual = ("task",) * (self.task != CLASSIFY) + ("quantiser",) * self.is_quantised
+        return {group: getattr(self, group) for group in (*GROUPS, *unusual)}
+
+    @property
+    def is_quantised(self) -> bool:
+        return self.quantiser != ABSENT
+
+    @property
+    def is_plain_classification(self) -> bool:
+        return self.task == CLASSIFY and not self.is_quantised
 
     def with_choices(self, choices: dict[str, Any]) -> Self:
         return replace(self, **choices)
@@ -202,7 +235,11 @@ class Cell:
     def id(self) -> str:
         """A hash of what produces the result. The corpus counts by its content, not by its path."""
         settings = effective({**self.settings, "dataset": None})
-        return fingerprint(self.methods_version, self.corpus, self.names, settings, self.sources, *self.corrections)
+        more = [
+            *self.corrections,
+            *([self.reducer.geometry] if self.reducer.geometry and self.task != CLASSIFY else []),
+        ]
+        return fingerprint(self.methods_version, self.corpus, self.names, settings, self.sources, *more)
 
     @cached_property
     def slot(self) -> str:
@@ -217,7 +254,10 @@ class Cell:
         names, values = self.names, self.parameters()
         # MLflow's list shows only the first few words.
         reducer = f"{self.reducer.name} k={self.dim}" if self.dim else self.reducer.name
-        parts = [reducer, self.classifier.name, self.dataset.name]
+        if self.is_quantised:
+            reducer += f" + {self.quantiser.name}{self.quantiser.settings.get('n_bytes', '')}"
+        parts = [reducer, *([] if self.classifier == ABSENT else [self.classifier.name]), self.dataset.name]
+        names = {group: name for group, name in names.items() if (group, name) != ("protocol", "none")}
         parts += [names[group] for group, usual in _USUAL_CHOICES.items() if names.get(group, usual) != usual]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]
         if self.seed:

@@ -28,7 +28,7 @@ def measure(cells: dict[str, Cell], planner: Planner) -> Iterator[Timing]:
     """Each reducer at its lowest seed: every dim on all documents, and the middle dim on random subsets of them."""
     for ids in _by_reducer(cells):
         data = planner.stored_representation(cells[ids[0]])
-        shuffled = np.random.RandomState(0).permutation(len(data.labels.y))
+        shuffled = np.random.RandomState(0).permutation(len(data.labels.documents))
         middle = ids[(len(ids) - 1) // 2]
         # The first fit is not reported: it loads the compiled code.
         runs = [(ids[0], 1.0), *((cell_id, 1.0) for cell_id in ids), *((middle, share) for share in _SHARES)]
@@ -47,8 +47,8 @@ def _by_reducer(cells: dict[str, Cell]) -> list[list[str]]:
     families: dict[str, dict[int, str]] = defaultdict(dict)
     for cell_id, cell in sorted(cells.items(), key=lambda item: (item[1].seed, item[1].dim, item[1].title)):
         if cell.dim:
-            names = {**cell.names, "classifier": None}
-            keys = [key for key in cell.overridden if not key.startswith(("classifier.", "dataset."))]
+            names = {**cell.names, "classifier": None, "quantiser": None}
+            keys = [key for key in cell.overridden if not key.startswith(("classifier.", "dataset.", "quantiser."))]
             given = [cell.parameters().get(key) for key in keys]
             families[fingerprint(cell.corpus, names, given)].setdefault(cell.dim, cell_id)
     return [[by_dim[dim] for dim in sorted(by_dim)] for by_dim in families.values()]

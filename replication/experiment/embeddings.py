@@ -77,9 +77,11 @@ def _is_model_path(value: Any) -> bool:
     return os.path.exists(path) and not Path.cwd().is_relative_to(Path(path).resolve())  # noqa: PTH110
 
 
-def cached_rows(tokens: Choice, texts: list[str], encode: Callable[[list[str]], Any]) -> np.ndarray:
+def cached_rows(
+    tokens: Choice, texts: list[str], encode: Callable[[list[str]], Any], queries: bool = False
+) -> np.ndarray:
     """`encode` gets only the texts whose rows are missing or damaged, and gives a dense row for each."""
-    path = _database(tokens)
+    path = _database(tokens, queries)
     keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
 
     def checksum(text: str, row: bytes) -> bytes:
@@ -111,9 +113,11 @@ def cached_rows(tokens: Choice, texts: list[str], encode: Callable[[list[str]], 
     return np.array([np.frombuffer(rows[text], "<f4") for text in texts])
 
 
-def _database(tokens: Choice) -> Path:
+def _database(tokens: Choice, queries: bool) -> Path:
     """Named after the model and code that would encode now. A stored cell's `source` may describe earlier ones."""
     folder = platformdirs.user_cache_path("fuzzylash") / "embeddings"
     folder.mkdir(parents=True, exist_ok=True)
-    name = fingerprint(effective(Pinned(tokens).settings), source_digest(tokens.settings))
-    return folder / f"checked-{name}.db"
+    settings = effective(Pinned(tokens).settings)
+    if not queries and settings["_target_"] == _SENTENCE_ENCODER:  # so that trying prefixes encodes the documents once
+        settings.pop("query_prefix", None)
+    return folder / f"{'queries' if queries else 'checked'}-{fingerprint(settings, source_digest(tokens.settings))}.db"

@@ -1,7 +1,9 @@
 """Turning the cells that were asked for into the cells that will run, before any work starts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +12,27 @@ import numpy as np
 from replication.classifiers.functional_tree import FunctionalTreeClassifier
 from replication.corpora.corpus import Corpus
 from replication.corpora.inspection import what_was_read
-from replication.errors import InputError
-from replication.experiment.cell import Cell, Choice, fingerprint, targets
+from replication.errors import InputError, LeftOutError
+from replication.experiment.budgets import with_budget_spent, within_budget
+from replication.experiment.cell import ABSENT, CLASSIFY, Cell, Choice, fingerprint, targets
 from replication.experiment.corrections import corrections, source_with_inner_folds
 from replication.experiment.embeddings import source_with_model
 from replication.experiment.methods.dims import at_dim, can_shrink, with_settled_dim
 from replication.experiment.methods.method import Method, method_of
 from replication.experiment.methods.user_code import source_digest
 from replication.experiment.protocols import CrossValidation
+from replication.experiment.quantising import code_size
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
 from replication.experiment.shipped import shipped_choice
+from replication.experiment.sizes import FLOAT_BYTES
 from replication.experiment.store.corpus_cache import read_corpus
+from replication.experiment.task_rules import for_its_task, lack_of_corpus, misfit_of_method, references
 from replication.features.scaling import MAX_DENSE_ENTRIES
+from replication.quantisers.from_faiss import FaissQuantiser
+from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
+from replication.reducers.bm25 import BM25
+from replication.reducers.truncation import Truncation
+from replication.tasks.task import Task
 
 _MANY_CLASSES = 100
 
@@ -42,8 +53,7 @@ class Planner:
 
     def plan(self, cells: list[Cell], adapt: bool = False) -> list[Cell]:
         """With `adapt`, dims shrink to what the corpus allows, and methods for counts are kept from other matrices."""
-        cells = [self._with_checked_methods(with_settled_dim(cell)) for cell in cells]
-        cells = [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
+        cells = self._prepared(cells, adapt)
         if adapt:
             cells = [cell for cell in cells if self._accepts_its_input(cell)] or cells
             # A ready-made matrix is the same under all tokens, so the first choice stands for the rest.
@@ -53,10 +63,11 @@ class Planner:
         for cell in cells:
             limit, space = self._training_size(cell)[0], self._feature_space(cell)
             limits[space] = min(limit, limits.get(space, limit))
-        planned: dict[str, Cell] = {}
+        cells = self._possible(cells, lambda cell: self._sized(cell, limits[self._feature_space(cell)], adapt))
         for cell in cells:
-            cell = _within(cell, limits[self._feature_space(cell)], adapt)
             self._check_classifier(cell)
+        planned: dict[str, Cell] = {}
+        for cell in (*cells, *self._references(cells, adapt)):
             cell = replace(cell, corrections=self.corrections(cell))
             planned.setdefault(cell.id, cell)
         return list(planned.values())
@@ -118,10 +129,74 @@ class Planner:
             self._note(note)
         return corpus
 
-    def _with_checked_methods(self, cell: Cell) -> Cell:
-        for group in (*cell.reducing_groups, "classifier"):
-            choice = cell.choices[group]
-            self._once(("check", group, choice.settings, choice.source), self._method(choice).check, group)
+    def _task(self, cell: Cell) -> Task:
+        return self._method(cell.task).example
+
+    def _prepared(self, cells: list[Cell], adapt: bool) -> list[Cell]:
+        """With all but their sizes settled. The checks that need no corpus come first."""
+        cells = [with_budget_spent(with_settled_dim(for_its_task(cell, self._method, self._note))) for cell in cells]
+        cells = self._possible(cells, lambda cell: self._with_checked_methods(cell, adapt))
+        cells = self._possible(cells, lambda cell: self._with_checked_corpus(cell, adapt))
+        return [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
+
+    def _possible(self, cells: list[Cell], step: Callable[[Cell], Cell]) -> list[Cell]:
+        """The cells after the step, without those that it leaves out. It is an error if none remains."""
+        kept, reasons = [], []
+        for cell in cells:
+            try:
+                kept.append(step(cell))
+            except LeftOutError as error:
+                reasons.append(str(error))
+        if reasons and not kept:
+            raise InputError(reasons[-1])
+        for reason in reasons:
+            self._note(f"Left out: {reason}")
+        return kept
+
+    def _references(self, cells: list[Cell], adapt: bool) -> list[Cell]:
+        asking = [cell for cell in cells if cell.wishes.wants_references and (cell.dim or cell.is_quantised)]
+        asking = [cell for cell in asking if cell.wishes.budget or not cell.is_plain_classification]
+        wanted = {one.slot: one for cell in asking for one in references(cell, self._task(cell), self._has_texts(cell))}
+        asked_for = {cell.id for cell in cells}
+        added = [cell for cell in self._prepared(list(wanted.values()), adapt) if cell.id not in asked_for]
+        added = [cell for cell in added if not self._is_too_large_for_its_classifier(cell)]
+        if names := dict.fromkeys(f"reducer={cell.reducer.name}" for cell in added):
+            self._note(f"Added for comparison: {' and '.join(names)}. To do without, set references=false.")
+        return added
+
+    def _with_checked_corpus(self, cell: Cell, adapt: bool) -> Cell:
+        _refuse(lack_of_corpus(cell, self._task(cell), self.corpus(cell).labels), cell, "task", adapt)
+        methods = {group: self._method(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"}
+        _refuse(misfit_of_method(cell, self._task(cell), methods, self._has_texts(cell)), cell, "reducer", adapt)
+        return cell
+
+    def _sized(self, cell: Cell, limit: int, adapt: bool) -> Cell:
+        reducer, columns = self._method(cell.reducer), None
+        if (cell.is_quantised and not cell.dim) or isinstance(reducer.example, Truncation):
+            data = self.representation(cell)
+            if not (isinstance(data, Matrix) and data.is_dense) and (reducer.is_identity or cell.dim):
+                which = f"reducer={cell.reducer.name}" if cell.dim else f"quantiser={cell.quantiser.name} alone"
+                raise LeftOutError(
+                    f"{which} is for embeddings. Reduce term counts first, for example with reducer=svd."
+                )
+            if isinstance(reducer.example, BM25):
+                raise LeftOutError(f"reducer={cell.reducer.name} takes no quantiser.")
+            columns = len(data.terms) if reducer.is_identity and isinstance(data, Matrix) else None
+        return _within(within_budget(cell, limit, columns, partial(self._bytes, cell.quantiser)), limit, adapt)
+
+    def _bytes(self, quantiser: Choice, width: int) -> int:
+        if quantiser == ABSENT:
+            return FLOAT_BYTES * width
+        return self._once(
+            ("bytes", quantiser.settings, quantiser.source, width), code_size, self._method(quantiser), width
+        )
+
+    def _with_checked_methods(self, cell: Cell, adapt: bool) -> Cell:
+        if isinstance(self._method(cell.quantiser).example, FaissQuantiser) and not has_faiss():
+            _refuse(f"quantiser={cell.quantiser.name} needs Faiss. {HOW_TO_GET_FAISS}", cell, "quantiser", adapt)
+        for group in (*cell.reducing_groups, "quantiser", "classifier"):
+            if (choice := getattr(cell, group)) != ABSENT:
+                self._once(("check", group, choice.settings, choice.source), self._method(choice).check, group)
         whole_corpus = self._method(cell.protocol).example.reduce_whole_corpus
         for group in ("weighting", "reducer"):
             name, method = f"{group}={cell.choices[group].name}", self._method(cell.choices[group])
@@ -130,7 +205,7 @@ class Planner:
                     f"{name} uses the labels, which protocol={cell.protocol.name} would leak into the held-out folds. "
                     "Use protocol=strict."
                 )
-            if not whole_corpus and method.uses_labels is None:
+            if not whole_corpus and method.uses_labels is None and cell.task == CLASSIFY:
                 self._note(
                     f"{name} is given the training labels, so it does not count as unsupervised. If it needs none, "
                     "set _supervised_ to false, in its file or as an attribute of the object."
@@ -167,7 +242,7 @@ class Planner:
 
     def _feature_space(self, cell: Cell) -> str:
         """An encoder's few columns do not limit the dims of the term counts beside it."""
-        return representation_key(cell) if self._is_encoded(cell) else cell.corpus
+        return cell.task.name + (representation_key(cell) if self._is_encoded(cell) else cell.corpus)
 
     def _values_are(self, cell: Cell, test: Callable[[np.ndarray], bool]) -> bool:
         """For tests that term counts always pass. A ready-made matrix or an encoder's may fail them."""
@@ -175,7 +250,8 @@ class Planner:
             return True
         data = self.representation(cell)
         assert isinstance(data, Matrix)
-        return self._once((test.__name__, representation_key(cell)), test, data.values.data)
+        values = data.values if isinstance(data.values, np.ndarray) else data.values.data
+        return self._once((test.__name__, representation_key(cell)), test, values)
 
     def _with_weighting(self, cell: Cell, adapt: bool) -> Cell:
         if adapt and not self._values_are(cell, _counts):
@@ -198,8 +274,8 @@ class Planner:
 
         def measure() -> tuple[int, int]:
             data, protocol = self.representation(cell), self._method(cell.protocol).example
-            splits = self._method(cell.task).example.splits(protocol, data.labels, cell.seed)
-            fitted_on = [np.arange(len(data.labels.y))] if protocol.reduce_whole_corpus else [s.train for s in splits]
+            splits = [split for split in self._task(cell).splits(protocol, data.labels, cell.seed) if not split.repeat]
+            fitted_on = [data.labels.documents] if protocol.reduce_whole_corpus else [s.fitted_on for s in splits]
             if not (limit := min(map(data.largest_dim, fitted_on))):
                 raise InputError("The vocabulary of the training documents is empty. Lower tokens.min_documents=.")
             return limit, min(len(np.unique(data.first_copy[rows])) for rows in fitted_on)
@@ -207,21 +283,32 @@ class Planner:
         key = ("size", representation_key(cell), cell.task.settings, cell.protocol.settings, cell.seed)
         return self._once(key, measure)
 
+    def _is_too_large_for_its_classifier(self, cell: Cell) -> bool:
+        if cell.classifier == ABSENT or cell.is_quantised or not self._method(cell.reducer).is_identity:
+            return False
+        data = self.representation(cell)
+        is_large = isinstance(data, Matrix) and math.prod(data.values.shape) > MAX_DENSE_ENTRIES
+        return is_large and self._method(cell.classifier).needs_dense
+
     def _check_classifier(self, cell: Cell) -> None:
         classifier, name = self._method(cell.classifier), f"classifier={cell.classifier.name}"
-        if self._method(cell.reducer).is_identity and isinstance(data := self.representation(cell), Matrix):
-            n, m = data.values.shape
-            if n * m > MAX_DENSE_ENTRIES and classifier.needs_dense:
-                raise InputError(
-                    f"{name} needs dense input, and the unreduced {n:,} × {m:,} matrix is too large for that. "
-                    "Use logistic, xgboost or decision_tree with reducer=none."
-                )
+        if self._is_too_large_for_its_classifier(cell):
+            raise InputError(
+                f"{name} needs dense input, and the unreduced matrix has more than {MAX_DENSE_ENTRIES:,} entries, "
+                "which is too large for that. Use logistic, xgboost or decision_tree with reducer=none."
+            )
         n_classes = len(self.corpus(cell).classes)
         if n_classes >= _MANY_CLASSES and isinstance(classifier.example, FunctionalTreeClassifier):
             self._note(
                 f"{name} fits a model for each of {n_classes} classes at every node, so a cell may take minutes. "
                 "random_forest and logistic are much quicker here."
             )
+
+
+def _refuse(reason: str | None, cell: Cell, key: str, adapt: bool) -> None:
+    """A grid that adapts leaves such a cell out, unless the user chose this key."""
+    if reason:
+        raise (LeftOutError if adapt and key not in cell.wishes.typed else InputError)(reason)
 
 
 def _within(cell: Cell, limit: int, adapt: bool) -> Cell:

@@ -7,6 +7,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
+from replication.tasks.few_labels import few_of_each
 from replication.tasks.task import Split
 from replication.wording import counted
 
@@ -53,22 +54,19 @@ class Holdout:
         if self.validation and validation is None:
             train, validation = _hold_out(labels, train, self.validation, seed)
         held_out = {VALIDATION: validation, TEST: test} if self.validation and validation is not None else {TEST: test}
-        return [Split(_few_of_each(labels, train, self.per_class, seed) if self.per_class else train, held_out)]
+        if self.per_class:
+            train = few_of_each(labels, train, self.per_class, np.random.RandomState(seed))
+        return [Split(train, held_out)]
 
 
 @dataclass
 class WholeCorpus:
-    """For an export: nothing is held out, so a reducer may see the labels."""
+    """For an export, and for a task that makes its own split. Nothing is held out, so a reducer may see the labels."""
 
     reduce_whole_corpus: bool = False
 
     def splits(self, labels: Labels, seed: int) -> list[Split]:
         return [Split(np.arange(len(labels.y)), {})]
-
-
-def _few_of_each(labels: Labels, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
-    shuffled = np.random.RandomState(seed).permutation(rows)
-    return np.sort(np.concatenate([shuffled[labels.y[shuffled] == label][:count] for label in np.unique(labels.y)]))
 
 
 def _hold_out(labels: Labels, rows: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:

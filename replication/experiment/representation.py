@@ -1,7 +1,8 @@
 """A corpus as a reducer gets it: term counts or an encoder's matrix, computed once per study, or the texts."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.corpora.corpus import MARKS, Corpus, Labels
-from replication.corpora.formats.matrix import checked
+from replication.corpora.corpus import MARKS, Corpus, Labels, Vectors
+from replication.corpora.formats.matrix import checked, stacked
 from replication.errors import InputError, cause_of
-from replication.experiment.cell import Cell, fingerprint
+from replication.experiment.cell import Cell, Choice, fingerprint
 from replication.experiment.embeddings import cached_rows
 from replication.experiment.methods.building import build
 from replication.experiment.store.corpus_cache import (
@@ -23,6 +24,7 @@ from replication.experiment.store.corpus_cache import (
     stored_matrix,
 )
 from replication.experiment.store.record import CorpusFacts
+from replication.features.pipeline import as_features, is_mostly_filled
 from replication.features.rows import first_equal, row_contents
 from replication.features.tokens import count_terms, frequent_terms, is_encoder
 from replication.io import storage
@@ -58,17 +60,31 @@ class Texts(Representation):
 
 @dataclass
 class Matrix(Representation):
-    values: sparse.csr_array
+    values: Vectors  # an array if most entries are not zero
     terms: list[str]
     min_documents: int
 
+    @property
+    def is_dense(self) -> bool:
+        return isinstance(self.values, np.ndarray)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray, dense: bool) -> Vectors:
+        """Methods get a sparse matrix in double precision, whatever the corpus, unless they ask for dense vectors."""
+        if not self.is_dense:
+            return self.values[rows][:, columns]
+        block = self.values[rows] if len(columns) == len(self.terms) else self.values[np.ix_(rows, columns)]
+        return block if dense else sparse.csr_array(block.astype(np.float64))
+
     def vocabulary(self, rows: np.ndarray) -> np.ndarray:
         """The columns that a vocabulary fitted on these rows alone would have."""
+        if self.is_dense:
+            return np.flatnonzero(np.count_nonzero(self.values[rows], axis=0) >= self.min_documents)
         return frequent_terms(self.values[rows], self.min_documents)
 
     def largest_dim(self, rows: np.ndarray) -> int:
-        block = self.values[rows][:, self.vocabulary(rows)]
-        return int(min(np.count_nonzero(np.diff(block.indptr)), block.shape[1]))
+        block = self.block(rows, self.vocabulary(rows), dense=True)
+        filled = block.any(axis=1) if isinstance(block, np.ndarray) else np.diff(block.indptr)
+        return int(min(np.count_nonzero(filled), block.shape[1]))
 
     def _content(self) -> Any:
         arrays = [hashlib.sha256(array.tobytes()).hexdigest() for array in matrix_arrays(self.values).values()]
@@ -91,7 +107,7 @@ def load_matrix(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Matrix
     meta, arrays = storage.cached(cache, f"counts-{fingerprint(cell.key('tokens'))}", compute)
     marks: Any = {name: arrays.get(name) for name in MARKS}
     labels = Labels(classes=meta["classes"], **marks)
-    values = stored_matrix(arrays, (len(labels.y), len(meta["terms"])))
+    values = _compact(stored_matrix(arrays, (len(labels.y), len(meta["terms"]))))
     return Matrix(labels, CorpusFacts(**meta["about"]), arrays["twins"], values, meta["terms"], meta["min_documents"])
 
 
@@ -114,14 +130,11 @@ def _unchanged_corpus(cell: Cell, cache: Path) -> Corpus:
 def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     terms, min_documents = None, 1
     if not isinstance(corpus.documents, list):
-        matrix = corpus.documents
+        matrix = _compact(corpus.documents)
     elif is_encoder(tokens := build(cell.tokens)):
-        encode = partial(_encoded, encoder=tokens, name=f"tokens={cell.tokens.name}")
-        if cell.tokens.is_pretrained:
-            rows = cached_rows(cell.tokens, corpus.documents, lambda texts: encode(texts).toarray())
-            matrix = sparse.csr_array(rows, dtype=np.float64)
-        else:
-            matrix = encode(corpus.documents)
+        n = len(corpus.labels.documents)
+        parts = [(corpus.documents[:n], False), (corpus.documents[n:], True)]
+        matrix = _compact(stacked([_embedded(cell.tokens, tokens, *part) for part in parts if part[0]]))
     else:
         matrix, terms = _counted(corpus.documents, tokens)
         min_documents = getattr(tokens, "min_documents", 1)
@@ -130,7 +143,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
         "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
         "min_documents": min_documents,
         "classes": corpus.classes,
-        "about": asdict(_facts(corpus, first_copy)),
+        "about": _facts(corpus, first_copy).to_json(),
     }
     marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": first_copy}
     return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
@@ -145,9 +158,28 @@ def _counted(texts: list[str], tokenizer: Any) -> tuple[sparse.csr_array, list[s
     return count_terms(texts, tokenizer)
 
 
-def _encoded(texts: list[str], encoder: Any, name: str) -> sparse.csr_array:
+def _compact(matrix: Vectors) -> Vectors:
+    """An array if most entries are not zero, in single precision if that holds them exactly. Otherwise it is sparse."""
+    if not is_mostly_filled(matrix):
+        return matrix if sparse.issparse(matrix) else sparse.csr_array(matrix.astype(np.float64))
+    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    with np.errstate(over="ignore"):
+        single = dense.astype(np.float32, copy=False)
+    return np.asarray(single if np.array_equal(single, dense) else dense.astype(np.float64, copy=False))
+
+
+def _embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool) -> Vectors:
+    """An encoder that treats queries differently has a method encode_queries."""
+    method = getattr(encoder, "encode_queries", encoder.encode) if are_queries else encoder.encode
+    encode = partial(_encoded, encode=method, name=f"tokens={choice.name}")
+    if not choice.is_pretrained:
+        return encode(texts)
+    return cached_rows(choice, texts, lambda some: as_features(encode(some), dense=True), are_queries)
+
+
+def _encoded(texts: list[str], encode: Callable[[list[str]], Any], name: str) -> Vectors:
     try:
-        output = encoder.encode(list(texts))
+        output = encode(list(texts))
         output = output if sparse.issparse(output) else np.asarray(output)
     except Exception as error:  # the user's code
         raise InputError(f"{name} could not encode the corpus: {cause_of(error)}") from error
@@ -158,11 +190,13 @@ def _encoded(texts: list[str], encoder: Any, name: str) -> sparse.csr_array:
 
 
 def _facts(corpus: Corpus, first_copy: np.ndarray) -> CorpusFacts:
+    labels = corpus.labels
     return CorpusFacts(
-        documents=len(corpus.y),
-        empty_documents=int(np.count_nonzero(first_copy < 0)),
+        documents=len(labels.documents),
+        empty_documents=int(np.count_nonzero(first_copy[labels.documents] < 0)),
         classes=corpus.classes,
-        class_sizes=np.bincount(corpus.y, minlength=len(corpus.classes)).tolist(),
+        class_sizes=labels.class_sizes.tolist(),
         credit=corpus.credit,
         notes=corpus.storable_notes,
+        queries=len(labels.queries),
     )

@@ -20,7 +20,7 @@ from replication.experiment.plan import Planner
 from replication.experiment.reduction import Reducer, sliced_width
 from replication.experiment.representation import Matrix
 from replication.experiment.store import provenance
-from replication.experiment.store.record import FORMAT_VERSION
+from replication.experiment.store.record import format_of
 from replication.experiment.store.study import Study
 from replication.export.destination import writing_to
 from replication.export.feature_files import WRITERS, Features
@@ -66,7 +66,7 @@ def export(
                 f"Warning: this model holds {counted(held, 'training document')}, as text or as rows of numbers. "
                 "Share it only with people who may see your documents."
             )
-        about = {"format": FORMAT_VERSION, "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
+        about = {"format": format_of([cell]), "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
         (folder / "export.json").write_text(json.dumps(about | {"pretrained": pretrained.identities}, indent=1))
     return cell
 

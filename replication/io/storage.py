@@ -61,6 +61,16 @@ def write_bundle(path: Path, bundle: Bundle, compress: bool = False) -> None:
         (np.savez_compressed if compress else np.savez)(file, **members)
 
 
+def bundle_bytes(bundle: Bundle) -> bytes:
+    """The content of such a file, compressed. It holds no date, so equal bundles give equal bytes."""
+    meta, arrays = bundle
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, array in {"meta": np.frombuffer(json.dumps(meta).encode(), np.uint8), **arrays}.items():
+            np.save(member := io.BytesIO(), array)
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
 def read_bundle(path: Path, with_arrays: bool = True) -> Bundle | None:
     """None if the file is missing or damaged. The zip format's checksums notice a changed byte, in any member."""
     try:

@@ -28,6 +28,29 @@ _TERMS = (
         "how texts are split into terms. A label such as “words tokens, count” gives the keys tokens and weighting. "
         "With tokens=minilm, texts become sentence embeddings instead.",
     ),
+    ("quantiser", r"quantisers?", "a step after the reducer that stores each document's features in few bytes."),
+    ("int8, int4, float16", r"int8|int4|float16", "quantisers that store each feature in 8, 4 or 16 bits."),
+    ("sign bits, RaBitQ", r"sign bits|RaBitQ", "quantisers that store each feature in 1 bit."),
+    (
+        "PQ, OPQ",
+        r"O?PQ",
+        "product quantisation, in which each byte names one of 256 centroids. OPQ first learns a rotation.",
+    ),
+    ("BM25", r"BM25", "the usual keyword search. It needs no vectors, and its bytes are those of its term weights."),
+    ("nDCG@10", r"nDCG@10", "how good the first ten results of a search are, from 0 to 1 for the best possible order."),
+    (
+        "recall@100",
+        r"recall@100",
+        "the share of a query's relevant documents that are among its first hundred results.",
+    ),
+    ("MAP", r"MAP", "mean average precision: the precision at each relevant document, averaged."),
+    (
+        "neighbour recall",
+        r"neighbour recall",
+        "the share of a document's ten nearest neighbours under the full vectors that the small vectors also put in "
+        "the first ten. With rescoring, the full vectors sort the first hundred again.",
+    ),
+    ("V-measure", r"V-measure", "how well clusters agree with the classes, from 0 for not at all to 1."),
     ("points", r"points", "percentage points."),
     ("majority rate", r"majority rate", "the accuracy of always predicting the most common class."),
     (

@@ -173,7 +173,7 @@ def log_scale(axes: Any, which: str) -> None:
 
 
 def axis_label(metric: Metric) -> str:
-    label = metric.label[0].upper() + metric.label[1:]
+    label = metric.label if metric.label[1].isupper() else metric.label[0].upper() + metric.label[1:]
     return f"{label} (%)" if metric.in_percent else label
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from replication.corpora.corpus import Labels
-from replication.tasks.task import FitClassifier, Outputs, Split, Task
+from replication.tasks.task import FitClassifier, Given, Outputs, Split, Task
 
 
 @dataclass
@@ -29,8 +29,12 @@ class Predictions:
 
 
 class Classify(Task):
-    def run(self, features: Any, labels: Labels, split: Split, fit_classifier: FitClassifier) -> dict[str, Outputs]:
-        classifier, classes = train_classifier(features, labels, split.train, fit_classifier)
+    uses_classifier = True
+    distance = None
+
+    def run(self, given: Given, split: Split) -> dict[str, Outputs]:
+        features, labels = given.features, given.labels
+        classifier, classes = train_classifier(features, labels, split.train, given.fit_classifier)
         outputs = {}
         for fold, rows in split.held_out.items():
             held_out = features[rows]

@@ -19,6 +19,7 @@ import yaml
 
 from replication.analysis.scoring.classification import COUNTS
 from replication.analysis.scoring.scorers import fold_metrics, is_scored
+from replication.analysis.tables.results import SIZES
 from replication.errors import first_line
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
@@ -229,7 +230,8 @@ def _metrics(record: Record, outputs: Outputs) -> Iterator[tuple[str, float, int
             yield (f"fold/{name}", value, step) if fold.isdigit() else (f"{fold}/{name}", value, 0)
     for name, value in record.diagnostics().items():
         if math.isfinite(value):
-            yield f"{'time' if name.endswith('seconds') else 'diagnostics'}/{name}", value, 0
+            folder = "" if name in SIZES else "time/" if name.endswith("seconds") else "diagnostics/"
+            yield folder + name, value, 0
 
 
 def _key(text: str) -> str:

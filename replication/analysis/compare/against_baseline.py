@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.inference.statistics import holm
@@ -36,19 +37,26 @@ class Baseline:
     from_benchmark: bool  # then no run of the same method on other tokens or weights stands in for it
 
 
+def usual_baseline(view: View) -> str:
+    """SVD. Quantised methods differ in size at equal dim, so they are compared with the unreduced vectors instead."""
+    lacks_svd = is_about_size(view) and not (view.cells["reducer"] == USUAL_BASELINE).any()
+    return "none" if lacks_svd or view.cells["is_quantised"].any() else USUAL_BASELINE
+
+
 def choose_baseline(view: View) -> Baseline | None:
     """Among methods with its name or settings, prefer the benchmark's, then an unchanged one, then the most run."""
-    cells, name = view.cells, view.baseline or USUAL_BASELINE
+    cells, name = view.cells, view.baseline or usual_baseline(view)
     file, runs = shipped_flat("reducer").get(name), cells[["cell", "requested_dim", "seed"]].to_numpy()
     cells = cells.assign(
         is_unchanged=[bool(file and has_settings(view.parameters[key]["reducer"], file, *at)) for key, *at in runs],
         is_named=cells["reducer"] == name,
+        is_plain=~cells["is_quantised"],
         runs=cells.groupby(["method", "preprocessing"])["cell"].transform("size"),
         peers=cells.groupby("preprocessing")["cell"].transform("size"),
     )
     if (candidates := cells[cells["is_unchanged"] | cells["is_named"]]).empty:
         return None
-    merits = ["from_benchmark", "is_unchanged", "is_named", "runs", "peers"]
+    merits = ["from_benchmark", "is_plain", "is_unchanged", "is_named", "runs", "peers"]
     first = candidates.sort_values(merits, ascending=False, kind="stable").iloc[0]
     return Baseline(first["method"], first["preprocessing"], bool(first["from_benchmark"]))
 
@@ -67,6 +75,8 @@ def against_baseline(view: View, metric: Metric) -> list[Differences]:
 
 def as_table(found: list[Differences], metric: Metric) -> pd.DataFrame:
     table = pd.concat([one.table for one in found], ignore_index=True) if found else pd.DataFrame(columns=_COLUMNS)
+    if found and not any(model.label for model in table["model"]):
+        table = table.drop(columns="model")
     headings = {"condition": "corpus", "method": "reducer", "model": "classifier", "score": metric.name}
     return table.rename(columns=headings)
 

@@ -7,6 +7,7 @@ from math import nan
 import pandas as pd
 
 from replication.analysis import names
+from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.scoring.metrics import Metric
@@ -44,15 +45,23 @@ def rankings(view: View, metric: Metric, intervals: bool = True) -> Iterator[Ran
 
 def best_cell(view: View) -> str:
     """The ID of the cell that stands for the best setting: that of its lowest seed."""
-    winners = [ranking.table["cell"].iloc[0] for ranking in rankings(view, view.main_metric, intervals=False)]
+    views = [own for task, own in view.by_task().items() if not view.metric or task in view.metric.tasks]
+    winners = [found.table["cell"].iloc[0] for own in views for found in rankings(own, own.main_metric, False)]
     if len(winners) > 1:
         results = view.tables.results
         cells = results[results["cell"].isin(winners)].drop_duplicates("cell")
         keys = [key for key in setting_columns(results) if cells[key].nunique() > 1]
-        key = min(keys, key=lambda key: (not key.startswith(("dataset", "protocol")), key == "dataset.digest"))
+        key = min(
+            keys,
+            key=lambda key: (
+                key != "task",
+                not key.startswith(("dataset", "protocol", "task")),
+                key == "dataset.digest",
+            ),
+        )
         choices = " or ".join(f"{key}={value}" for value in cells[key].unique())
         raise InputError(
-            f"The study has {len(winners)} corpora or protocols, each with its own best setting. Add {choices}."
+            f"The study has {len(winners)} corpora, tasks or protocols, each with its own best setting. Add {choices}."
         )
     return winners[0]
 
@@ -70,8 +79,10 @@ def _rank(view: View, split: Key, rows: pd.DataFrame, metric: Metric, intervals:
     shared = merits.dropna()
     if len(shared):
         rows = rows[rows["seed"].isin(shared.index.unique("seed"))]
-    by_setting, shown = rows.groupby(SETTING, sort=False), scorer_of(rows["task"].iloc[0]).shown
-    table = by_setting[list(dict.fromkeys(one.name for one in (metric, *shown)))].mean()
+    by_setting, scorer = rows.groupby(SETTING, sort=False), scorer_of(rows["task"].iloc[0])
+    table = by_setting[list(dict.fromkeys(one.name for one in (metric, *scorer.shown)))].mean()
+    if is_about_size(view):
+        table.insert(0, "bytes_per_document", by_setting["bytes_per_document"].mean())
     if ((widths := by_setting["width"].max()) < widths.index.get_level_values("dim")).any():
         table.insert(0, "width", widths.astype("Int64"))
     table["cell"] = by_setting["cell"].first()
@@ -81,14 +92,15 @@ def _rank(view: View, split: Key, rows: pd.DataFrame, metric: Metric, intervals:
         table["validation"] = metric.direction * table["merit"]
         basis = f"The order comes from the validation split of {seeds}. All other columns are for the test set."
     elif len(shared):
-        held_out = "folds" if rows["fold"].nunique() > 1 else "test set"
+        held_out = "folds" if rows["fold"].nunique() > 1 else scorer.held_out
         basis = f"Scores are means over the {held_out} of {seeds}, which all settings share."
     else:
         basis = "The settings share no folds, so there are no intervals."
     ranking = Ranking(split, table.reset_index(), basis, majority_rate)
     if len(shared) and intervals:
         _add_intervals(ranking, view, rows, metric)
-    ranking.table = ranking.table.sort_values(["merit", "dim"], ascending=[False, True], kind="stable")
+    size = "bytes_per_document" if "bytes_per_document" in table else "dim"
+    ranking.table = ranking.table.sort_values(["merit", size], ascending=[False, True], kind="stable")
     return ranking
 
 

@@ -191,7 +191,7 @@ def _one_split_per_corpus(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _kinds(cells: pd.DataFrame) -> pd.Series:
     kinds = cells["uses_labels"].map({0: UNSUPERVISED, 1: SUPERVISED}).fillna(UNSTATED)
-    kinds = kinds.mask(cells["is_pretrained"], PRETRAINED).mask(cells["is_unreduced"], UNREDUCED)
+    kinds = kinds.mask(cells["is_pretrained"], PRETRAINED).mask(cells["is_unreduced"] | cells["is_bm25"], UNREDUCED)
     return kinds.mask(cells["is_constant"], CONSTANT)
 
 

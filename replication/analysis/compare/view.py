@@ -14,7 +14,7 @@ from replication.analysis.scoring.metrics import METRICS, Metric
 from replication.analysis.scoring.scorers import Scorer, is_scored, majority_rates, scorer_of
 from replication.analysis.tables.keys import detail_columns, make_keys
 from replication.analysis.tables.migration import method_settings
-from replication.analysis.tables.results import NOTES, OUTCOMES, Tables, setting_columns
+from replication.analysis.tables.results import NOTES, OUTCOMES, SIZES, Tables, setting_columns
 from replication.analysis.tables.settings import SETTINGS, USUAL, competing_dims
 from replication.analysis.tables.traits import Flat, traits
 from replication.errors import InputError
@@ -40,7 +40,8 @@ class View:
     @classmethod
     def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01, baseline: str | None = None) -> Self:
         largest_shares = {
-            key: max(own.class_sizes, default=0) / own.documents for key, own in tables.about.corpora.items()
+            key: max(own.class_sizes, default=0) / max(sum(own.class_sizes), 1)
+            for key, own in tables.about.corpora.items()
         }
         shares = {key: largest_shares[c.corpus] for key, c in tables.cells.items() if c.corpus in largest_shares}
         results = tables.results.reset_index(drop=True)
@@ -73,6 +74,12 @@ class View:
     def main_metric(self) -> Metric:
         return self.metric or self.scorer.main
 
+    def by_task(self) -> dict[str, Self]:
+        """A view for each task. One that lacks the user's metric is shown by its own."""
+        views = {task: self.only(own["cell"]) for task, own in by(self.cells, "task")}
+        has_metric = self.metric.tasks if self.metric else ()
+        return {task: own if task in has_metric else replace(own, metric=None) for task, own in views.items()}
+
     def pairing(self, rows: pd.DataFrame, metric: Metric) -> Pairing:
         return Pairing(rows, metric, self.bootstrap)
 
@@ -93,15 +100,16 @@ def by(frame: pd.DataFrame, *keys: str) -> Iterator[tuple]:
 
 def _described(first_rows: pd.DataFrame, columns: list[str], tables: Tables) -> tuple[pd.DataFrame, dict]:
     settings, notes = first_rows[["cell", *columns]], first_rows.reindex(columns=NOTES).astype(float)
-    telling = settings[["cell", *SETTINGS, *detail_columns(settings)]].to_dict("records")
+    telling = settings[["cell", *SETTINGS, "quantiser", *detail_columns(settings)]].to_dict("records")
     parameters = {row["cell"]: method_settings(row, tables.cells.get(row["cell"])) for row in telling}
-    own = pd.DataFrame(map(traits, parameters.values()), settings.index)
+    own = pd.DataFrame(map(traits, parameters.values(), settings["quantiser"] != USUAL["quantiser"]), settings.index)
     recorded = tables.diagnostics.set_index("cell").reindex(columns=["uses_labels", "depends_on_batch"])
     cells = settings.assign(**make_keys(settings, tables.cells, own["reads_text"]), **own).assign(
         uses_labels=settings["cell"].map(recorded["uses_labels"]).fillna(own["uses_labels"]),
         depends_on_batch=settings["cell"].map(recorded["depends_on_batch"]) > 0,
         from_benchmark=notes["from_benchmark"] == 1,
         requested_dim=settings["dim"],
+        **notes[list(SIZES)],
         width=notes["width"].fillna(settings["dim"].where(settings["dim"] > 0)),
         dim=competing_dims(first_rows, columns),
     )

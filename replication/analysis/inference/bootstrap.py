@@ -10,7 +10,8 @@ import pandas as pd
 from replication.analysis.inference.statistics import WIDENING, Estimate, Scores, optimism
 from replication.analysis.scoring.classification import HeldOut
 from replication.analysis.scoring.metrics import Metric
-from replication.analysis.scoring.scorers import is_scored, scored_outputs, scorer_of
+from replication.analysis.scoring.samples import Repeats
+from replication.analysis.scoring.scorers import POPULATION, Scorer, is_scored, score_of, scored_outputs, scorer_of
 from replication.analysis.tables.results import Tables
 from replication.experiment.cell import CLASSIFY
 
@@ -36,6 +37,14 @@ class Resamples:
 
     def scores(self, sample: Any, metric: Metric, left_out: bool = False) -> np.ndarray:
         """The metric on each resample, or on the documents that it left out. It is NaN where those give none."""
+        if isinstance(sample, Repeats):  # they are resampled too, and all cells get the same ones
+            n = len(sample.samples)
+            drawn = np.random.RandomState(1).randint(n, size=(n, RESAMPLES))
+            each = np.array([self.scores(one, metric, left_out) for one in sample.samples])
+            if left_out and n > 1:
+                is_out = (drawn[:, None] != np.arange(n)[:, None]).all(axis=0)
+                return np.where(is_out.any(axis=0), (each * is_out).sum(axis=0) / is_out.sum(axis=0).clip(1), np.nan)
+            return np.take_along_axis(each, drawn, axis=0).mean(axis=0)
         with np.errstate(invalid="ignore"):
             return np.concatenate([metric.compute(block) for block in self.weighted(sample, left_out)])
 
@@ -61,12 +70,15 @@ class Bootstrap:
         self._resamples: dict[Any, Resamples] = {}  # the latest alone, since they are large
         self._resampled: dict[tuple[str, str, bool], Resampled] = {}
         self._agrees: dict[str, bool] = {}
+        self._tasks = dict(zip(tables.results["cell"], tables.results.get("task", ()), strict=False))
 
     def obstacle(self, cells: list[str], metric: Metric) -> str:
         """Why these cells cannot be resampled, or "" if they can."""
         packed, records = self._tables.predictions, self._tables.records
-        if records and self._tables.cells[cells[0]].task.name != CLASSIFY.name:  # only that task is packed
-            return ""
+        if self._scorer(cells[0]):
+            if not all(cell in self._tables.outputs for cell in cells):
+                return "These results came without their outputs"
+            return "" if all(map(self._outputs_agree, cells)) else "The stored outputs do not match results.csv"
         if lacking := sum(cell not in packed for cell in cells):
             if records:
                 return "Some records do not hold their documents' groups (delete them, and run the sweep again)"
@@ -86,25 +98,45 @@ class Bootstrap:
                 self._resamples = {corpus: Resamples(n_documents, groups)}
             resamples = self._resamples[corpus]
             units = int(np.count_nonzero(np.bincount(resamples.unit_of[sample.rows])))
+            if isinstance(sample, Repeats) and len(sample.samples) > 1:  # their number limits the degrees of freedom
+                units = min(units, len(sample.samples))
             scores, step = resamples.scores(sample, metric, left_out), metric.step(sample.class_sizes)
             self._resampled[key] = Resampled(scores, units, step, groups is not None)
         return self._resampled[key]
 
     def _sample(self, cell: str, metric: Metric) -> tuple[Any, int, np.ndarray | None]:
         """What the metric is computed from; the number of documents; and each one's group, if there are any."""
+        if scorer := self._scorer(cell):
+            outputs = self._tables.outputs[cell]
+            size, groups = int(outputs.pop(POPULATION)[0]), None
+            if "group" in outputs:
+                groups = np.zeros(size, np.int64)
+                groups[outputs["row"]] = outputs["group"]
+            return scorer.sample_of(outputs), size, groups
         packed, study = self._tables.predictions, self._tables.records
-        population = packed.population(cell) if cell in packed else None
-        if population and not metric.needs_scores:
+        population = packed.population(cell)
+        if not metric.needs_scores:
             return HeldOut(packed.predictions(cell), population.n_classes), len(population.truth), population.groups
         assert study is not None
         outputs, record = study.outputs(cell), study.read(cell)
         assert record is not None
-        sample = scorer_of(record.cell.task.name).sample(record, scored_outputs(record, outputs))
-        if population:
-            return sample, len(population.truth), population.groups
-        groups = np.zeros(outputs["row"].max() + 1, np.int64)
-        groups[outputs["row"]] = outputs.get("group", 0)
-        return sample, len(groups), groups if "group" in outputs else None
+        sample = scorer_of(CLASSIFY.name).sample(record, scored_outputs(record, outputs))
+        return sample, len(population.truth), population.groups
+
+    def _scorer(self, cell: str) -> Scorer | None:
+        """None for classification, whose predictions are packed in a form of their own."""
+        task = self._tasks.get(cell, CLASSIFY.name)
+        return None if task == CLASSIFY.name else scorer_of(task)
+
+    def _outputs_agree(self, cell: str) -> bool:
+        if cell not in self._agrees and (scorer := self._scorer(cell)):
+            results, outputs = self._tables.results, self._tables.outputs[cell]
+            del outputs[POPULATION]
+            folds = [outputs["fold"] == fold for fold in np.unique(outputs["fold"])]
+            samples = [scorer.sample_of({name: own[mask] for name, own in outputs.items()}) for mask in folds]
+            stored = results[scorer.main.name][(results["cell"] == cell) & is_scored(results["fold"])].mean()
+            self._agrees[cell] = abs(np.mean([score_of(one, scorer.main) for one in samples]) - stored) <= _ROUNDING
+        return self._agrees[cell]
 
     def _agree(self, cells: list[str]) -> bool:
         """results.csv may have been edited, or be another study's."""
@@ -127,7 +159,7 @@ class Pairing:
         self._metric, self._bootstrap = metric, bootstrap
         table = rows.pivot(index="cell", columns=["seed", "fold"], values=metric.name)
         self._values = dict(zip(table.index, table.to_numpy(), strict=True))  # NaN at the other seeds' folds
-        self._folds = rows["fold"].nunique()
+        self._folds, self._scorer = rows["fold"].nunique(), scorer_of(rows["task"].iloc[0])
         self._obstacle = bootstrap.obstacle(list(self._values), metric)
 
     @property
@@ -137,12 +169,12 @@ class Pairing:
             return f"{self._obstacle}, so there are no intervals."
         if self._obstacle:
             return f"{self._obstacle}, so the intervals come from the folds (Nadeau–Bengio), which makes them wide."
-        units = "groups" if self._bootstrap.of(next(iter(self._values)), self._metric).is_grouped else "documents"
+        units, scorer = self._scorer.units, self._scorer
+        if self._bootstrap.of(next(iter(self._values)), self._metric).is_grouped:
+            units = units.replace("documents", "groups")
         if self._folds < 2:
-            return (
-                f"The intervals come from a paired bootstrap over the test set's {units}. "
-                "They apply to the fitted models, and do not include the variation from using other training documents."
-            )
+            owner = "the test set's" if scorer.held_out == "test set" else "the"
+            return f"The intervals come from a paired bootstrap over {owner} {units}. {scorer.limits}"
         return f"The intervals come from a paired bootstrap over {units}, widened to allow for variation in training."
 
     def scores(self, settings: Settings, direction: int = 1) -> Scores | None:

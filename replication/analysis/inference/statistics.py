@@ -1,7 +1,7 @@
 """Intervals and tests, from folds or from resamples. docs/statistics.md gives the methods and their coverage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -86,6 +86,14 @@ class Scores:
         half = (critical or self.bonferroni(1)) * error
         p = float(2 * stdtr(self.degrees, -abs(mean) / error / self.widening)) if error else 0.0
         return Estimate(mean, mean - half, mean + half, p)
+
+    def ratio(self, setting: int, whole: int, critical: float | None = None) -> Estimate:
+        """One setting's score as a share of another's, by the delta method."""
+        share, scale = self.means[setting] / self.means[whole], abs(self.means[whole])
+        deviations = (self.deviations[:, setting] - share * self.deviations[:, whole])[:, None] / scale
+        return replace(self, means=np.array([share]), deviations=deviations, step=self.step / scale).estimate(
+            0, critical=critical
+        )
 
     def bonferroni(self, intervals: int) -> float:
         """The standard errors to either side at which so many intervals hold at once."""

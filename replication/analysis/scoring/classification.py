@@ -60,7 +60,7 @@ class HeldOut:
 
     @cached_property
     def true(self) -> np.ndarray:
-        return self._count(self.predictions.row, self.predictions.truth, self.n_classes)
+        return self.count(self.predictions.row, self.predictions.truth, self.n_classes)
 
     @cached_property
     def hits(self) -> np.ndarray:
@@ -82,10 +82,10 @@ class HeldOut:
     def _ordering(self, scores: np.ndarray, is_positive: np.ndarray) -> Ordering:
         rows = self.predictions.row
         levels, places = np.unique(scores[is_positive], return_inverse=True)
-        positives = self._count(rows[is_positive], places, len(levels))
+        positives = self.count(rows[is_positive], places, len(levels))
         others = scores[~is_positive]
         bins = levels.searchsorted(others, "left") + levels.searchsorted(others, "right")  # odd on a level
-        negatives = self._count(rows[~is_positive], bins, 2 * len(levels) + 1)
+        negatives = self.count(rows[~is_positive], bins, 2 * len(levels) + 1)
         below, tied, total = negatives.cumsum(axis=0)[:-1:2], negatives[1::2], negatives.sum(axis=0)
         hits = positives[::-1].cumsum(axis=0)[::-1]
         with np.errstate(invalid="ignore"):
@@ -93,9 +93,10 @@ class HeldOut:
 
     def _count_mistakes(self, classes: np.ndarray) -> np.ndarray:
         wrong = self.predictions.truth != self.predictions.predicted
-        return self._count(self.predictions.row[wrong], classes[wrong], self.n_classes)
+        return self.count(self.predictions.row[wrong], classes[wrong], self.n_classes)
 
-    def _count(self, rows: np.ndarray, bins: np.ndarray, n_bins: int) -> np.ndarray:
+    def count(self, rows: np.ndarray, bins: np.ndarray, n_bins: int) -> np.ndarray:
+        """How many of these documents fall into each bin."""
         if self.weights is None:
             return np.bincount(bins, minlength=n_bins).astype(np.float64)
         rows, bins = rows.astype(np.uint32), bins.astype(np.uint32)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from replication.analysis.scoring import classification
+from replication.analysis.scoring import classification, clustering, retrieval
 from replication.analysis.scoring.classification import Value
 from replication.experiment.cell import CLASSIFY
 
@@ -24,6 +24,7 @@ class Metric:
     constant_score: str | None = None  # the column of results.csv that holds a constant answer's score
     tolerance: float = 1e-9  # of verify: results.csv holds ten digits
     weighs_classes: bool = True  # so that a document of a rare class counts for more
+    grain: float = 1.0  # about how much a typical error takes from one document's or query's score
     needs_scores: bool = False  # which only the records hold
 
     def step(self, class_sizes: np.ndarray) -> float:
@@ -31,8 +32,8 @@ class Metric:
         sizes = class_sizes[class_sizes > 0]
         if not np.isfinite(self.bounds[1]):
             return 0.0
-        if not self.weighs_classes:
-            return 1 / sizes.sum()
+        if not self.weighs_classes or len(class_sizes) == 1:
+            return self.grain / sizes.sum()
         return 1 / sizes.min() if len(class_sizes) == 2 else float(np.linalg.norm(1 / sizes)) / len(sizes)
 
     def clipped(self, bound: Any) -> Any:
@@ -73,8 +74,18 @@ METRICS = {
             tolerance=1e-6,
             needs_scores=True,
         ),
-        Metric("macro_f1", "macro-F1", classification.macro_f1),
+        Metric("macro_f1", "macro-F1", classification.macro_f1, tasks=(CLASSIFY.name, "few_labels")),
         Metric("roc_auc", "ROC-AUC", classification.roc_auc, needs_scores=True),
         Metric("average_precision", "average precision", classification.average_precision, needs_scores=True),
+        Metric("v_measure", "V-measure", clustering.v_measure, ("cluster",), weighs_classes=False),
+        Metric("unclustered", "unclustered share", clustering.unclustered, ("cluster",), -1, weighs_classes=False),
+        Metric("ndcg_at_10", "nDCG@10", retrieval.ndcg_at_10, ("search",), grain=0.3),
+        Metric("recall_at_100", "recall@100", retrieval.recall_at_100, ("search",), grain=0.3),
+        Metric("map", "MAP", retrieval.mean_average_precision, ("search",), grain=0.3),
+        Metric(
+            "interpolated_precision", "interpolated precision", retrieval.interpolated_precision, ("search",), grain=0.3
+        ),
+        Metric("neighbour_recall", "neighbour recall", retrieval.neighbour_recall, ("neighbours",), grain=0.1),
+        Metric("rescored_recall", "recall after rescoring", retrieval.rescored_recall, ("neighbours",), grain=0.1),
     )
 }

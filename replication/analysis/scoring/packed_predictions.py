@@ -18,10 +18,11 @@ from typing import Any, Self
 import numpy as np
 
 from replication.errors import InputError
-from replication.experiment.store.record import FORMAT_VERSION, check_format
+from replication.experiment.store.record import check_format
 from replication.tasks.classify import Predictions
 
 PREDICTIONS_FILE = "predictions.npz"
+_FORMAT = 1
 _RIGHT, _UNSCORED, _FIRST_CLASS = 0, 1, 2
 _MOST_BYTES, _MOST_CLASSES = 2**28, 2**16
 
@@ -151,9 +152,7 @@ class Packer:
                 self._write(f"groups-{digest}", population.groups)
             grouped = population.groups is not None
             corpora[digest] = {"classes": population.n_classes, "grouped": grouped, "cells": self._cells[digest]}
-        self._write(
-            "meta", np.frombuffer(json.dumps({"format": FORMAT_VERSION, "corpora": corpora}).encode(), np.uint8)
-        )
+        self._write("meta", np.frombuffer(json.dumps({"format": _FORMAT, "corpora": corpora}).encode(), np.uint8))
         self._archive.close()
         return PackedPredictions(self._buffer.getvalue()) if corpora else PackedPredictions()
 

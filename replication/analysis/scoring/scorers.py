@@ -1,19 +1,30 @@
 """How each task's outputs are scored. Under holdout the validation split chooses, and only the test set counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from replication.analysis.scoring.classification import RECALL_COLUMNS, HeldOut, precision_curve
-from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.scoring.metrics import METRICS, Metric
+from replication.analysis.scoring.packed_outputs import PackedOutputs
 from replication.analysis.scoring.packed_predictions import Packer
+from replication.analysis.scoring.samples import Repeats, Sample
 from replication.experiment.cell import CLASSIFY
 from replication.experiment.protocols import TEST, VALIDATION
 from replication.experiment.store.record import Record
 from replication.tasks.classify import Predictions
 from replication.tasks.task import Outputs
+
+POPULATION = "population"  # among a cell's packed outputs: how many documents or queries there are to resample
+_MOST_SHOWN = 3
+
+
+@dataclass
+class Packers:
+    predictions: Packer = field(default_factory=Packer)
+    outputs: PackedOutputs = field(default_factory=PackedOutputs)
 
 
 def is_scored(fold: Any) -> Any:
@@ -30,37 +41,24 @@ def scored_outputs(record: Record, outputs: Outputs) -> Outputs:
     return {name: array[counts] for name, array in outputs.items()}
 
 
-@dataclass
-class Sample:
-    """The outputs of one held-out set. With `weights`, a metric gives one value for each resample."""
-
-    outputs: Outputs
-    weights: np.ndarray | None = None  # (rows, resamples): how often each was drawn
-
-    @property
-    def rows(self) -> np.ndarray:
-        return self.outputs["row"]
-
-    @property
-    def class_sizes(self) -> np.ndarray:
-        return np.array([len(self.rows)])
-
-    def mean(self, values: np.ndarray) -> Any:
-        """Of one value for each row."""
-        if self.weights is None:
-            return values.mean()
-        return values.astype(float) @ self.weights[self.rows] / self.weights[self.rows].sum(axis=0)
-
-
 class Scorer:
     """It serves any task that has rows in the table of metrics. Their functions get a `Sample`."""
 
     def __init__(self, task: str) -> None:
         self.metrics = [metric for metric in METRICS.values() if task in metric.tasks]
         self.main = self.across_corpora = self.metrics[0]  # what ranks settings, and what ranks methods
-        self.shown = [self.main]  # beside any other, so results.csv must have them
+        self.shown = self.metrics[:_MOST_SHOWN]  # beside any other, so results.csv must have them
+        self.units = "queries" if task in ("search", "neighbours") else "documents"  # what is resampled
+        self.held_out = self.units if self.units == "queries" else "test set"  # what a score is for
+        self.limits = (  # of the intervals, where there is one held-out set
+            "They apply to the fitted models, and do not include the variation from using other "
+            f"{'documents' if self.units == 'queries' else 'training documents'}."
+        )
 
     def sample(self, record: Record, outputs: Outputs) -> Any:
+        return self.sample_of(outputs)
+
+    def sample_of(self, outputs: Outputs) -> Any:
         return Sample(outputs)
 
     def folds(self, record: Record, outputs: Outputs) -> dict[str, Any]:
@@ -69,12 +67,39 @@ class Scorer:
 
     def measure(self, sample: Any) -> dict[str, float]:
         """A row of results.csv, without the settings."""
-        values = {metric.name: metric.compute(sample) for metric in self.metrics}
+        values = {metric.name: score_of(sample, metric) for metric in self.metrics}
         return {"n_test": len(sample.rows)} | {name: float(v) for name, v in values.items() if v is not None}
 
-    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packer: Packer) -> dict[str, list]:
-        """The cell's rows for further tables, by the table's name. What resampling needs goes to the packer."""
+    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packers: Packers) -> dict[str, list]:
+        """The cell's rows for further tables, by the table's name. What resampling needs goes to a packer."""
+        kept = {name: own for name, own in scored_outputs(record, outputs).items() if name != "ranked"}
+        if kept["row"].min() >= record.corpus.documents:  # they are queries, and no document is resampled
+            kept["row"] = kept["row"] - record.corpus.documents
+            size = record.corpus.queries
+        else:
+            size = record.corpus.documents
+        packers.outputs.add(record.cell.id, kept | {POPULATION: np.array([size])})
         return {}
+
+
+class RepeatedScorer(Scorer):
+    """For a task that labels or clusters the same documents several times. Its metrics get a `HeldOut` of each."""
+
+    def __init__(self, task: str) -> None:
+        super().__init__(task)
+        if task == "cluster":
+            self.units, self.held_out, self.shown = "documents and the starts of k-means", "whole corpus", [self.main]
+            self.limits = "They do not include the variation from reducing and clustering other documents."
+        else:
+            self.units = "documents and the draws of labels"
+            self.limits = "They do not include the variation from fitting the reducer on other documents."
+
+    def sample_of(self, outputs: Outputs) -> Repeats:
+        arrays = {name: outputs[name] for name in ("row", "fold", "truth", "predicted")}
+        whole, n_classes = Predictions(**arrays), int(max(outputs["truth"].max(), outputs["predicted"].max())) + 1
+        return Repeats(
+            [HeldOut(whole.take(outputs["repeat"] == one), n_classes) for one in np.unique(outputs["repeat"])]
+        )
 
 
 class ClassificationScorer(Scorer):
@@ -94,7 +119,7 @@ class ClassificationScorer(Scorer):
             (row["tn"], row["fp"]), (row["fn"], row["tp"]) = sample.confusion.tolist()
         return row | {"majority_rate": sample.true.max() / sample.true.sum()}
 
-    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packer: Packer) -> dict[str, list]:
+    def details(self, record: Record, outputs: Outputs, folds: dict[str, Any], packers: Packers) -> dict[str, list]:
         cell, classes, tables = record.cell, record.corpus.classes, {}
         if (curve := precision_curve([held for fold, held in folds.items() if is_scored(fold)])) is not None:
             tables["precision_recall"] = [dict(zip(RECALL_COLUMNS, curve.round(3), strict=True))]
@@ -106,12 +131,21 @@ class ClassificationScorer(Scorer):
             ]
         # The first release's records lack their groups, and resampling their documents would claim too much.
         if scored.predictions.group is not None or not cell.dataset.settings.get("group"):
-            packer.add(cell.id, cell.corpus[:16], record.corpus.documents, len(classes), scored.predictions)
+            packers.predictions.add(
+                cell.id, cell.corpus[:16], record.corpus.documents, len(classes), scored.predictions
+            )
         return tables
 
 
 def scorer_of(task: str) -> Scorer:
-    return ClassificationScorer() if task == CLASSIFY.name else Scorer(task)
+    kinds = {CLASSIFY.name: ClassificationScorer, "cluster": RepeatedScorer, "few_labels": RepeatedScorer}
+    return kinds.get(task, Scorer)(task)
+
+
+def score_of(sample: Any, metric: Metric) -> Any:
+    if isinstance(sample, Repeats):
+        return np.mean([metric.compute(one) for one in sample.samples])
+    return metric.compute(sample)
 
 
 def fold_metrics(record: Record, outputs: Outputs) -> dict[str, dict[str, float]]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from replication.analysis.scoring.packed_predictions import PackedPredictions
 from replication.analysis.tables.migration import upgraded
-from replication.analysis.tables.results import OUTCOMES, About, Tables
+from replication.analysis.tables.results import OUTCOMES, SIZES, About, Tables
 from replication.analysis.tables.settings import setting_rows
 from replication.errors import InputError
 from replication.experiment import shipped
@@ -46,7 +46,7 @@ def with_benchmark(own: Tables) -> Tables:
 
 
 def _check(cell: Cell, reference: Cell) -> None:
-    if cell.dataset.benchmark is None:
+    if cell.dataset.benchmark is None or cell.task != reference.task:
         raise InputError(f"{cell.title} does not follow the benchmark's protocol. {_HOW}")
     versions = [(one.dataset.benchmark or {}).get("version") for one in (cell, reference)]
     if versions[0] != versions[1] or cell.methods_version != reference.methods_version:
@@ -78,7 +78,7 @@ def _merged(own: Tables, theirs: Tables) -> Tables:
     # Which settings get a column depends on all the cells.
     settings = pd.DataFrame(setting_rows(list(cells.values())), pd.Index(cells, name="cell")).reset_index()
     outcomes = both("results")
-    results = settings.merge(outcomes.filter(["cell", *OUTCOMES, "width"]), on="cell")
+    results = settings.merge(outcomes.filter(["cell", *OUTCOMES, "width", *SIZES]), on="cell")
     if "width" in results:  # a table without the column has none that differs from its dim
         results["width"] = results["width"].fillna(results["dim"].where(results["dim"] > 0))
     packed = PackedPredictions.gathered(

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.analysis.scoring.packed_predictions import Packer
-from replication.analysis.scoring.scorers import scorer_of
+from replication.analysis.scoring.scorers import Packers, scorer_of
 from replication.analysis.tables.migration import upgraded
-from replication.analysis.tables.results import DIAGNOSTICS, OUTCOMES, About, Environment, Tables, read_frame
+from replication.analysis.tables.results import DIAGNOSTICS, OUTCOMES, SIZES, About, Environment, Tables, read_frame
 from replication.analysis.tables.settings import setting_rows, spelt, with_widths
 from replication.errors import InputError
 from replication.experiment.reduction import sliced_width
@@ -38,27 +37,31 @@ def collect(study: Study, contents: Contents) -> Tables:
     settings = {cell.id: row for cell, row in zip(unordered, setting_rows(unordered), strict=True)}
     records = sorted(contents.records, key=lambda record: list(settings[record.cell.id].values()))
     cells = {record.cell.id: record.cell for record in records}
-    rows, packer, details = [], Packer(), defaultdict[str, list](list)
+    rows, packers, details = [], Packers(), defaultdict[str, list](list)
     for key, record in zip(cells, records, strict=True):
         scorer, outputs = scorer_of(record.cell.task.name), study.outputs(key)
         folds = scorer.folds(record, outputs)
         rows += [{"cell": key, **settings[key], "fold": fold, **scorer.measure(own)} for fold, own in folds.items()]
-        for name, own in scorer.details(record, outputs, folds, packer).items():
+        for name, own in scorer.details(record, outputs, folds, packers).items():
             details[name] += [{"cell": key, **row} for row in own]
     results = pd.DataFrame(rows)
     results = results.filter([*(name for name in results if name not in OUTCOMES), *OUTCOMES])
+    sizes = pd.DataFrame([record.diagnostics() for record in records], list(cells)).filter(SIZES)
     fitted = pd.Series([_largest(record, "fitted_dim") for record in records], list(cells))
     costs = read_frame(study.folder / "costs.csv")
     frames: dict[str, Any] = {name: pd.DataFrame(own) for name, own in details.items()}
     tables = Tables(
-        results=with_widths(results, fitted, {key: sliced_width(cell) for key, cell in cells.items()}),
+        results=with_widths(results, fitted, {key: sliced_width(cell) for key, cell in cells.items()}).join(
+            sizes, on="cell"
+        ),
         diagnostics=_diagnostics(records),
         top_terms=_top_terms(records, settings),
         costs=costs[costs["cell"].isin(settings)],
         tuning=_tuning(records),
         cells=cells,
         about=_about(records, contents),
-        predictions=packer.finish(),
+        predictions=packers.predictions.finish(),
+        outputs=packers.outputs,
         records=study,
         **frames,
     )

@@ -4,13 +4,16 @@ corpus          the documents and their labels
 split           a corpus, a task and a protocol: its cells share their folds, so they can be compared in pairs
 preprocessing   all that precedes the reducer
 condition       a split and a preprocessing
-method, model   the reducer and the classifier, each with its parameters
+method          the reducer and the quantiser, with their parameters
+family          a method at any budget of bytes
+model           the classifier, with its parameters
 """
 
 import os
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -19,9 +22,10 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.tables.migration import shipped_flat
 from replication.analysis.tables.settings import SETTINGS, USUAL, spelt
-from replication.experiment.cell import Cell
+from replication.experiment.cell import ABSENT, Cell
 
 _DIGEST, _NAME, _PATH = "dataset.digest", "dataset.name", "dataset.path"
+_BUDGET = "quantiser.n_bytes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,21 +102,50 @@ def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Ser
     corpus = _corpus_keys(settings, columns, cells)
     settings = settings.assign(corpus=corpus)
     reading = settings["reading"].str.replace("_", " ").where(settings["reading"] != USUAL["reading"], "")
-    split = {"corpus": corpus.map(str), "reading": reading} | choice("task") | choice("protocol", " protocol")
+    split = {"corpus": corpus.map(str), "reading": reading}
+    split |= (
+        {"task": settings["task"].map(partial(names.shown, "task"))} if _varies(settings, "task", "reading") else {}
+    )
+    split |= (
+        {"protocol": settings["protocol"] + " protocol"} if _varies(settings, "protocol", "reading", "task") else {}
+    )
     split |= details("task", "protocol")
-    rest = {name.partition(".")[0] for name in columns} - {"dataset", "task", "protocol", "reducer", "classifier"}
+    rest = {name.partition(".")[0] for name in columns} - {
+        "dataset",
+        "task",
+        "protocol",
+        "reducer",
+        "quantiser",
+        "classifier",
+    }
     steps, make_steps = choice("tokens", " tokens") | choice("weighting") | details(*rest), KeyMaker()
     applied = {name: own if name == "decimals" else own.mask(reads_text, "") for name, own in steps.items()}
     applied_values = settings[list(steps)].mask(pd.DataFrame(applied, settings.index) == "", "")
+    # Each preprocessing has its own true neighbours, so their scores are not for the same question.
+    apart = settings["task"] == "neighbours"
+    own_steps = {name: own.where(apart, "") for name, own in steps.items()}
+    identities = pd.concat([settings[list(split)], settings[list(steps)].where(apart, "", axis=0)], axis=1)
+    reducers = _method_keys(settings, "reducer", columns, cells)
+    is_identity = settings["reducer"] == "none"
+    any_budget = [name for name in columns if name != _BUDGET]
     return {
         "corpus": corpus,
-        "split": KeyMaker().column(settings[list(split)], split),
+        "split": KeyMaker().column(identities, split | own_steps),
         "preprocessing": make_steps.column(settings[list(steps)], steps),
         "applied": make_steps.column(applied_values, applied),
         "condition": KeyMaker().column(settings[[*split, *steps]], split | steps),
-        "method": _method_keys(settings, "reducer", columns, cells),
+        "method": _with_quantisers(reducers, _method_keys(settings, "quantiser", columns, cells), is_identity),
+        "family": _with_quantisers(reducers, _method_keys(settings, "quantiser", any_budget, cells), is_identity),
         "model": _method_keys(settings, "classifier", columns, cells),
     }
+
+
+def _with_quantisers(reducers: pd.Series, quantisers: pd.Series, is_identity: pd.Series) -> pd.Series:
+    make, keys = KeyMaker(), []
+    for reducer, quantiser, is_alone in zip(reducers, quantisers, is_identity, strict=True):
+        label = quantiser.label if is_alone else f"{reducer} + {quantiser}"
+        keys.append(make((reducer, quantiser), label) if quantiser.label else reducer)
+    return pd.Series(keys, reducers.index, dtype=object)
 
 
 def _one_spelling_per_corpus(settings: pd.DataFrame, cells: dict[str, Cell]) -> pd.DataFrame:
@@ -152,6 +185,7 @@ def _method_keys(settings: pd.DataFrame, group: str, columns: list[str], cells: 
     files, own = settings[group], [key for key in columns if key.startswith(f"{group}.")]
     given = settings["cell"].isin([key for key, cell in cells.items() if getattr(cell, group).is_given])
     name = files.map(lambda name: names.shown(group, name)).mask(given, files)
+    name = name.mask((files == ABSENT.name) & ~given & (group != "reducer"), "")
     # A user's name may be the very label of one of ours.
     details = {group: files.where(files.groupby(name).transform("nunique") > 1, "")}
     methods = [files, *(settings[key] for key in own)]
@@ -169,7 +203,7 @@ def _method_keys(settings: pd.DataFrame, group: str, columns: list[str], cells: 
 def _varies(settings: pd.DataFrame, key: str, *within: str) -> bool:
     """Among the cells of one file, and of equal values of the keys `within`."""
     group = key.partition(".")[0]
-    owner = [group] if group in SETTINGS and group != key else []
+    owner = [group] if group in (*SETTINGS, *USUAL) and group != key else []
     if not (within or owner):
         return settings[key].nunique() > 1
     return bool(settings.groupby([*within, *owner])[key].nunique().max() > 1)
@@ -179,4 +213,6 @@ def _detail(values: pd.Series, key: str) -> pd.Series:
     if key == _PATH:
         short = values.map(lambda path: PurePath(path).name)
         return short if short.nunique() == values.nunique() else values
+    if key == _BUDGET:
+        return values.map(lambda value: value and f"{value} bytes")
     return values.map(lambda value: f"{key.partition('.')[2] or key}={value}" if value != "" else "")

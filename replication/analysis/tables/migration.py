@@ -17,7 +17,7 @@ from replication.experiment.shipped import shipped_settings
 if TYPE_CHECKING:
     from replication.analysis.tables.results import Tables
 
-_METHOD_GROUPS = ("tokens", "weighting", "reducer", "classifier")
+_METHOD_GROUPS = ("tokens", "weighting", "reducer", "quantiser", "classifier")
 
 
 def upgraded(tables: "Tables") -> "Tables":
@@ -42,8 +42,8 @@ def upgraded(tables: "Tables") -> "Tables":
 def method_settings(row: dict[Any, Any], cell: Cell | None) -> dict[str, Flat]:
     """By config group. Without the cell, they are the shipped files that its row names, changed by its columns."""
     if cell is not None:
-        return {group: flatten(effective(cell.choices[group].settings)) for group in _METHOD_GROUPS}
-    settings = {group: dict(shipped_flat(group).get(row[group], {})) for group in _METHOD_GROUPS}
+        return {group: flatten(effective(getattr(cell, group).settings)) for group in _METHOD_GROUPS}
+    settings = {group: dict(shipped_flat(group).get(row.get(group, ""), {})) for group in _METHOD_GROUPS}
     for key, text in row.items():
         group, _, name = key.partition(".")
         if name and group in settings and text != "":

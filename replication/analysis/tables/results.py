@@ -12,6 +12,7 @@ import pandas as pd
 
 from replication.analysis.scoring.classification import COUNTS, RECALL_COLUMNS
 from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.scoring.packed_outputs import OUTPUTS_FILE, PackedOutputs
 from replication.analysis.scoring.packed_predictions import PREDICTIONS_FILE, PackedPredictions
 from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.migration import upgraded
@@ -33,10 +34,11 @@ DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
-    *("uses_labels", "stuck_prototypes", "depends_on_batch"),
+    *("uses_labels", "stuck_prototypes", "depends_on_batch", "query_seconds", "quantise_seconds"),
 )
 # Facts about a cell that are no settings. Each has a column in results.csv only where there is something to tell.
-NOTES = ("width", "from_benchmark", "outdated")
+SIZES = ("bytes_per_document", "model_bytes")
+NOTES = ("width", "from_benchmark", "outdated", *SIZES)
 _REQUIRED = ("cell", *SETTINGS, "fold", "n_test")
 _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count", "component", "seconds", "rounds"}
 _NUMERIC |= {*NOTES, "x", "y", "variance_x", "variance_y"}
@@ -83,9 +85,10 @@ class About:
         except (AttributeError, TypeError) as error:
             raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.") from error
 
-    def text(self) -> str:
+    def text(self, version: int) -> str:
         stored = {name: value for name, value in asdict(self).items() if value or name not in ("outdated", "subset")}
-        return json.dumps({"format": FORMAT_VERSION, **stored}, indent=1, ensure_ascii=False) + "\n"
+        stored["corpora"] = {digest: facts.to_json() for digest, facts in self.corpora.items()}
+        return json.dumps({"format": version, **stored}, indent=1, ensure_ascii=False) + "\n"
 
 
 @dataclass
@@ -104,13 +107,15 @@ class Tables:
     predictions: PackedPredictions = field(default_factory=PackedPredictions)
     map: pd.DataFrame = field(default_factory=_no_rows)  # for a folder without records
     records: Study | None = None  # if the tables were collected from them
+    outputs: PackedOutputs = field(default_factory=PackedOutputs)
 
     @classmethod
     def read(cls, folder: Path) -> "Tables":
         about = About.read(folder / "study.json")
         frames = {name: read_frame(folder / f"{name}.csv") for name in _OPTIONAL}
         results, cells = read_results(folder / "results.csv"), _read_cells(folder / _CELLS)
-        return upgraded(cls(results, **frames, cells=cells, about=about, predictions=PackedPredictions.read(folder)))
+        packed: dict[str, Any] = {"predictions": PackedPredictions.read(folder), "outputs": PackedOutputs.read(folder)}
+        return upgraded(cls(results, **frames, cells=cells, about=about, **packed))
 
     def current_results(self) -> pd.DataFrame:
         is_outdated = self.results["cell"].isin(self.about.outdated)
@@ -126,19 +131,22 @@ class Tables:
         """Each file's name and content."""
         texts = {"results.csv": to_csv(self.results)}
         texts |= {f"{name}.csv": to_csv(frame) for name in _OPTIONAL if len(frame := getattr(self, name))}
-        texts["study.json"] = self.about.text()
+        texts["study.json"] = self.about.text(FORMAT_VERSION if "quantiser" in self.results else 1)
         files = {name: text.encode() for name, text in texts.items()}
         if self.cells:  # packed, since the cells repeat each other's settings
             lines = "".join(json.dumps({"id": key, **cell.to_json()}) + "\n" for key, cell in self.cells.items())
             files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
         if self.predictions.packed:
             files[PREDICTIONS_FILE] = self.predictions.packed
+        if self.outputs.index:
+            files[OUTPUTS_FILE] = self.outputs.packed()
         return files
 
     def where(self, wanted: dict[str, Any], as_requested: bool = False) -> Self:
         """The cells whose settings are among the wanted values. Each key has one value or several.
 
-        A cell with more features than its dim counts at their number, unless `as_requested`.
+        A cell with more features than its dim counts at their number, unless `as_requested`. The key `bytes` chooses
+        the cells that take no more.
         """
         if not wanted:
             return self
@@ -146,7 +154,11 @@ class Tables:
         results = self.results
         if "dim" in wanted and not as_requested:
             results = results.assign(dim=competing_dims(results, setting_columns(results)))
+        results = results.assign(**{key: USUAL[key] for key in ("task", "quantiser") if key not in results})
         for key, values in wanted.items():
+            if key == "bytes":
+                results = _within_budget(results, values)
+                continue
             if key not in results or key in OUTCOMES:
                 known = ", ".join(name for name in results if name not in OUTCOMES)
                 raise InputError(f"There is no setting {key} to choose by. There are: {known}.")
@@ -167,7 +179,20 @@ class Tables:
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
         about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
         kept = PackedPredictions.gathered((cell, self.predictions) for cell in results["cell"].unique())
-        return replace(self, results=results, **frames, cells=cells, about=about, predictions=kept)
+        return replace(
+            self, results=results, **frames, cells=cells, about=about, predictions=kept, outputs=self.outputs.only(ids)
+        )
+
+
+def _within_budget(results: pd.DataFrame, values: list[Any]) -> pd.DataFrame:
+    if len(values) != 1 or not str(values[0]).isdecimal():
+        raise InputError("bytes takes one whole number here: the most that a document may take, such as bytes=32.")
+    sizes = results.reindex(columns=["bytes_per_document"])["bytes_per_document"]
+    if sizes.isna().all():
+        raise InputError("These results have no measured sizes, so choose by dim instead of bytes.")
+    if not (fits := sizes <= int(values[0])).any():
+        raise InputError(f"No chosen cell fits into {values[0]} bytes. The smallest takes {sizes.min():,.0f}.")
+    return results[fits]
 
 
 def setting_columns(results: pd.DataFrame) -> list[str]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.experiment.cell import ALL_GROUPS, CLASSIFY, Cell, effective, flatten
+from replication.experiment.cell import ABSENT, ALL_GROUPS, CLASSIFY, Cell, effective, flatten
 
 SETTINGS = ("dataset", "tokens", "weighting", "reducer", "dim", "classifier", "protocol", "seed")
-USUAL = {"task": CLASSIFY.name, "reading": "default"}  # these get a column only if some cell has another value
+USUAL = {"task": CLASSIFY.name, "quantiser": ABSENT.name, "reading": "default"}  # for a table that lacks the column
 _WHOLE_NUMBER = re.compile(r"(?<![\d.])(\d+)(?![\d.])")
 
 Owned = tuple[str, str]  # a key, and the name of the file that it belongs to
@@ -35,7 +35,8 @@ def setting_rows(cells: list[Cell]) -> list[dict[str, Any]]:
         values = _column(key, [cells[i] for i in indices], [details[i].get(key) for i in indices])
         if values is not None:
             shown[key].update(zip(indices, values, strict=True))
-    optional = [key for key, usual in USUAL.items() if any(cell.names.get(key, usual) != usual for cell in cells)]
+    optional = [] if all(cell.is_plain_classification for cell in cells) else ["task", "quantiser"]
+    optional += ["reading"] if any(cell.reading != USUAL["reading"] for cell in cells) else []
     rows = []
     for index, cell in enumerate(cells):
         row = main_settings(cell) | {key: cell.names.get(key, USUAL[key]) for key in optional}
@@ -53,6 +54,8 @@ def _details(cell: Cell) -> dict[str, Any]:
     values = flatten(effective(cell.settings))
     del values["dim"], values["seed"]
     values.pop("dataset._given_", None)
+    if cell.reducer.geometry and cell.task != CLASSIFY:
+        values["reducer._geometry_"] = cell.reducer.geometry
     values |= {f"{group}.source": digest for group, digest in cell.sources.items()}
     return values | {"dataset.digest": cell.corpus[:8], "methods_version": cell.methods_version}
 

@@ -15,18 +15,20 @@ _SUPERVISED = {
 _UNSUPERVISED = {
     *("ExactSVD", "ExactPCA", "FuzzySphericalKMeans", "FuzzyCMeans", "FuzzyNeighbourEmbedding", "SphericalKMeans"),
     *("LaplacianScoreSelector", "TermWeighting", "TfidfTransformer", "NMF", "LatentDirichletAllocation"),
-    *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline"),
+    *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline", "ScaledSVD", "Truncation", "BM25"),
 }
 
 Flat = dict[str, Any]  # a method's settings under their dotted keys
 
 
-def traits(settings: dict[str, Flat]) -> dict[str, Any]:
+def traits(settings: dict[str, Flat], is_quantised: bool = False) -> dict[str, Any]:
     """From the settings of each config group."""
     reducer, reads_text = settings["reducer"], settings["reducer"].get("_input_") == "text"
     return {
         "is_fuzzy": bool((_targets(reducer) | _targets(settings["weighting"])) & _FUZZY),
-        "is_unreduced": reducer == _UNREDUCED,
+        "is_unreduced": reducer == _UNREDUCED and not is_quantised,
+        "is_quantised": is_quantised,
+        "is_bm25": reducer.get("_target_") == "replication.reducers.bm25.BM25",
         "is_constant": settings["classifier"].get("_target_") == "sklearn.dummy.DummyClassifier",
         "reads_text": reads_text,
         "is_pretrained": bool(

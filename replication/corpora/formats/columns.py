@@ -11,6 +11,7 @@ from replication.errors import InputError
 
 TEXT_NAMES = {"text", "review", "document", "content", "body", "abstract", "message", "sentence", "tweet", "comment"}
 LABEL_NAMES = {"label", "labels", "class", "class att", "category", "target", "sentiment", "topic", "y"}
+ID_NAMES = ("id", "doc id", "docid", "docno", "document id", "corpus id", "pid", "query id", "qid")  # also _id
 _MOST_CLASSES_OFFERED = 50
 _SAMPLE_ROWS, _MOST_KEYS, _DEEPEST = 50, 20, 10
 
@@ -28,6 +29,15 @@ def named_column(table: Table, role: str, name: object) -> int:
 def columns_named(table: Table, name: object) -> list[int]:
     exact = [j for j, heading in enumerate(table.header) if heading == str(name)]
     return exact or [j for j, heading in enumerate(table.header) if plain_name(heading) == plain_name(name)]
+
+
+def usually_named(table: Table, names: Collection[str], taken: Collection[int]) -> list[int]:
+    """The columns with one of these plain names that are not empty."""
+    return [
+        j
+        for j, name in enumerate(table.header)
+        if plain_name(name) in names and j not in taken and any(table.column(j))
+    ]
 
 
 def text_candidates(table: Table, taken: Collection[int]) -> list[int]:

@@ -68,7 +68,12 @@ def read_delimited(source: Source) -> Table:
         )
         raise InputError(f"{error} {advice} {_OTHER_LAYOUTS}") from None
     filled = [sum(map(bool, cells)) for _, cells in table.rows[:SAMPLE_ROWS]]
-    if source.has_labels and filled and filled.count(1) > len(filled) / 2 and not _has_known_header(table, source):
+    if (
+        source.must_hold_labels
+        and filled
+        and filled.count(1) > len(filled) / 2
+        and not _has_known_header(table, source)
+    ):
         raise InputError(
             f"Most rows of {source.path} have one cell, but a text and a label are needed. {_OTHER_LAYOUTS}"
         )

@@ -23,7 +23,7 @@ def read_class_folders(source: Source) -> Table:
     if is_split := source.has_labels and _is_split(source.path, visible, notes):
         documents = [path for path in visible if len(path.parts) > 2]
     else:
-        documents = [path for path in visible if len(path.parts) > 1 or not source.has_labels]
+        documents = [path for path in visible if len(path.parts) > 1 or not source.must_hold_labels]
     if not documents:
         raise InputError(f"{source.path} has no subfolders with files. Make one per class, or name a file in it.")
     files.check_limit(source.path, sum((source.path / p).stat().st_size for p in documents), files.MAX_BYTES, "bytes")
@@ -34,7 +34,8 @@ def read_class_folders(source: Source) -> Table:
     rows = []
     for path in documents:
         text = files.read_text(source.path / path, source.encoding, notes).strip()
-        rows.append([text, path.parts[1 if is_split else 0], path.as_posix(), path.parts[0]])
+        label = path.parts[1 if is_split else 0] if len(path.parts) > 1 else ""
+        rows.append([text, label, path.as_posix(), path.parts[0]])
     if unlabelled := sorted({row[1] for row in rows if row[1].lower() in _UNLABELLED}):
         notes.append(f"The folder {listing(unlabelled)} counts as a class. If it is unlabelled, move it away.")
     header = ["text", "label", "file", "split"] if is_split else ["text", "label", "file"]

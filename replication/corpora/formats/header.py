@@ -27,7 +27,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     names = {name for name in source.names if not name.isdecimal()}  # any cell may be a number
     rows = [(line, stripped) for line, cells in rows if any(stripped := [cell.strip() for cell in cells])]
     check_limit(path, len(rows) - 1, MAX_ROWS, "rows")
-    if len(rows) < (2 if source.has_labels else 1):
+    if len(rows) < (2 if source.must_hold_labels else 1):
         raise InputError(f"{path} has no rows of data. It needs a header and a row for each document.")
     if source.header is False or (source.likely_headerless and not _is_numbered_header(rows[0][1], rows[1:])):
         return _without_header(rows)
@@ -48,7 +48,7 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
     named = any(plain_name(cell) in names and not _recurs(cell, j, body) for j, cell in enumerate(header))
     if not named and source.header is None:
         is_numbered = is_numeric and _is_numbered_header(header, body)
-        is_wordy = not source.has_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
+        is_wordy = not source.must_hold_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
         is_values = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
         if not is_numbered and (is_wordy or is_values or _has_repeated_cell(header, body)):
             notes.append(

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from replication.corpora.corpus import encode_labels, listing
+from replication.corpora.corpus import UNLABELLED, encode_labels, listing
 from replication.corpora.formats.table import Nested, as_number, as_text, is_number, some_lines
 from replication.errors import WARNING, InputError
 from replication.wording import counted
@@ -26,6 +26,14 @@ def normalised(label: object) -> str:
 
 
 def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+    """An empty label gives UNLABELLED."""
+    y, classes, given = np.full(len(labels), UNLABELLED, np.int32), [], list(filter(None, labels))
+    if given:
+        y[list(map(bool, labels))], classes = _encoded(given, positive, notes)
+    return y, classes
+
+
+def _encoded(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     chosen = find_positive(labels, positive)
     if chosen is None and (count := len(set(labels))) > MAX_CLASSES:
         raise InputError(
@@ -72,13 +80,17 @@ def encode_groups(names: Sequence[str]) -> np.ndarray:
     return np.array([codes.setdefault(normalised(name) or row, len(codes)) for row, name in enumerate(names)])
 
 
-def complete_rows(documents: object, labels: list[str], lines: Sequence[object], notes: list[str]) -> list[int]:
-    """The rows that have a label, and a text unless the documents are a matrix. A note lists the others' `lines`."""
-    values = {"text": documents, "label": labels} if isinstance(documents, list) else {"label": labels}
+def complete_rows(documents: object, labels: list[str] | None, lines: Sequence[object], notes: list[str]) -> list[int]:
+    """The rows that have a text, unless the documents are a matrix, and a label, unless `labels` is None.
+
+    A note lists the `lines` of the others.
+    """
+    values = {role: own for role, own in (("text", documents), ("label", labels)) if isinstance(own, list)}
     kept = list(range(len(lines)))
     for role, cells in values.items():
         if lacking := [lines[i] for i in kept if not cells[i]]:
-            notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.")
+            offer = " To fit the reducer on them too, set dataset.keep_unlabelled=true." if role == "label" else ""
+            notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.{offer}")
             kept = [i for i in kept if cells[i]]
     if not kept:
         raise InputError(f"No row has a {' and a '.join(values)}. Check dataset.text= and dataset.label=.")

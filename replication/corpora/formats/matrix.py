@@ -6,28 +6,52 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.corpora.corpus import Layout, listing
+from replication.corpora.corpus import Layout, Vectors, listing, row_blocks
 from replication.corpora.formats.table import Numbers, Table, as_text
 from replication.errors import InputError
 from replication.io import files
 from replication.wording import counted
 
 
-def checked(matrix: Any, origin: Path | str) -> sparse.csr_array:
-    """Validate the matrix and convert it to one canonical form, so that equal content has an equal digest."""
+def checked(matrix: Any, origin: Path | str) -> Vectors:
+    """Validate the matrix. A dense one stays as it is, and any other gets one canonical form."""
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(f"{origin} must hold a two-dimensional matrix of real numbers.")
     check_shape(origin, matrix.shape)
+    if not sparse.issparse(matrix) and _is_dense(matrix := np.asarray(matrix), origin):
+        return matrix
     matrix = sparse.csr_array(matrix.astype(np.float64))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     if not np.isfinite(matrix.data).all():
         row = np.searchsorted(matrix.indptr, np.isfinite(matrix.data).argmin(), side="right")
-        raise InputError(f"{origin}, row {row}: a value is missing or infinite. Fill it in or remove the row.")
+        raise _not_finite(origin, int(row))
     if not matrix.nnz:
         raise InputError(f"{origin} holds no value other than zero.")
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # scikit-learn's trees need 32 bits
     return matrix
+
+
+def _is_dense(matrix: np.ndarray, origin: Path | str) -> bool:
+    """It also refuses a value that is not finite. It goes by blocks, since the matrix may be larger than the memory."""
+    zeros = 0
+    for rows in row_blocks(matrix):
+        if not (is_finite := np.isfinite(matrix[rows])).all():
+            raise _not_finite(origin, rows.start + int(is_finite.all(axis=1).argmin()) + 1)
+        zeros += np.count_nonzero(matrix[rows] == 0)
+    return zeros < matrix.size / 2
+
+
+def _not_finite(origin: Path | str, row: int) -> InputError:
+    return InputError(f"{origin}, row {row}: a value is missing or infinite. Fill it in or remove the row.")
+
+
+def stacked(parts: list[Vectors]) -> Vectors:
+    if len(parts) == 1:
+        return parts[0]
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.vstack(parts)
+    return sparse.vstack([sparse.csr_array(part.astype(np.float64)) for part in parts], "csr")
 
 
 def check_shape(origin: Path | str, shape: tuple[int, ...]) -> None:
@@ -61,10 +85,11 @@ def check_label_count(path: Path, shape: tuple[int, ...], labels: int, has_heade
         raise InputError(f"{path} has {counted(shape[0], 'row')} for {counted(labels, 'label')}. {advice}")
 
 
-def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> sparse.csr_array:
+def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> Vectors:
     """The matrix with the same columns as the training matrix, which had this layout and width."""
     values = numbers.values
     if numbers.is_open_ended:
+        assert not isinstance(values, np.ndarray)
         first = layout.first_index or 0
         if values[:, :first].nnz:
             raise InputError(f"{path} counts its columns from 0, and the training file counted them from 1.")

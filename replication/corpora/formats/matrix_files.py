@@ -59,7 +59,9 @@ def read_matlab(source: Source) -> Table:
                 raise InputError(f"{path} is in MATLAB's format 7.3, which is HDF5. Save it with the option -v7.")
             variables = {name: (shape, kind) for name, shape, kind in whosmat(stream)}
             matrix_name = _matlab_variable(source, list(variables), "text")
-            label_name = _matlab_variable(source, list(variables), "label") if source.has_labels else None
+            usual = any(name.lower() in _USUAL_NAMES["label"] for name in variables)
+            has_labels = source.has_labels and (source.needs_labels or usual)
+            label_name = _matlab_variable(source, list(variables), "label") if has_labels else None
             names = list(filter(None, (matrix_name, label_name)))
             for shape, kind in map(variables.__getitem__, names):
                 check_shape(path, shape)

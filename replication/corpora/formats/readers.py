@@ -79,7 +79,7 @@ def format_of(source: Source, stated: str | None) -> Format:
         return _FASTTEXT
     if _SVMLIGHT.match(start):
         raise InputError(f"{source.path} looks like SVMlight. Read it with dataset.format=svmlight.")
-    if suffix not in _BY_NAME and not source.has_labels and not _is_table(start, source):
+    if suffix not in _BY_NAME and not source.must_hold_labels and not _is_table(start, source):
         return _LINES
     return DELIMITED
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from scipy import sparse
-
+from replication.corpora.corpus import Vectors
 from replication.errors import InputError
 from replication.io import files
 
@@ -59,9 +58,14 @@ class Source(Keys):
     names: Collection[str] = ()  # column names that a header is likely to have
     asked: Collection[str] = ()  # the plain names of the columns that keys name
     has_labels: bool = True  # false if they are in another file, or are to be predicted
+    needs_labels: bool = True  # if false, no column is guessed to be the label unless it has a usual name
     likely_headerless: bool = False  # because the training file had no header
     caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
     notes: list[str] = field(default_factory=list)  # for the user, on how the file was read
+
+    @property
+    def must_hold_labels(self) -> bool:
+        return self.has_labels and self.needs_labels
 
     def read_text(self) -> str:
         return files.read_text(self.path, self.encoding, self.notes)
@@ -71,7 +75,7 @@ class Source(Keys):
 class Numbers:
     """A user's matrix, with a row per document."""
 
-    values: sparse.csr_array
+    values: Vectors
     names: list[str] | None = None  # of its columns, if they have any
     is_open_ended: bool = False  # SVMlight states neither the number of columns nor the first index
 

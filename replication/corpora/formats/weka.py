@@ -59,7 +59,7 @@ def _sparse_table(
     kinds = [kind for _, kind in attributes]
     numeric = [j for j, kind in enumerate(kinds) if kind == "NUMERIC"]
     numeric = [j for j in numeric if plain_name(attributes[j][0]) not in (*source.asked, "id")]
-    if source.has_labels and source.label is None and not any(isinstance(kind, list) for kind in kinds):
+    if source.must_hold_labels and source.label is None and not any(isinstance(kind, list) for kind in kinds):
         numeric = [j for j in numeric if j != len(kinds) - 1]  # in Weka, the class comes last
     others = sorted(set(range(len(kinds))) - set(numeric))
     absent = [kind[0] if isinstance(kind, list) else (None if kind == "STRING" else 0) for kind in kinds]

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
+from replication.corpora.corpus import take
 from replication.errors import cause_of
 from replication.experiment.methods import searches
 from replication.experiment.methods.method import Method, has_own_fit_transform
@@ -50,6 +51,25 @@ def fit_transformer(
         return Fitted(searches.best(transformer, as_reducer=True), tuned, output)
 
     return _sparse_or_dense(fit, X)
+
+
+def fit_on_labelled(
+    method: Method, seed: int, X: Any, y: np.ndarray, groups: np.ndarray | None, has_label: np.ndarray
+) -> Fitted:
+    """Fitted on the rows that have a label. Its output is still for all rows."""
+    if has_label.all():
+        return fit_transformer(method, seed, X, y, groups)
+    labelled, others = np.flatnonzero(has_label), np.flatnonzero(~has_label)
+    own = take(X, labelled)
+    fitted = fit_transformer(method, seed, own, y[labelled], None if groups is None else groups[labelled])
+    outputs = [fitted.output(own), fitted.estimator.transform(take(X, others))]
+    return Fitted(fitted.estimator, fitted.tuned, interleaved(outputs, [labelled, others]))
+
+
+def interleaved(parts: list[Any], rows: list[np.ndarray]) -> Any:
+    """One matrix from parts that hold these rows of it."""
+    whole = sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+    return whole[np.argsort(np.concatenate(rows))]
 
 
 def fit_classifier(method: Method, seed: int, X: Any, y: np.ndarray, groups: np.ndarray | None = None) -> Fitted:

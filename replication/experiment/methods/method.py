@@ -15,7 +15,9 @@ from replication.errors import InputError
 from replication.experiment.cell import Choice, targets
 from replication.experiment.methods import searches
 from replication.experiment.methods.building import build, contents, parts, steps
+from replication.features.exact_search import DISTANCES
 from replication.features.tokens import is_encoder
+from replication.features.weights import TermWeighting
 
 _KNOWN_CODE = ("sklearn.", "replication.")  # whose tags and signatures we rely on
 # Their fit_transform is only a quicker way to get what fit and then transform give.
@@ -74,6 +76,13 @@ class Method:
         return isinstance(self.example, FunctionTransformer) and self.example.func is None
 
     @property
+    def takes_dense(self) -> bool:
+        """Whether it is known to give the same for dense vectors as for their sparse form, and more quickly."""
+        method = self.example
+        is_plain_count = type(method) is TermWeighting and method.get_params() == TermWeighting().get_params()
+        return is_plain_count or self.is_identity or vars(type(method)).get("_takes_dense", False)
+
+    @property
     def needs_dense(self) -> bool:
         """Whether it is known to refuse a sparse matrix."""
         return _is_known_code(self.choice) and not get_tags(self.example).input_tags.sparse
@@ -96,8 +105,14 @@ class Method:
         method, name = self.example, f"{group}={self.choice.name}"
         if (given := self.choice.settings.get("_input_", "matrix")) not in ("matrix", "text"):
             raise InputError(f"{name}: _input_ must be matrix or text; got {given!r}.")
+        if self.choice.geometry not in (None, *DISTANCES):
+            raise InputError(f"{name}: _geometry_ must be one of {', '.join(DISTANCES)}; got {self.choice.geometry!r}.")
         if group == "tokens":
             return _check_tokens(name, method)
+        if group == "quantiser":
+            if not all(hasattr(method, needed) for needed in ("fit", "encode", "decode")):
+                raise InputError(f"{name} must have the methods fit, encode and decode.")
+            return _check_parameters(name, method)
         does_its_job = hasattr(method, _MUST_HAVE[group]) or (group == "reducer" and searches.ends_in_scorer(method))
         if not (hasattr(method, "fit") and does_its_job):
             raise InputError(f"{name} must have the methods fit and {_MUST_HAVE[group]}.")

@@ -16,7 +16,7 @@ from replication.experiment.methods.method import reads_text
 from replication.experiment.methods.searches import grid_parameter
 
 # An object may have these as attributes. They mean what they mean in a method's config file.
-_DIRECTIVES = ("_standardize_", "_supervised_")
+_DIRECTIVES = ("_standardize_", "_supervised_", "_geometry_")
 _DIM_PARAMETERS = ("n_components", "k")
 _LIBRARIES = ("replication", "sklearn", "xgboost", "umap", "numpy", "scipy", "builtins")
 _NO_CODE_OF_ITS_OWN = "5df6e0e2"  # any constant would do; stored studies have this one in their cells' IDs
@@ -37,6 +37,10 @@ def given_choice(group: str, name: str, estimator: Any) -> Choice:
     except Exception as error:  # the user's code
         raise InputError(f"{group}={name} cannot be copied for each fold: {cause_of(error)}") from error
     directives = {key: getattr(estimator, key) for key in _DIRECTIVES if hasattr(estimator, key)}
+    if type(steps(estimator)[-1]).__module__.startswith("umap."):
+        directives.setdefault("_geometry_", "euclidean")
+    if group == "quantiser" and hasattr(estimator, "n_bytes"):
+        directives["n_bytes"] = estimator.n_bytes
     if reads_text(estimator):
         directives["_input_"] = "text"
     description = _Description(copy)

@@ -17,10 +17,10 @@ from replication.io import storage
 
 
 def divide(cells: list[Cell], cells_per_job: int) -> list[list[Cell]]:
-    """Cells that share a fit stay in one job. With `cells_per_job` at 1, each dim of a shared SVD is a job."""
-    families: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    """Cells that share a fit stay in one job. With `cells_per_job` at 1, each dim and quantiser of it is a job."""
+    families: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in sorted(cells, key=lambda cell: -cell.dim):  # the long ones first, so that workers end together
-        families[_family(cell)][cell.dim].append(cell)
+        families[_family(cell)][fingerprint(cell.dim, cell.key("task", "quantiser"))].append(cell)
     if cells_per_job == 1:
         # Each family's first job starts early, so that no worker waits for another's decomposition.
         ranked = [(rank > 0, job) for family in families.values() for rank, job in enumerate(family.values())]

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
 from replication.corpora.capping import capped
-from replication.corpora.corpus import MARKS, Corpus
+from replication.corpora.corpus import MARKS, Corpus, Vectors
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.building import build
@@ -42,11 +43,15 @@ def saved_corpus(cache: Path, digest: str) -> Corpus | None:
     return corpus if corpus.digest == digest else None
 
 
-def matrix_arrays(matrix: sparse.csr_array) -> storage.Arrays:
+def matrix_arrays(matrix: Vectors) -> storage.Arrays:
+    if isinstance(matrix, np.ndarray):
+        return {"dense": matrix}
     return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
 
 
-def stored_matrix(arrays: storage.Arrays, shape: tuple[int, int]) -> sparse.csr_array:
+def stored_matrix(arrays: storage.Arrays, shape: tuple[int, int]) -> Vectors:
+    if "dense" in arrays:
+        return arrays["dense"]
     matrix = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
     matrix.check_format()  # the kernels trust the indices, and the cache may come from someone else
     return matrix

@@ -11,7 +11,7 @@ from pathlib import Path
 
 _PACKAGES = (
     "fuzzylash numpy scipy scikit-learn numba xgboost xgboost-cpu scikit-fuzzy hydra-core mlflow regex snowballstemmer "
-    "umap-learn sentence-transformers torch"
+    "umap-learn sentence-transformers torch faiss-cpu"
 )
 
 

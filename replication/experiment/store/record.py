@@ -1,5 +1,6 @@
 """The record of a cell that has run, as a typed form of the stored JSON."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,12 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.store.provenance import Provenance
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+def format_of(cells: Iterable[Cell]) -> int:
+    """Format 2 added tasks and quantisers. What has neither stays in format 1, which every release can read."""
+    return 1 if all(cell.is_plain_classification for cell in cells) else FORMAT_VERSION
 
 
 def check_format(found: Any, path: Path) -> None:
@@ -26,11 +32,16 @@ class CorpusFacts:
     class_sizes: list[int]
     credit: str
     notes: list[str]
+    queries: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the fields that format 1 lacks, unless they say something."""
+        return {name: value for name, value in vars(self).items() if value or name not in ("queries",)}
 
 
 @dataclass
 class Totals:
-    """Sums over the folds. The times are the classifier's, in CPU seconds."""
+    """Sums over the folds. The times are the classifier's or the task's, in CPU seconds."""
 
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
@@ -76,12 +87,12 @@ class Record:
         return cls(**(known | typed))
 
     def to_json(self) -> dict[str, Any]:
-        nested = {name: asdict(getattr(self, name)) for name in ("corpus", "provenance", "totals")}
+        nested = {"corpus": self.corpus.to_json(), "provenance": asdict(self.provenance), "totals": asdict(self.totals)}
         plain = {name: value for name, value in vars(self).items() if name != "map"}
-        return plain | nested | {"format": FORMAT_VERSION, "cell": self.cell.to_json()}
+        return plain | nested | {"format": format_of([self.cell]), "cell": self.cell.to_json()}
 
     def diagnostics(self) -> dict[str, float]:
-        """The classifier's totals, and the median over the reducer's fits, which one slow fit cannot move."""
+        """The totals, and the median over the reducer's fits, which one slow fit cannot move."""
         names = dict.fromkeys(name for fit in self.fits for name in fit)
         medians = {name: float(np.median([fit[name] for fit in self.fits if name in fit])) for name in names}
         return medians | asdict(self.totals)

@@ -167,7 +167,7 @@ def _shortest(path: Path) -> str:
 
 
 def _method(cell: Cell) -> tuple[Any, ...]:
-    return cell.task.name, cell.tokens.name, cell.reducer.name, cell.classifier.name, cell.protocol.name, cell.seed
+    return *(choice.name for group, choice in cell.choices.items() if group not in ("dataset", "weighting")), cell.seed
 
 
 def _code_key(cell: Cell, group: str) -> tuple[Any, ...]:

@@ -25,7 +25,7 @@ _CONTENTS = (
     *("records", "requested", "originals", "failures", "cache", "launch", "errors", "identity.json"),
     *("report", "mlartifacts", "mlflow.db*", "figures", "tables", ".manifest.json", "README.md", "index.html"),
     *("results.csv", "diagnostics.csv", "confusion.csv", "top_terms.csv", "costs.csv", "tuning.csv"),
-    *("study.json", "cells.jsonl.gz", "precision_recall.csv", "predictions.npz", "map.csv"),
+    *("study.json", "cells.jsonl.gz", "precision_recall.csv", "predictions.npz", "outputs.npz", "map.csv"),
 )
 
 

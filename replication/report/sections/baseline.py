@@ -11,12 +11,18 @@ from replication.report.document import P_VALUE, Block, Section, Table
 from replication.report.styles import leaders
 from replication.wording import counted
 
+_AT_EQUAL_DIM = " at the same number of dimensions"
+
 
 def section(view: View, metric: Metric) -> Section | None:
     if not (found := against_baseline(view, metric)):
         return None
-    label, order = found[0].baseline, {method: place for place, method in enumerate(leaders(view))}
-    table = as_table(found, metric)
+    label: object = found[0].baseline
+    order = {method: place for place, method in enumerate(leaders(view))}
+    table, title = as_table(found, metric), f"Against {label}"
+    has_dim = bool(view.cells["dim"][view.cells["method"] == label].any())
+    if view.cells["is_unreduced"][view.cells["method"] == label].all():
+        label, title = f"the {label} vectors", f"Against the {label} vectors"
     tested = [leads for leads in found if leads.table["p"].notna().any()]
     tallies = [_tally(leads, metric).sort_values("reducer", key=lambda own: own.map(order)) for leads in tested]
     blocks: list[Block] = []
@@ -26,19 +32,26 @@ def section(view: View, metric: Metric) -> Section | None:
             f"that of {label}, after Holm's correction. The rest are unclear, which does not mean equal."
         )
         blocks.append(Table("against_baseline_summary", caption, pd.concat(tallies)))
+    alike = [
+        *(["at the same dim"] if has_dim else []),
+        *(["with the same classifier"] if "classifier" in table else []),
+    ]
     caption = (
-        f"Each reducer's {metric.label} minus that of {label} (the baseline), at the same dim and with the same "
-        "classifier. Low and high give a pointwise 95% interval. The p-values have Holm's correction for all "
+        f"Each reducer's {metric.label} minus that of {label} (the baseline){', ' * bool(alike)}{' and '.join(alike)}. "
+        "Low and high give a pointwise 95% interval. The p-values have Holm's correction for all "
         "comparisons on a corpus. " + " ".join(dict.fromkeys(leads.method for leads in found))
     )
-    if (table["dim"] == 0).any():
+    if has_dim and (table["dim"] == 0).any():
         caption += f" Unreduced features and other methods without a dim are compared with the largest {label}."
     # The user's own method first, since a page shows only the first rows.
     table = table.sort_values("reducer", key=lambda own: own.map(order), kind="stable")
     table = table.rename(columns={metric.name: metric.label, "p": "p (Holm)"})
     blocks.append(Table("against_baseline", caption, table, {"p (Holm)": P_VALUE}, rows_in_page=20))
-    findings = [_finding(leads, tally, metric) for leads, tally in zip(tested, tallies, strict=True)]
-    return Section(f"Against {label}", blocks, findings)
+    findings = [
+        _finding(leads, tally, metric, f"{label}{_AT_EQUAL_DIM * has_dim}")
+        for leads, tally in zip(tested, tallies, strict=True)
+    ]
+    return Section(title, blocks, findings)
 
 
 def _tally(leads: Differences, metric: Metric) -> pd.DataFrame:
@@ -50,7 +63,7 @@ def _tally(leads: Differences, metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["corpus", "reducer", "better", "unclear", "worse", "mean difference"])
 
 
-def _finding(leads: Differences, tally: pd.DataFrame, metric: Metric) -> str:
+def _finding(leads: Differences, tally: pd.DataFrame, metric: Metric, baseline: str) -> str:
     total = tally["better"] + tally["unclear"] + tally["worse"]
 
     def those(column: str) -> str:
@@ -58,10 +71,7 @@ def _finding(leads: Differences, tally: pd.DataFrame, metric: Metric) -> str:
         listed = [f"{name} ({n} of {counted(of, 'comparison')})" for name, n, of in counts if n]
         return f"Significantly {column}: {names.enumerated(listed, 3) or 'none'}."
 
-    compared = (
-        f"{leads.split}: each reducer's {metric.label} was compared with that of {leads.baseline} at the same number "
-        "of dimensions."
-    )
+    compared = f"{leads.split}: each reducer's {metric.label} was compared with that of {baseline}."
     if not tally[["better", "worse"]].to_numpy().any():
         return f"{compared} No difference is significant."
     return f"{compared} {those('better')} {those('worse')}"

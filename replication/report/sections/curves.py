@@ -8,9 +8,11 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.compare.averages import averaged_models, fully_averaged, mean_over_models, over_dims
+from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import Estimate, corrected_t
 from replication.analysis.scoring.metrics import Metric
+from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.keys import Key
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import axis_label, draw_curves
@@ -22,12 +24,12 @@ _MOST_PANELS = 12
 
 def section(view: View) -> Section:
     rows = over_dims(view.rows)
-    metrics = [view.metric] if view.metric else view.scorer.shown
+    metrics = [view.main_metric] if view.metric or is_about_size(view) else view.scorer.shown
     blocks: list[Block] = [what_is_averaged(rows, view.scorer.shown[0])]
     blocks += [figure for metric in metrics if (figure := curves_figure(view, rows, metric))]
     if rows["model"].nunique() > 1:
         blocks += [figure for metric in metrics if (figure := _per_classifier(rows, metric, leaders(view)))]
-    if "accuracy" in rows and len(stability := _stability(rows)):
+    if "accuracy" in rows and rows["accuracy"].notna().any() and len(stability := _stability(rows)):
         caption = (
             "How much accuracy varies with the number of dimensions. The standard deviation, range and slope are in "
             "points. Stable need not mean good: always predicting one class would be the most stable of all."
@@ -72,13 +74,14 @@ def what_is_averaged(rows: pd.DataFrame, metric: Metric) -> str:
         whole = mean_over_models(own, metric.name)
         left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
         if len(whole):
-            held_out = "folds" if whole["fold"].nunique() > 1 else "test set"
-            recipe = f"{names.enumerated(models)}, over the {held_out} of {_seeds_of_points(whole)}"
+            held_out = "folds" if whole["fold"].nunique() > 1 else scorer_of(own["task"].iloc[0]).held_out
+            of_models = f"of {names.enumerated(models)}, " if models[0].label else ""
+            recipe = f"{of_models}over the {held_out} of {_seeds_of_points(whole)}"
             conditions_of[recipe].append(str(condition))
     sentences = []
     for recipe, conditions in conditions_of.items():
         scope = f" ({'; '.join(conditions)})" if len(conditions_of) > 1 else ""
-        sentences.append(f"Each point on a curve is the mean score of {recipe}{scope}.")
+        sentences.append(f"Each point on a curve is the mean score {recipe}{scope}.")
     if left_out:
         lacking = counted(left_out, "combination")
         sentences.append(f"The curves leave out {lacking} of reducer, dim and seed for lack of a classifier.")

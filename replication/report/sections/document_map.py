@@ -58,7 +58,8 @@ def best_maps(view: View) -> pd.DataFrame:
     if view.cells["split"].nunique() == 1:
         wanted = {key for key, cell in tables.cells.items() if cell.dim}
     frames = []
-    for ranking in rankings(view, view.main_metric, intervals=False) if wanted else ():
+    tasks = view.by_task().values() if wanted else ()
+    for ranking in (found for own in tasks for found in rankings(own, own.main_metric, intervals=False)):
         for cell in ranking.table["cell"][ranking.table["cell"].isin(wanted)][:1]:
             if found := tables.records.map(cell):
                 classes = pd.Index(tables.about.corpora[tables.cells[cell].corpus].classes)

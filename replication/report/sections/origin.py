@@ -61,7 +61,8 @@ def gaps(view: View) -> Section:
 def _absent_from_grid(view: View) -> list[tuple]:
     """A cell is expected where its reducer ran at that dim and seed, and its classifier at several of its dims."""
     present, absent = defaultdict(set), []
-    for condition, method, *point in view.cells[["condition", "method", "dim", "model", "seed"]].to_numpy():
+    cells = view.cells[~view.cells["is_quantised"]]  # a budget gives each quantiser its own dims
+    for condition, method, *point in cells[["condition", "method", "dim", "model", "seed"]].to_numpy():
         present[condition, method].add(tuple(point))
     for reduction, points in present.items():
         dims, models, seeds = map(set, zip(*points, strict=True))
@@ -72,7 +73,7 @@ def _absent_from_grid(view: View) -> list[tuple]:
 
 def section(view: View, main: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
-    shared = [key for key in _KEYS if view.cells[key].nunique() == 1]
+    shared = [key for key in _KEYS if view.cells[key].nunique() == 1 and view.cells[key].iloc[0] != "none"]
     if listed := names.enumerated(f"{key}={view.cells[key].iloc[0]} ({_KEYS[key]})" for key in shared):
         blocks.append(f"All cells use {listed}.")
     if readers := view.cells["method"][view.cells["reads_text"]].unique().tolist():
@@ -96,12 +97,13 @@ def section(view: View, main: View) -> Section:
 
 def _corpora(view: View, main: View) -> list[Block]:
     digests = view.cells["cell"].map({key: cell.corpus for key, cell in view.tables.cells.items()})
-    rows, remarks = [], []
+    rows, queries, remarks = [], [], []
     for digest, own in by(view.cells.assign(digest=digests).dropna(subset="digest"), "digest"):
         facts = view.tables.about.corpora[digest]
         first = own.iloc[own["cell"].isin(main.cells["cell"]).argmax()]
         straddling = _straddling(own[own["condition"] == first["condition"]])
         rows.append((first["split"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
+        queries.append(facts.queries)
         remarks += [facts.credit, *facts.notes]
         if facts.empty_documents:
             # Many tasks on the same documents share one remark.
@@ -109,8 +111,14 @@ def _corpora(view: View, main: View) -> list[Block]:
             empty = counted(facts.empty_documents, "document")
             remarks.append(f"{name} has {empty} without any token. Such documents stay in the folds.")
     table = pd.DataFrame(rows, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"])
+    caption = _CORPORA
+    if not (view.cells["task"] == "classify").any():
+        caption, table = "The corpora. The digest is a checksum of the corpus.", table.drop(columns=table.columns[3])
+    if any(queries):
+        table.insert(2, "queries", queries)
+    table = table if table["classes"].any() else table.drop(columns="classes")
     blocks: list[Block] = [
-        Table("corpora", _CORPORA, table, headings={"straddling duplicates": "duplicates across folds"})
+        Table("corpora", caption, table, headings={"straddling duplicates": "duplicates across folds"})
     ]
     if any(remarks):
         blocks.append(" ".join(dict.fromkeys(filter(None, remarks))))

@@ -25,7 +25,9 @@ def section(found: list[Ranking], metric: Metric, margin: float) -> Section:
         elif more:
             blocks.append(f"{ranking.split}. {' '.join(more)}")
         caption, table = f"{ranking.split}, ranked by {metric.label}. {ranking.basis}", readable(ranking.table)
-        blocks.append(Table(f"ranking_{number}", caption, table, rows_in_page=15, headings=_HEADINGS))
+        blocks.append(
+            Table(f"ranking_{number}", caption, table, {"bytes": ",.0f"}, rows_in_page=15, headings=_HEADINGS)
+        )
     return Section("All settings, ranked", blocks, findings)
 
 
@@ -33,9 +35,16 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     shown = table.drop(columns=["cell", "merit"])
     if not any(key.label for key in shown["preprocessing"]):
         shown = shown.drop(columns="preprocessing")
+    if not any(key.label for key in shown["model"]):
+        shown = shown.drop(columns="model")
     if "contender" in shown:
         shown["contender"] = shown["contender"].map({True: "yes", False: "no"})
-    headings = {"preprocessing": "preparation", "method": "reducer", "model": "classifier"}
+    headings = {
+        "preprocessing": "preparation",
+        "method": "reducer",
+        "model": "classifier",
+        "bytes_per_document": "bytes",
+    }
     headings |= {name: metric.label for name, metric in METRICS.items()}
     return shown.rename(columns=headings)
 
@@ -51,13 +60,16 @@ def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
     scored = f"It has {'test ' if 'validation' in table else ''}{' and '.join(scores)}."
     if np.isfinite(ranking.majority_rate):
         scored += f" Always predicting the most common class has accuracy {percent(ranking.majority_rate)}."
-    setting = best["setting"] if table["model"].nunique() > 1 else f"{best['setting']} with {best['model']}"
+    is_named = table["model"].nunique() > 1 or not best["model"].label
+    setting = best["setting"] if is_named else f"{best['setting']} with {best['model']}"
     if len(table) == 1:
         return [f"the only setting is {setting}. {scored}"]
     where = " on the validation split" if "validation" in table else ""
     sentences = [f"the best of {len(table)} settings by {metric.label}{where} is {setting}. {scored}"]
     if "contender" in table:
         sentences.append(_contenders(table))
+    if "bytes_per_document" in table:  # the section on sizes says which is the smallest
+        return sentences
     reduced = table[table["dim"] > 0]
     near = reduced[reduced["merit"] >= best["merit"] - margin - TIE]
     within = f"within {margin:g} {metric.label} of the best"

@@ -31,7 +31,7 @@ def prototypes(view: View) -> Section | None:
 def _stuck(view: View) -> list[Block]:
     if "stuck_prototypes" not in view.cells:
         return []
-    columns = ["documents", "iterations", "distinct_prototypes", "stuck_prototypes", "f1"]
+    columns = ["documents", "iterations", "distinct_prototypes", "stuck_prototypes", view.scorer.main.name]
     means = (
         view.cells.reindex(columns=["condition", "method", "dim", *columns])
         .groupby(["condition", "method", "dim"], sort=False)[columns]
@@ -40,7 +40,7 @@ def _stuck(view: View) -> list[Block]:
     )
     if (table := means[means["stuck_prototypes"] > means["dim"] / 2]).empty:
         return []
-    headings = ["corpus", "reducer", "dim", "documents", "rounds", "distinct", "stuck", "F1"]
+    headings = ["corpus", "reducer", "dim", "documents", "rounds", "distinct", "stuck", view.scorer.main.label]
     caption = (
         "In these fits most prototypes are distinct only because each is stuck on one document. A prototype starts at "
         "a document, which then has weight 1 in its mean. With k clusters and fuzzifier m, each of the n other "

@@ -1,3 +1,0 @@
-defaults: [fuzzy_neighbours, _self_]
-_target_: ablations.ScaledSingularAxes
-blend: 0

@@ -1,0 +1,2 @@
+_target_: replication.quantisers.scalar.UniformQuantiser
+bits: 4

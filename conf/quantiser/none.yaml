@@ -1,0 +1,2 @@
+# The features as they are. They count as 32-bit floats.
+{}

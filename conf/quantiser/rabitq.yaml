@@ -1,0 +1,3 @@
+# RaBitQ. It needs the extra "faiss".
+_target_: replication.quantisers.from_faiss.RaBitQuantiser
+random_state: ${seed}

@@ -1,0 +1,3 @@
+# The first dimensions of an embedding.
+_target_: replication.reducers.truncation.Truncation
+n_components: ${dim}

@@ -1,0 +1,83 @@
+"""A user's collection for search: a folder in BEIR's layout, or files of documents, queries and judgements."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from replication.corpora.collection import Items, with_queries
+from replication.corpora.corpus import Corpus, listing
+from replication.corpora.formats import columns
+from replication.corpora.formats.judgements import read_judgements
+from replication.corpora.formats.labels import normalised
+from replication.corpora.formats.table import Keys, Table, some_lines
+from replication.corpora.user_file import Rows, UserFile
+from replication.errors import InputError
+
+
+def collection_files(path: Path, queries: str | None, judgements: str | None) -> tuple[str, str | None, str | None]:
+    """The files of documents, queries and judgements. The keys take the place of those in a BEIR folder."""
+    if path.is_dir() and (documents := _named(path, "corpus")) and (queries or _named(path, "queries")):
+        return documents, queries or _named(path, "queries"), judgements or _judgements_in(path)
+    if (queries is None) != (judgements is None):
+        raise InputError("A collection for search needs both dataset.queries=FILE and dataset.judgements=FILE.")
+    return str(path), queries, judgements
+
+
+def _named(folder: Path, stem: str) -> str | None:
+    return next((str(path) for path in sorted(folder.glob(f"{stem}.*")) if path.is_file()), None)
+
+
+def _judgements_in(folder: Path) -> str:
+    found = sorted(path for path in (*folder.glob("qrels/[!.]*"), *folder.glob("qrels.*")) if path.is_file())
+    if chosen := _named(folder / "qrels", "test") or (len(found) == 1 and str(found[0])):
+        return chosen
+    offer = f" It has {listing([path.relative_to(folder) for path in found])}." if found else ""
+    raise InputError(f"{folder} has no qrels/test.tsv. Name the judgements with dataset.judgements=.{offer}")
+
+
+class SearchFile(UserFile):
+    """Documents or queries. They need no labels, but ids. A title goes before its text, unless dataset.text is set."""
+
+    def __init__(self, path: Path, keys: Keys, has_labels: bool = True) -> None:
+        super().__init__(path, keys, has_labels=has_labels, needs_labels=False)
+
+    def read(self) -> Rows:
+        rows = super().read()
+        if "id" not in rows.cells:
+            rows.notes.append(f"{self.path.name} has no ids, so its rows are numbered from 0.")
+            rows.cells["id"] = [str(row) for row in range(len(rows.places.lines))]
+        rows.cells["id"] = [normalised(name) for name in rows.cells["id"]]
+        if lacking := [line for line, name in zip(rows.places.names(), rows.cells["id"], strict=True) if not name]:
+            raise InputError(f"{self.path} has no id on these lines: {some_lines(lacking)}.")
+        if "title" in rows.cells and isinstance(rows.content, list):
+            rows.cells["body"] = rows.content
+            rows.content = [
+                " ".join(filter(None, pair)) for pair in zip(rows.cells["title"], rows.content, strict=True)
+            ]
+        return rows
+
+    def _stated_columns(self, table: Table) -> dict[str, int]:
+        chosen = super()._stated_columns(table)
+        if "id" not in chosen and table.header == ["1", "2"] and self.keys.text is None:
+            chosen["id"] = 0  # as in MS MARCO: an id, a tab and a text
+        has_text = self.keys.text is None and columns.usually_named(table, columns.TEXT_NAMES, [])
+        if has_text and (titles := columns.usually_named(table, ["title"], self._named_to_ignore(table))):
+            chosen["title"] = titles[0]
+        return chosen
+
+    def _named_to_ignore(self, table: Table) -> list[int]:
+        return [j for name in self.keys.ignored_columns for j in columns.columns_named(table, name)]
+
+
+def with_users_queries(corpus: Corpus, documents: Rows, queries: Path, judgements: Path, keys: Keys) -> Corpus:
+    """Of the keys, only the encoding applies to the queries too. Their columns are found by name or content."""
+    file = SearchFile(queries, Keys(), has_labels=False)
+    file = SearchFile(queries, Keys(encoding=keys.encoding), has_labels=False) if file.accepts("encoding") else file
+    asked = file.read()
+    notes = [*corpus.notes, *asked.notes]
+    graded = read_judgements(judgements, keys.encoding, notes)
+    return with_queries(replace(corpus, notes=notes), _items(documents), _items(asked), graded)
+
+
+def _items(rows: Rows) -> Items:
+    content = rows.content if isinstance(rows.content, list) else rows.content.values
+    return Items(rows.cells["id"], rows.cells.get("body", content))

@@ -1,0 +1,53 @@
+"""From `bytes`, a budget for each document, to the dim and the quantiser's setting that use it."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+
+from replication.errors import InputError, LeftOutError
+from replication.experiment.cell import Cell
+from replication.experiment.methods.dims import at_dim, can_shrink
+from replication.wording import counted
+
+_FEATURES_PER_BYTE = 4  # for a quantiser that spends any budget, as Faiss's authors advise
+_MOST_FEATURES_PER_BYTE = 8  # for the others: a bit each
+
+
+def within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable[[int], int]) -> Cell:
+    """`limit` is the largest possible dim, and `columns` the width of unreduced dense vectors, if the cell has those.
+
+    `size_of` gives the bytes that the cell's quantiser takes for a number of features.
+    """
+    budget, names = cell.wishes.budget, f"reducer={cell.reducer.name} with quantiser={cell.quantiser.name}"
+    if cell.quantiser.spends_budget:
+        n_bytes = cell.quantiser.settings["n_bytes"]
+        if can_shrink(cell) and cell.dim and cell.wishes.leaves_dim_open:
+            cell = at_dim(cell, min(_FEATURES_PER_BYTE * n_bytes, limit))
+        if (width := cell.dim or columns) and width < n_bytes:
+            raise LeftOutError(f"{names} cannot spend {counted(n_bytes, 'byte')} on {counted(width, 'feature')}.")
+        return cell
+    if budget is None or not (cell.dim or (columns and cell.is_quantised)):  # its measured size says where it competes
+        return cell
+    if cell.dim and can_shrink(cell):
+        dims = range(1, min(limit, _MOST_FEATURES_PER_BYTE * budget) + 1)
+        if fitting := bisect_right(dims, budget, key=size_of):
+            return at_dim(cell, fitting)
+        raise LeftOutError(f"{names} takes more than {counted(budget, 'byte')} even at 1 dimension.")
+    if (size := size_of(cell.dim or columns or 0)) > budget:
+        raise LeftOutError(f"{names} takes {counted(size, 'byte')}, so it does not fit a smaller budget.")
+    return cell
+
+
+def with_budget_spent(cell: Cell) -> Cell:
+    """A quantiser that has the parameter n_bytes gets the budget, unless its settings give that a value."""
+    quantiser, budget = cell.quantiser, cell.wishes.budget
+    if not quantiser.spends_budget:
+        return cell
+    if quantiser.is_given and budget:
+        estimator = copy(quantiser.estimator)
+        estimator.n_bytes = budget
+        return replace(cell, quantiser=replace(quantiser.with_settings(n_bytes=budget), estimator=estimator))
+    if not (type(quantiser.settings["n_bytes"]) is int and quantiser.settings["n_bytes"] > 0):
+        raise InputError(f"quantiser={quantiser.name} needs a budget for each document, such as bytes=32.")
+    return cell

@@ -1,0 +1,79 @@
+"""Neighbours: how many of a document's nearest neighbours under the full vectors the small ones still find."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from replication.corpora.corpus import Labels
+from replication.errors import InputError
+from replication.features.exact_search import COSINE, EUCLIDEAN, nearest, unit_length
+from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_choice, check_count
+from replication.wording import counted
+
+NEIGHBOURS, RESCORED = 10, 100
+_MOST_HELD_OUT, _FEWEST_DOCUMENTS = 0.2, 20
+_ROUNDING = 1e-6  # of a score in single precision
+
+
+@dataclass
+class NeighbourRecall(Task):
+    """Its outputs, for each query: `ranked`, the neighbours found; `kept`, how many of them are right; and
+    `rescored`, how many are right once the full vectors have sorted the first hundred.
+    """
+
+    distance: str = COSINE
+    queries: int = 1000
+
+    needs_labels = teaches = uses_protocol = False
+    needs_unreduced = True
+
+    def __post_init__(self) -> None:
+        check_choice("distance", self.distance)
+        check_count("queries", self.queries)
+
+    def splits(self, protocol: Splitter, labels: Labels, seed: int) -> list[Split]:
+        if (n := len(labels.documents)) < _FEWEST_DOCUMENTS:
+            raise InputError(f"task=neighbours needs {_FEWEST_DOCUMENTS} documents, and got {counted(n, 'document')}.")
+        shuffled, count = np.random.RandomState(seed).permutation(n), min(self.queries, int(_MOST_HELD_OUT * n))
+        return [Split(np.sort(shuffled[count:]), {"test": np.sort(shuffled[:count])})]
+
+    def run(self, given: Given, split: Split) -> dict[str, Outputs]:
+        full, queries, stored = given.unreduced(), split.held_out["test"], split.train
+        if self.distance != EUCLIDEAN:  # all documents are equally near to a row of zeros
+            queries = queries[row_norms(full[queries]) > 0]
+        if not len(queries):
+            raise ValueError("Every held-out document is empty, so none has neighbours.")
+        true = nearest(full[queries], full[stored], NEIGHBOURS, self.distance, stored)
+        found = nearest(given.unquantised[queries], given.features[stored], RESCORED, str(given.distance), stored)
+        pairs = zip(queries, true, found, strict=True)
+        hits = np.array([count_kept(full[[row]], full[own], full[other], self.distance) for row, own, other in pairs])
+        ranked, hits = found[:, :NEIGHBOURS].astype(np.int32), hits.astype(np.uint8)
+        return {"test": {"row": queries, "ranked": ranked, "kept": hits[:, 0], "rescored": hits[:, 1]}}
+
+
+def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, int]:
+    """How many of the true neighbours are among the first ten found, and how many among all. All are full vectors.
+
+    A document that ties with the last true neighbour can take its place, but not that of a nearer one.
+    """
+    true_scores, scores = _scores(query, true, distance), _scores(query, found, distance)
+    last, margin = true_scores.min(), _ROUNDING * np.abs(true_scores).max()
+    open_places = np.count_nonzero(true_scores <= last + margin)
+
+    def hits(own: np.ndarray) -> int:
+        tied = np.count_nonzero(np.abs(own - last) <= margin)
+        return int(min(np.count_nonzero(own > last + margin) + min(tied, open_places), len(true_scores)))
+
+    return hits(scores[: len(true_scores)]), hits(scores)
+
+
+def _scores(query: Any, documents: Any, distance: str) -> np.ndarray:
+    """In double precision. Higher is nearer."""
+    query, documents = query.astype(np.float64), documents.astype(np.float64)
+    if distance == EUCLIDEAN:
+        return -row_norms(documents - query[np.zeros(documents.shape[0], int)], squared=True)
+    products = (unit_length(documents) if distance == COSINE else documents) @ query.T
+    return np.ravel(products.toarray() if sparse.issparse(products) else products)
