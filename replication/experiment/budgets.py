@@ -39,6 +39,14 @@ def within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable
     return cell
 
 
+def within_a_quarter(cell: Cell, original: float) -> Cell:
+    """A grid that adapts lowers its larger budgets to a quarter of the bytes that a document has unreduced."""
+    if (most := max(int(original / 4), 1)) >= (cell.wishes.budget or 0):
+        return cell
+    quantiser = cell.quantiser.with_settings(n_bytes=most) if cell.quantiser.spends_budget else cell.quantiser
+    return with_budget_spent(replace(cell, quantiser=quantiser, wishes=replace(cell.wishes, budget=most)))
+
+
 def with_budget_spent(cell: Cell) -> Cell:
     """A quantiser that has the parameter n_bytes gets the budget, unless its settings give that a value."""
     quantiser, budget = cell.quantiser, cell.wishes.budget

@@ -23,7 +23,7 @@ from replication.experiment.shipped import shipped_choice
 from replication.experiment.sizes import unquantised_bytes
 from replication.experiment.store import provenance
 from replication.experiment.store.record import DocumentMap, Record
-from replication.features.exact_search import comparable
+from replication.features.distances import comparable
 from replication.reducers.validity import effective_rank
 from replication.tasks.task import Given, Outputs, Split, Task
 

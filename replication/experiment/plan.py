@@ -13,7 +13,7 @@ from replication.classifiers.functional_tree import FunctionalTreeClassifier
 from replication.corpora.corpus import Corpus
 from replication.corpora.inspection import what_was_read
 from replication.errors import InputError, LeftOutError
-from replication.experiment.budgets import with_budget_spent, within_budget
+from replication.experiment.budgets import with_budget_spent, within_a_quarter, within_budget
 from replication.experiment.cell import ABSENT, CLASSIFY, Cell, Choice, fingerprint, targets
 from replication.experiment.corrections import corrections, source_with_inner_folds
 from replication.experiment.embeddings import source_with_model
@@ -24,7 +24,7 @@ from replication.experiment.protocols import CrossValidation
 from replication.experiment.quantising import code_size
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
 from replication.experiment.shipped import shipped_choice
-from replication.experiment.sizes import FLOAT_BYTES
+from replication.experiment.sizes import FLOAT_BYTES, unquantised_bytes
 from replication.experiment.store.corpus_cache import read_corpus
 from replication.experiment.task_rules import for_its_task, lack_of_corpus, misfit_of_method, references
 from replication.features.scaling import MAX_DENSE_ENTRIES
@@ -134,10 +134,18 @@ class Planner:
 
     def _prepared(self, cells: list[Cell], adapt: bool) -> list[Cell]:
         """With all but their sizes settled. The checks that need no corpus come first."""
+        cells = [self._without_needless_encoder(cell) for cell in cells]
         cells = [with_budget_spent(with_settled_dim(for_its_task(cell, self._method, self._note))) for cell in cells]
         cells = self._possible(cells, lambda cell: self._with_checked_methods(cell, adapt))
         cells = self._possible(cells, lambda cell: self._with_checked_corpus(cell, adapt))
         return [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
+
+    def _without_needless_encoder(self, cell: Cell) -> Cell:
+        """An experiment's encoder is for texts. Vectors must not need its extra or its model."""
+        is_unasked = cell.tokens.is_pretrained and "tokens" not in cell.wishes.typed
+        if is_unasked and cell.dataset.settings.get("keep_unlabelled") and not self._has_texts(cell):
+            return replace(cell, tokens=shipped_choice("tokens", "letters"))
+        return cell
 
     def _possible(self, cells: list[Cell], step: Callable[[Cell], Cell]) -> list[Cell]:
         """The cells after the step, without those that it leaves out. It is an error if none remains."""
@@ -172,6 +180,9 @@ class Planner:
 
     def _sized(self, cell: Cell, limit: int, adapt: bool) -> Cell:
         reducer, columns = self._method(cell.reducer), None
+        if adapt and cell.wishes.budget and "bytes" not in cell.wishes.typed:
+            data = self.representation(cell)
+            cell = within_a_quarter(cell, unquantised_bytes(data.values)) if isinstance(data, Matrix) else cell
         if (cell.is_quantised and not cell.dim) or isinstance(reducer.example, Truncation):
             data = self.representation(cell)
             if not (isinstance(data, Matrix) and data.is_dense) and (reducer.is_identity or cell.dim):

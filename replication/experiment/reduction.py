@@ -195,6 +195,8 @@ class Reducer:
             assert fitted.columns is not None
             terms, block = [data.terms[j] for j in fitted.columns], data.block(rows, fitted.columns, dense=True)
             about |= {"terms": len(terms), "nonzeros": int((block != 0).sum())}
+            if data.is_dense:
+                about["length_ratio"] = diagnostics.length_ratio(block)
         else:
             terms = diagnostics.own_terms(reducer)
         return fitted, FitSummary(about, diagnostics.top_terms(reducer, terms), raised, (0, 0), fitted.reducer.tuned)

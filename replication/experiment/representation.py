@@ -134,7 +134,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     elif is_encoder(tokens := build(cell.tokens)):
         n = len(corpus.labels.documents)
         parts = [(corpus.documents[:n], False), (corpus.documents[n:], True)]
-        matrix = _compact(stacked([_embedded(cell.tokens, tokens, *part) for part in parts if part[0]]))
+        matrix = _compact(stacked([embedded(cell.tokens, tokens, *part) for part in parts if part[0]]))
     else:
         matrix, terms = _counted(corpus.documents, tokens)
         min_documents = getattr(tokens, "min_documents", 1)
@@ -168,7 +168,7 @@ def _compact(matrix: Vectors) -> Vectors:
     return np.asarray(single if np.array_equal(single, dense) else dense.astype(np.float64, copy=False))
 
 
-def _embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool) -> Vectors:
+def embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool) -> Vectors:
     """An encoder that treats queries differently has a method encode_queries."""
     method = getattr(encoder, "encode_queries", encoder.encode) if are_queries else encoder.encode
     encode = partial(_encoded, encode=method, name=f"tokens={choice.name}")

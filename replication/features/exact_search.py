@@ -7,25 +7,11 @@ from scipy import sparse
 from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
+from replication.features.distances import EUCLIDEAN, comparable
 from replication.jit import kernel
 
-COSINE, INNER_PRODUCT, EUCLIDEAN = DISTANCES = ("cosine", "inner_product", "euclidean")
 NOTHING = np.iinfo(np.int64).max  # in place of a document, where there are too few
 _QUERIES_AT_ONCE, _DOCUMENTS_AT_ONCE = 1024, 2048  # their scores stay in the processor's cache
-
-
-def unit_length(rows: Any) -> Any:
-    """A copy in which each row has length 1. A row of zeros stays so."""
-    lengths = row_norms(rows)
-    scales = 1 / np.where(lengths > 0, lengths, 1)
-    return sparse.diags_array(scales) @ rows if sparse.issparse(rows) else rows * scales[:, None]
-
-
-def comparable(rows: Any, distance: str) -> Any:
-    """In single precision, as an index would hold them, and of unit length for the cosine."""
-    if rows.dtype not in (np.float32, np.float64):
-        rows = rows.astype(np.float32)
-    return (unit_length(rows) if distance == COSINE else rows).astype(np.float32, copy=False)
 
 
 class Nearest:

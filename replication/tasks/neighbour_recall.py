@@ -9,7 +9,8 @@ from sklearn.utils.extmath import row_norms
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
-from replication.features.exact_search import COSINE, EUCLIDEAN, nearest, unit_length
+from replication.features.distances import COSINE, EUCLIDEAN, unit_length
+from replication.features.exact_search import nearest
 from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_choice, check_count
 from replication.wording import counted
 

@@ -7,7 +7,8 @@ from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
 from replication.corpora.corpus import Labels
-from replication.features.exact_search import COSINE, EUCLIDEAN, nearest
+from replication.features.distances import COSINE, EUCLIDEAN
+from replication.features.exact_search import nearest
 from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_choice, check_count
 
 _STORED = 100  # of each ranking. The ranks of the relevant documents are stored however deep they lie

@@ -9,7 +9,7 @@ import numpy as np
 
 from replication.corpora.corpus import UNLABELLED, Labels
 from replication.errors import InputError
-from replication.features.exact_search import COSINE, DISTANCES
+from replication.features.distances import COSINE, DISTANCES
 
 # A task's raw outputs. Each array has an entry for each scored document, and `row` says which document that is.
 Outputs = dict[str, np.ndarray]

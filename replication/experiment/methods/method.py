@@ -15,7 +15,7 @@ from replication.errors import InputError
 from replication.experiment.cell import Choice, targets
 from replication.experiment.methods import searches
 from replication.experiment.methods.building import build, contents, parts, steps
-from replication.features.exact_search import DISTANCES
+from replication.features.distances import DISTANCES
 from replication.features.tokens import is_encoder
 from replication.features.weights import TermWeighting
 

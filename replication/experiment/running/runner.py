@@ -23,6 +23,7 @@ class Outcome:
     records: list[Record]
     failures: list[MissingCell]
     reused: int  # how many of the records were there before
+    cells: list[Cell]  # as they were planned
 
 
 class Observer:
@@ -57,7 +58,7 @@ def run(
             _launch(launch, [partial(job, batch) for batch in divide(missing, cells_per_job)])
     records |= {cell.id: study.read(cell.id) for cell in missing}
     failures = [study.why_missing(cell) for cell in missing if records[cell.id] is None]
-    return Outcome([record for record in records.values() if record], failures, len(cells) - len(missing))
+    return Outcome([record for record in records.values() if record], failures, len(cells) - len(missing), cells)
 
 
 def _requested(cells: list[Cell], study: Study, adapt: bool, observer: Observer) -> list[Cell]:

@@ -1,0 +1,23 @@
+"""The ways of comparing two vectors, and preparing rows for them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+COSINE, INNER_PRODUCT, EUCLIDEAN = DISTANCES = ("cosine", "inner_product", "euclidean")
+
+
+def unit_length(rows: Any) -> Any:
+    """A copy in which each row has length 1. A row of zeros stays so."""
+    lengths = row_norms(rows)
+    scales = 1 / np.where(lengths > 0, lengths, 1)
+    return sparse.diags_array(scales) @ rows if sparse.issparse(rows) else rows * scales[:, None]
+
+
+def comparable(rows: Any, distance: str) -> Any:
+    """In single precision, as an index would hold them, and of unit length for the cosine."""
+    if rows.dtype not in (np.float32, np.float64):
+        rows = rows.astype(np.float32)
+    return (unit_length(rows) if distance == COSINE else rows).astype(np.float32, copy=False)
