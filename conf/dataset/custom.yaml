@@ -8,14 +8,17 @@ dataset:
   path: ???
   name: null # shown in figures and tables; by default, the file's name
   text: null # column, dotted path, or a list of them to join
+  vectors: null # column with a vector in each cell, or the first of numbered columns; in .npz, an array
   label: null # column or dotted path
-  labels: null # file with one label per line
+  labels: null # file with one label per line, or a .npy file
   label_separator: null # separates a row's labels, if it has several
   positive: null # one label against the rest
   keep_unlabelled: null # true lets rows without a label join the reducer's fit
   queries: null # file of queries, for task=search
   judgements: null # file that says which documents are relevant to each query
   id: null # column that names the rows in predictions and exports
+  ids: null # file with one id per line, or a .npy file
+  sample: null # use a random sample of at most so many documents
   ignore: null # column, or a list of them, to leave out
   group: null # column whose equal values stay in one fold
   group_repeats: null # true keeps duplicate documents in one fold

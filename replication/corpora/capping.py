@@ -32,7 +32,7 @@ def capped(corpus: Corpus, train: int, test: int) -> Corpus:
     kept = np.random.RandomState(0).permutation(np.union1d(_stratified(rest, corpus.y, train), in_test))
     texts = [corpus.documents[row] for row in kept]
     sample = Corpus(texts, corpus.y[kept], corpus.classes, None, np.isin(kept, in_test), corpus.credit, corpus.notes)
-    sample.layout = corpus.layout
+    sample.layout, sample.sampled_from = corpus.layout, corpus.sampled_from
     if corpus.originals and corpus.places:
         given, places = corpus.originals, corpus.places
         sample.originals = Originals([given.rows[i] for i in kept], [given.ids[i] for i in kept], given.classes)

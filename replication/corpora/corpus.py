@@ -68,6 +68,8 @@ class Layout:
     id: str | None = None
     features: list[str] | None = None  # the columns of a matrix, if they have names
     first_index: int | None = None  # 0 or 1: the index of the first column in an SVMlight file
+    vectors: str | None = None  # the column with a vector in each cell
+    is_matrix: bool = False  # false for texts, and if it is not known
 
 
 @dataclass
@@ -75,9 +77,9 @@ class Places:
     """The file and line of each document."""
 
     files: list[str]
-    lines: list[int | None]  # None for a document that is a whole file
+    lines: Sequence[int | None]  # None for a document that is a whole file
 
-    def names(self) -> list[Any]:
+    def names(self) -> Sequence[Any]:
         """For messages: each line number, preceded by its file if there are several files."""
         if self.are_in_one_file:
             return self.lines
@@ -115,6 +117,7 @@ class Corpus:
     judgements: np.ndarray | None = None
     tie_order: np.ndarray | None = None
     own_document: np.ndarray | None = None
+    sampled_from: int = 0  # the number of documents in the file, if these are only a sample of them
 
     @property
     def labels(self) -> Labels:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from replication.corpora.collection import Items, Judgement, with_queries
 from replication.corpora.corpus import Corpus, Originals, Vectors, count_rows, take
-from replication.corpora.formats.labels import complete_rows, encode_groups, encode_users_labels, normalised
+from replication.corpora.formats.labels import are_empty, complete_rows, encode_groups, encode_users_labels, normalised
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.splits import split_masks
 from replication.corpora.formats.table import as_text
@@ -43,7 +43,9 @@ def corpus_from(
     values = [None] * size if labels is None else _entries(labels, "labels", size)
     names = [normalised(text) for text in as_text(values)]
     if queries is None:
-        kept = complete_rows(content, None if keep_unlabelled or labels is None else names, range(size), notes)
+        lacks = {"text": are_empty(content)} if isinstance(content, list) else {}
+        lacks |= {} if keep_unlabelled or labels is None else {"label": are_empty(names)}
+        kept = complete_rows(lacks, range(size), notes).tolist()
     else:
         kept = list(range(size))
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)

@@ -1,12 +1,10 @@
 """A user's collection for search: a folder in BEIR's layout, or files of documents, queries and judgements."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from replication.corpora.collection import Items, with_queries
-from replication.corpora.corpus import Corpus, listing
+from replication.corpora.collection import Items
+from replication.corpora.corpus import listing
 from replication.corpora.formats import columns
-from replication.corpora.formats.judgements import read_judgements
 from replication.corpora.formats.labels import normalised
 from replication.corpora.formats.table import Keys, Table, some_lines
 from replication.corpora.user_file import Rows, UserFile
@@ -45,7 +43,10 @@ class SearchFile(UserFile):
         if "id" not in rows.cells:
             rows.notes.append(f"{self.path.name} has no ids, so its rows are numbered from 0.")
             rows.cells["id"] = [str(row) for row in range(len(rows.places.lines))]
-        rows.cells["id"] = [normalised(name) for name in rows.cells["id"]]
+        else:
+            rows.cells["id"] = [
+                name if name.isascii() and name.isalnum() else normalised(name) for name in rows.cells["id"]
+            ]
         if lacking := [line for line, name in zip(rows.places.names(), rows.cells["id"], strict=True) if not name]:
             raise InputError(f"{self.path} has no id on these lines: {some_lines(lacking)}.")
         if "title" in rows.cells and isinstance(rows.content, list):
@@ -68,16 +69,13 @@ class SearchFile(UserFile):
         return [j for name in self.keys.ignored_columns for j in columns.columns_named(table, name)]
 
 
-def with_users_queries(corpus: Corpus, documents: Rows, queries: Path, judgements: Path, keys: Keys) -> Corpus:
+def read_queries(path: Path, keys: Keys) -> Rows:
     """Of the keys, only the encoding applies to the queries too. Their columns are found by name or content."""
-    file = SearchFile(queries, Keys(), has_labels=False)
-    file = SearchFile(queries, Keys(encoding=keys.encoding), has_labels=False) if file.accepts("encoding") else file
-    asked = file.read()
-    notes = [*corpus.notes, *asked.notes]
-    graded = read_judgements(judgements, keys.encoding, notes)
-    return with_queries(replace(corpus, notes=notes), _items(documents), _items(asked), graded)
+    file = SearchFile(path, Keys(), has_labels=False)
+    file = SearchFile(path, Keys(encoding=keys.encoding), has_labels=False) if file.accepts("encoding") else file
+    return file.read()
 
 
-def _items(rows: Rows) -> Items:
+def items_of(rows: Rows) -> Items:
     content = rows.content if isinstance(rows.content, list) else rows.content.values
     return Items(rows.cells["id"], rows.cells.get("body", content))

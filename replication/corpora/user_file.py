@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from replication.corpora.corpus import Layout, Places, listing
 from replication.corpora.formats import columns, numeric_columns, readers
-from replication.corpora.formats.lines import read_lines
+from replication.corpora.formats.labels import are_empty
 from replication.corpora.formats.matrix import check_label_count
 from replication.corpora.formats.table import Keys, Nested, Numbers, Source, Table, as_text, plain_name
+from replication.corpora.formats.value_files import read_values
 from replication.errors import QUOTING, WARNING, InputError
 from replication.io.files import LimitError
 
@@ -22,6 +25,13 @@ class Rows:
     layout: Layout
     label_codes: list[str]  # the labels that the file stores as 0, 1, …
     notes: list[str]
+
+    @property
+    def missing(self) -> np.ndarray:
+        """For each row, whether it has no text or no vector. Its content is then "" or zeros."""
+        if isinstance(self.content, list):
+            return are_empty(self.content)
+        return np.zeros(len(self.places.lines), bool) if self.content.missing is None else self.content.missing
 
 
 class UserFile:
@@ -43,7 +53,7 @@ class UserFile:
             self.source.likely_headerless = True
 
     def accepts(self, key: str) -> bool:
-        return key in self.format.keys or (key == "encoding" and self.keys.labels is not None)
+        return key in self.format.keys or (key == "encoding" and (self.keys.labels, self.keys.ids) != (None, None))
 
     def read(self) -> Rows:
         try:
@@ -55,12 +65,12 @@ class UserFile:
 
     def _rows(self) -> Rows:
         table = self._table()
-        if not table.rows:
+        if not table.lines:
             raise InputError(f"{self.path} has no rows of data.")
         width, chosen = len(table.header), self._stated_columns(table)
         ignored = self._ignored_columns(table)
         texts = self._text_columns(table, [*chosen.values(), *ignored])
-        if self.source.has_labels and "label" not in chosen:
+        if self.source.has_labels and "label" not in (*chosen, *table.cells):
             if self.source.needs_labels:
                 chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values(), *ignored], width)
             elif named := columns.usually_named(table, columns.LABEL_NAMES, [*texts, *chosen.values(), *ignored]):
@@ -85,13 +95,14 @@ class UserFile:
             content = numeric_columns.numbers_of(
                 table, [*taken, *table.roles.values()], self.source, self.like.features
             )
-            layout.features, found = content.names, "a matrix"
+            layout.features, layout.is_matrix, found = content.names, True, "a matrix"
             if unused := [table.header[j] for j in numeric_columns.row_names(table, taken)]:
                 self.source.notes.append(f"Left out {listing(unused)}: row names or numbers are not features.")
-        cells = {role: table.column(index) for role, index in chosen.items()}
+        cells = table.cells | {role: table.column(index) for role, index in chosen.items()}
         roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
-        if self.keys.labels is not None:
-            cells["label"] = self._labels_from_file(content)
+        for role, file in (("label", self.keys.labels), ("id", self.keys.ids)):
+            if file is not None:
+                cells[role] = self._from_file(role, existing(file, f"{role}s"), content)
         notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *self.source.notes]
         if texts and self.has_labels and not self.like.text:
             notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed_roles(chosen))
@@ -193,18 +204,18 @@ class UserFile:
         is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}
         return [role for role, guessed in (is_open | {"split": "split" not in chosen}).items() if guessed]
 
-    def _labels_from_file(self, content: list[str] | Numbers) -> list[str]:
-        path = existing(self.keys.labels, "labels")
-        lines = read_lines(Source(path=path, encoding=self.keys.encoding, notes=self.source.notes))
+    def _from_file(self, role: str, path: Path, content: list[str] | Numbers) -> list[str]:
+        values = read_values(path, f"{role}s", self.keys.encoding, self.source.notes)
         shape = (len(content),) if isinstance(content, list) else content.values.shape
-        check_label_count(self.path, shape, len(lines.rows), self.accepts("header"))
-        return lines.column(0)
+        check_label_count(self.path, shape, len(values), self.accepts("header"), role)
+        return values
 
     def _places(self, table: Table) -> Places:
         if "file" in table.roles:
             names = [str(self.path / name) for name in table.column(table.roles["file"])]
             return Places(names, [None] * len(names))
-        return Places([str(self.path)] * len(table.rows), [line for line, _ in table.rows])
+        lines = table.lines
+        return Places([str(self.path)] * len(lines), lines)
 
 
 def existing(path: object, key: str) -> Path:
@@ -218,6 +229,10 @@ def check_keys(keys: Keys, given: list[UserFile]) -> None:
     """Refuse a key that applies to none of the files."""
     if keys.label is not None and keys.labels is not None:
         raise InputError("dataset.label names a column of labels, and dataset.labels a file of them. Give one.")
+    if keys.id is not None and keys.ids is not None:
+        raise InputError("dataset.id names a column of ids, and dataset.ids a file of them. Give one.")
+    if keys.text is not None and keys.vectors is not None:
+        raise InputError("dataset.text and dataset.vectors both say what the documents are. Give one.")
     for key in readers.FORMAT_KEYS:
         if getattr(keys, key) is not None and not any(file.accepts(key) for file in given):
             kind, offer = given[0].format.title, ", ".join(given[0].format.keys)

@@ -199,4 +199,5 @@ def _facts(corpus: Corpus, first_copy: np.ndarray) -> CorpusFacts:
         credit=corpus.credit,
         notes=corpus.storable_notes,
         queries=len(labels.queries),
+        sampled_from=corpus.sampled_from,
     )

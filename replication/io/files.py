@@ -154,6 +154,17 @@ def opened_seekable(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
+def opened_mappable(path: Path) -> Iterator[IO[bytes]]:
+    """A file on disk, to be memory-mapped. It may be of any size, unless it has to be unpacked first."""
+    with path.open("rb") as file:
+        if path.suffix.lower() != ".zip" and not any(re.match(start, file.peek(10)) for start in _UNPACKERS):
+            yield file
+            return
+    with opened_seekable(path) as stream:
+        yield stream
+
+
+@contextmanager
 def opened_zip(path: Path, kind: str) -> Iterator[IO[bytes]]:
     """A stream of a file whose format is a zip archive, such as xlsx or npz, after checking its unpacked size."""
     with opened_seekable(path) as stream, readable_as(path, kind):

@@ -80,21 +80,24 @@ def encode_groups(names: Sequence[str]) -> np.ndarray:
     return np.array([codes.setdefault(normalised(name) or row, len(codes)) for row, name in enumerate(names)])
 
 
-def complete_rows(documents: object, labels: list[str] | None, lines: Sequence[object], notes: list[str]) -> list[int]:
-    """The rows that have a text, unless the documents are a matrix, and a label, unless `labels` is None.
+def complete_rows(lacks: dict[str, np.ndarray], lines: Sequence[object], notes: list[str]) -> np.ndarray:
+    """The rows that lack nothing. `lacks` marks the rows without a text, a vector or a label.
 
-    A note lists the `lines` of the others.
+    A note lists the `lines` of those rows.
     """
-    values = {role: own for role, own in (("text", documents), ("label", labels)) if isinstance(own, list)}
-    kept = list(range(len(lines)))
-    for role, cells in values.items():
-        if lacking := [lines[i] for i in kept if not cells[i]]:
+    is_kept = np.ones(len(lines), bool)
+    for role, is_lacking in lacks.items():
+        if lacking := [lines[i] for i in np.flatnonzero(is_kept & is_lacking)]:
             offer = " To fit the reducer on them too, set dataset.keep_unlabelled=true." if role == "label" else ""
             notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.{offer}")
-            kept = [i for i in kept if cells[i]]
-    if not kept:
-        raise InputError(f"No row has a {' and a '.join(values)}. Check dataset.text= and dataset.label=.")
-    return kept
+            is_kept &= ~is_lacking
+    if not is_kept.any():
+        raise InputError(f"No row has a {' and a '.join(lacks)}. Check dataset.text= and dataset.label=.")
+    return np.flatnonzero(is_kept)
+
+
+def are_empty(cells: Sequence[str]) -> np.ndarray:
+    return ~np.fromiter(map(bool, cells), bool, len(cells))
 
 
 def _count_unlabelled(labels: Sequence[str]) -> int:

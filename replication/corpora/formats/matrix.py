@@ -1,5 +1,6 @@
 """Checks on a user's matrix, which has a row per document."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ def checked(matrix: Any, origin: Path | str) -> Vectors:
         raise InputError(f"{origin} must hold a two-dimensional matrix of real numbers.")
     check_shape(origin, matrix.shape)
     if not sparse.issparse(matrix) and _is_dense(matrix := np.asarray(matrix), origin):
-        return matrix
+        is_usual = matrix.dtype.isnative and matrix.dtype.itemsize <= 8
+        return matrix if is_usual else matrix.astype(f"{matrix.dtype.kind}{min(matrix.dtype.itemsize, 8)}")
     matrix = sparse.csr_array(matrix.astype(np.float64))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
@@ -33,13 +35,16 @@ def checked(matrix: Any, origin: Path | str) -> Vectors:
 
 
 def _is_dense(matrix: np.ndarray, origin: Path | str) -> bool:
-    """It also refuses a value that is not finite. It goes by blocks, since the matrix may be larger than the memory."""
-    zeros = 0
-    for rows in row_blocks(matrix):
+    """It also refuses a value that is not finite."""
+    check_finite(matrix, origin)
+    return sum(np.count_nonzero(matrix[rows] == 0) for rows in row_blocks(matrix)) < matrix.size / 2
+
+
+def check_finite(matrix: np.ndarray, origin: Path | str) -> None:
+    """It goes by blocks, since the matrix may be larger than the memory."""
+    for rows in row_blocks(matrix) if matrix.dtype.kind == "f" else ():
         if not (is_finite := np.isfinite(matrix[rows])).all():
             raise _not_finite(origin, rows.start + int(is_finite.all(axis=1).argmin()) + 1)
-        zeros += np.count_nonzero(matrix[rows] == 0)
-    return zeros < matrix.size / 2
 
 
 def _not_finite(origin: Path | str, row: int) -> InputError:
@@ -50,7 +55,11 @@ def stacked(parts: list[Vectors]) -> Vectors:
     if len(parts) == 1:
         return parts[0]
     if all(isinstance(part, np.ndarray) for part in parts):
-        return np.vstack(parts)
+        if not any(getattr(part, "filename", None) for part in parts):
+            return np.vstack(parts)
+        shape = (sum(part.shape[0] for part in parts), parts[0].shape[1])
+        with tempfile.TemporaryFile() as file:  # memory-mapped parts may not fit in memory
+            return np.concatenate(parts, out=np.memmap(file, np.result_type(*parts), "w+", shape=shape))
     return sparse.vstack([sparse.csr_array(part.astype(np.float64)) for part in parts], "csr")
 
 
@@ -61,28 +70,32 @@ def check_shape(origin: Path | str, shape: tuple[int, ...]) -> None:
 
 def as_table(matrix: Any, labels: Any, path: Path) -> Table:
     """`labels` are those that the file stores, if any."""
-    numbers = Numbers(checked(matrix, path))
-    if labels is None:
-        return Table([], [(row + 1, []) for row in range(matrix.shape[0])], numbers=numbers)
+    table = Table([], [], Numbers(checked(matrix, path)))
+    if labels is not None:
+        table.cells["label"] = label_names(labels)
+        check_label_count(path, matrix.shape, len(table.cells["label"]))
+    return table
+
+
+def label_names(labels: np.ndarray) -> list[str]:
     has_column_per_class = labels.ndim == 2 and min(labels.shape) > 1 and np.isin(labels, (-1, 0, 1)).all()
     if has_column_per_class:
-        names = as_text((1 + np.flatnonzero(row == 1)).tolist() for row in labels)
-    else:
-        names = as_text(np.ravel(labels).tolist())
-    check_label_count(path, numbers.values.shape, len(names))
-    return Table(["label"], [(row, [name]) for row, name in enumerate(names, 1)], numbers=numbers, roles={"label": 0})
+        return as_text((1 + np.flatnonzero(row == 1)).tolist() for row in labels)
+    return as_text(np.ravel(labels).tolist())
 
 
-def check_label_count(path: Path, shape: tuple[int, ...], labels: int, has_header_key: bool = False) -> None:
+def check_label_count(
+    path: Path, shape: tuple[int, ...], labels: int, has_header_key: bool = False, kind: str = "label"
+) -> None:
     if labels != shape[0]:
-        advice = "Give one label per row, with no header."
+        advice = f"Give one {kind} per row, with no header."
         if has_header_key and abs(labels - shape[0]) == 1:
             advice += (
                 f" If the first row of {path.name} was misread, set dataset.header={str(labels < shape[0]).lower()}."
             )
         elif shape[1:] == (labels,):
-            advice = "It has as many columns as labels: transpose it, so that each document is a row."
-        raise InputError(f"{path} has {counted(shape[0], 'row')} for {counted(labels, 'label')}. {advice}")
+            advice = f"It has as many columns as {kind}s: transpose it, so that each document is a row."
+        raise InputError(f"{path} has {counted(shape[0], 'row')} for {counted(labels, kind)}. {advice}")
 
 
 def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> Vectors:

@@ -1,4 +1,4 @@
-"""Formats that hold a matrix: npz, MATLAB, Matrix Market and SVMlight."""
+"""Formats that hold a matrix: MATLAB, Matrix Market and SVMlight."""
 
 import io
 import math
@@ -18,36 +18,6 @@ from replication.io import files
 
 _USUAL_NAMES = {"text": ("x", "fea", "features", "data"), "label": ("y", "gnd", "label", "labels")}
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-
-
-def read_npz(source: Source) -> Table:
-    """A dense array X, or a sparse matrix as SciPy saves it. The labels are the array y or labels."""
-    path = source.path
-    with (
-        files.opened_zip(path, "an npz file of numbers and strings") as stream,
-        np.load(stream, allow_pickle=False) as members,
-    ):
-        for name in {"X", "y", "labels"} & set(members):
-            with members.zip.open(f"{name}.npy") as member:
-                check_shape(path, _stored_shape(member) or (1,))
-        labels = next((members[name] for name in ("y", "labels") if name in members), None)
-        if "format" in members:
-            check_shape(path, tuple(members["shape"]))
-            stream.seek(0)
-            matrix = sparse.load_npz(stream)
-            if hasattr(matrix, "check_format"):
-                matrix.check_format()
-        elif "X" in members:
-            matrix = members["X"]
-        else:
-            raise InputError(f"{path} holds {listing(members.files)}. Name the matrix X and the labels y.")
-    return as_table(matrix, labels, path)
-
-
-def _stored_shape(member: Any) -> tuple[int, ...]:
-    version = np.lib.format.read_magic(member)
-    read_header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
-    return read_header(member)[0]
 
 
 def read_matlab(source: Source) -> Table:

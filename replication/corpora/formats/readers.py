@@ -9,7 +9,8 @@ from replication.corpora.formats.delimited import is_spaced_matrix, likeliest_de
 from replication.corpora.formats.folders import read_class_folders
 from replication.corpora.formats.json_tables import read_json
 from replication.corpora.formats.lines import is_fasttext, read_fasttext, read_lines
-from replication.corpora.formats.matrix_files import read_matlab, read_matrix_market, read_npz, read_svmlight
+from replication.corpora.formats.matrix_files import read_matlab, read_matrix_market, read_svmlight
+from replication.corpora.formats.numpy_files import read_npy, read_npz
 from replication.corpora.formats.parquet import read_parquet
 from replication.corpora.formats.table import Source, Table, plain_name
 from replication.corpora.formats.weka import read_arff
@@ -18,7 +19,8 @@ from replication.errors import InputError
 from replication.io import files
 
 _COLUMNS = ("text", "label", "group", "split", "id")
-FORMAT_KEYS = (*_COLUMNS, "labels", "ignore", "encoding", "sheet", "delimiter", "quote", "header")
+_FILES = ("labels", "ids")
+FORMAT_KEYS = (*_COLUMNS, *_FILES, "vectors", "ignore", "encoding", "sheet", "delimiter", "quote", "header")
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,11 @@ class Format:
     has_columns: bool = True  # if false, dataset.text and dataset.label name variables, or do not apply
 
 
-_TABLE = (*_COLUMNS, "labels", "ignore")
+_TABLE = (*_COLUMNS, *_FILES, "vectors", "ignore")
 DELIMITED = Format(
     "delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote", "header")
 )
-_LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", "labels", "encoding"))
+_LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", *_FILES, "encoding"))
 _FASTTEXT = Format("fastText's format", read_fasttext, ("fasttext",), ("text", "label", "group", "encoding"))
 _FOLDERS = Format("a folder", read_class_folders, (), (*_COLUMNS, "encoding"))
 _FORMATS = (
@@ -43,10 +45,11 @@ _FORMATS = (
     Format("Parquet", read_parquet, ("parquet", "pq"), _TABLE),
     Format("a workbook", read_workbook, ("xlsx", "xlsm"), (*_TABLE, "sheet", "header")),
     Format("ARFF", read_arff, ("arff",), (*_TABLE, "encoding")),
-    Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), ("labels", "encoding"), has_columns=False),
-    Format("a matrix", read_matrix_market, ("mtx",), ("labels", "encoding"), has_columns=False),
-    Format("a matrix", read_npz, ("npz",), ("labels",), has_columns=False),
-    Format("a MATLAB file", read_matlab, ("mat",), ("text", "label", "labels"), has_columns=False),
+    Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), (*_FILES, "encoding"), has_columns=False),
+    Format("a matrix", read_matrix_market, ("mtx",), (*_FILES, "encoding"), has_columns=False),
+    Format("a matrix", read_npz, ("npz",), ("vectors", "label", "group", "split", "id", *_FILES), has_columns=False),
+    Format("a matrix", read_npy, ("npy",), _FILES, has_columns=False),
+    Format("a MATLAB file", read_matlab, ("mat",), ("text", "label", *_FILES), has_columns=False),
 )
 _BY_NAME = {name: one for one in _FORMATS for name in one.names}
 _CHOICES = ", ".join(one.names[0] for one in _FORMATS)

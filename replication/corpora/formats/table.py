@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from replication.corpora.corpus import Vectors
 from replication.errors import InputError
 from replication.io import files
@@ -32,6 +34,8 @@ class Keys:
     quote: str | None = None
     header: bool | None = None
     ignore: Any = None
+    vectors: Any = None
+    ids: Any = None
 
     def __post_init__(self) -> None:
         if self.header not in (None, True, False):
@@ -59,6 +63,7 @@ class Source(Keys):
     asked: Collection[str] = ()  # the plain names of the columns that keys name
     has_labels: bool = True  # false if they are in another file, or are to be predicted
     needs_labels: bool = True  # if false, no column is guessed to be the label unless it has a usual name
+    held_rows: int = 0  # at most so many rows of a memory-mapped file will be copied into memory
     likely_headerless: bool = False  # because the training file had no header
     caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
     notes: list[str] = field(default_factory=list)  # for the user, on how the file was read
@@ -78,6 +83,7 @@ class Numbers:
     values: Vectors
     names: list[str] | None = None  # of its columns, if they have any
     is_open_ended: bool = False  # SVMlight states neither the number of columns nor the first index
+    missing: np.ndarray | None = None  # marks the rows that have no vector; their values are zeros
 
 
 @dataclass
@@ -89,6 +95,13 @@ class Table:
     numbers: Numbers | None = None  # numeric columns that are kept as a matrix, not as cells
     roles: dict[str, int] = field(default_factory=dict)  # the columns whose role the format defines
     codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …
+    cells: dict[str, list[str]] = field(default_factory=dict)  # by role, for a matrix that needs no `rows`
+
+    @property
+    def lines(self) -> Sequence[int]:
+        if self.numbers is not None and not self.rows:
+            return range(1, self.numbers.values.shape[0] + 1)
+        return [line for line, _ in self.rows]
 
     def column(self, index: int) -> list[str]:
         return [cells[index] if index < len(cells) else "" for _, cells in self.rows]

@@ -25,6 +25,7 @@ def read_corpus(cell: Cell, cache: Path) -> Corpus:
 
 def save_corpus(cache: Path, corpus: Corpus) -> None:
     meta = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.storable_notes}
+    meta |= {"sampled_from": corpus.sampled_from}
     arrays = {name: array for name in MARKS if (array := getattr(corpus, name)) is not None}
     if isinstance(corpus.documents, list):
         storage.write_bundle(_path(cache, corpus.digest), (meta | {"documents": corpus.documents}, arrays))
@@ -40,6 +41,7 @@ def saved_corpus(cache: Path, digest: str) -> Corpus | None:
     documents = meta["documents"] if "documents" in meta else stored_matrix(arrays, meta["shape"])
     marks: Any = {name: arrays.get(name) for name in MARKS}
     corpus = Corpus(documents, classes=meta["classes"], credit=meta["credit"], notes=meta["notes"], **marks)
+    corpus.sampled_from = meta.get("sampled_from", 0)
     return corpus if corpus.digest == digest else None
 
 

@@ -33,10 +33,11 @@ class CorpusFacts:
     credit: str
     notes: list[str]
     queries: int = 0
+    sampled_from: int = 0  # the number of documents in the file, if only a sample of them was used
 
     def to_json(self) -> dict[str, Any]:
         """Without the fields that format 1 lacks, unless they say something."""
-        return {name: value for name, value in vars(self).items() if value or name not in ("queries",)}
+        return {name: value for name, value in vars(self).items() if value or name not in ("queries", "sampled_from")}
 
 
 @dataclass
