@@ -1,24 +1,59 @@
-"""From `bytes`, a budget for each document, to the dim and the quantiser's setting that use it."""
+"""A cell's size: the dim and the quantiser's setting that use the budget `bytes`, within what the corpus allows."""
 
 from bisect import bisect_right
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 from replication.errors import InputError, LeftOutError
 from replication.experiment.cell import Cell
+from replication.experiment.inputs import Inputs
 from replication.experiment.methods.dims import at_dim, can_shrink
+from replication.experiment.representation import Matrix
+from replication.experiment.sizes import unquantised_bytes
+from replication.reducers.bm25 import BM25
+from replication.reducers.truncation import Truncation
 from replication.wording import counted
 
 _FEATURES_PER_BYTE = 4  # for a quantiser that spends any budget, as Faiss's authors advise
 _MOST_FEATURES_PER_BYTE = 8  # for the others: a bit each
 
 
-def within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable[[int], int]) -> Cell:
-    """`limit` is the largest possible dim, and `columns` the width of unreduced dense vectors, if the cell has those.
+def sized(cell: Cell, inputs: Inputs, limit: int, adapt: bool) -> Cell:
+    """`limit` is the largest possible dim. With `adapt`, a larger one shrinks to it."""
+    is_suggested = adapt and cell.wishes.budget and "bytes" not in cell.wishes.typed
+    if is_suggested and isinstance(data := inputs.representation(cell), Matrix):
+        cell = _within_a_quarter(cell, unquantised_bytes(data.values))
+    asked, cell = cell, _within_budget(cell, limit, _columns(cell, inputs), partial(inputs.bytes_of, cell.quantiser))
+    if cell.dim != asked.dim and "dim" in cell.wishes.typed:
+        inputs.note(f"With quantiser={cell.quantiser.name}, bytes= chooses the dim, so dim= is ignored.")
+    if cell.dim <= limit:
+        return cell
+    if adapt and can_shrink(cell):
+        return at_dim(cell, limit)
+    raise InputError(
+        f"dim={cell.dim} is too large for {cell.dataset.name}: its training documents and terms allow {limit} at most. "
+        "Lower dim=."
+    )
 
-    `size_of` gives the bytes that the cell's quantiser takes for a number of features.
-    """
+
+def _columns(cell: Cell, inputs: Inputs) -> int | None:
+    """The width of the vectors, if they are quantised unreduced. Term counts can neither be that nor be truncated."""
+    reducer = inputs.method(cell.reducer)
+    truncates, is_unreduced = isinstance(reducer.example, Truncation), cell.is_quantised and reducer.is_identity
+    if cell.is_quantised and isinstance(reducer.example, BM25):
+        raise LeftOutError(f"reducer={cell.reducer.name} takes no quantiser.")
+    if not (truncates or is_unreduced):
+        return None
+    if not (isinstance(data := inputs.representation(cell), Matrix) and data.is_dense):
+        which = f"reducer={cell.reducer.name}" if truncates else f"quantiser={cell.quantiser.name} alone"
+        raise LeftOutError(f"{which} is for embeddings. Reduce term counts first, for example with reducer=svd.")
+    return len(data.terms) if is_unreduced else None
+
+
+def _within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable[[int], int]) -> Cell:
+    """`size_of` gives the bytes that the cell's quantiser takes for a number of features."""
     budget, names = cell.wishes.budget, f"reducer={cell.reducer.name} with quantiser={cell.quantiser.name}"
     if cell.quantiser.spends_budget:
         n_bytes = cell.quantiser.settings["n_bytes"]
@@ -39,7 +74,7 @@ def within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable
     return cell
 
 
-def within_a_quarter(cell: Cell, original: float) -> Cell:
+def _within_a_quarter(cell: Cell, original: float) -> Cell:
     """A grid that adapts lowers its larger budgets to a quarter of the bytes that a document has unreduced."""
     if (most := max(int(original / 4), 1)) >= (cell.wishes.budget or 0):
         return cell

@@ -34,7 +34,9 @@ def test_it_equals_a_full_sort(count, distance, form):
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_of_copies_the_lowest_key_comes_first_in_whichever_block_it_lies(distance, form):
     random = np.random.default_rng(1)
-    queries, distinct = np.split(random.normal(size=(26, 24)).astype(np.float32), [20])
+    # With these values no sum is rounded. Otherwise BLAS may round a copy's score differently in another place.
+    queries, distinct = np.array([random.permutation(6) + 1.0 for _ in range(10)]), np.diag([1.0, 2, 4, 1, 2, 4])
+    queries = np.vstack([queries, -queries])
     copy_of, keys = random.integers(6, size=99), random.permutation(99)
     apart = distances(queries, distinct, distance)[:, copy_of]
     expected = keys[np.lexsort((np.broadcast_to(keys, apart.shape), apart))][:, :30]
@@ -57,4 +59,6 @@ def test_it_equals_the_flat_index_of_faiss(distance):
     queries, documents = np.split(np.random.default_rng(0).normal(size=(5050, 32)).astype(np.float32), [50])
     index = (faiss.IndexFlatL2 if distance == "euclidean" else faiss.IndexFlatIP)(32)
     index.add(documents)
-    assert np.array_equal(nearest(queries, documents, 10, distance), index.search(queries, 10)[1])
+    apart, rows = distances(queries, documents, distance), np.arange(50)[:, None]
+    ours, theirs = nearest(queries, documents, 10, distance), index.search(queries, 10)[1]
+    assert np.allclose(apart[rows, ours], apart[rows, theirs], rtol=1e-6)  # single precision may swap near ties

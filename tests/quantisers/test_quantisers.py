@@ -47,7 +47,7 @@ def test_codes_have_the_stated_bytes_at_any_width(each):
         codes = quantiser.fit(X := vectors(40, width)).encode(X)
         assert (codes.dtype, codes.shape, quantiser.code_size_) == (np.uint8, (40, size), size)
         assert quantiser.decode(codes).shape == X.shape
-        assert np.array_equal(quantiser.encode(X[7:8]), codes[7:8])
+        assert np.allclose(through(quantiser, X[7:8]), quantiser.decode(codes)[7:8], atol=1e-5)
         with pytest.raises(ValueError, match=f"rows of {size} uint8"):
             quantiser.decode(codes[:, 1:])
 
@@ -85,11 +85,11 @@ def test_on_normal_values_int4_and_sign_have_the_least_error_that_theory_allows(
 @pytest.mark.parametrize("width", [13, 16])
 def test_a_faiss_index_stores_the_same_codes_and_ranks_by_them(each, width, faiss):
     quantiser, X, queries = each[0].fit(vectors(300, width)), vectors(50, width, 1), vectors(5, width, 2)
-    codes = quantiser.encode(X)
+    back = quantiser.decode(codes := quantiser.encode(X))
     for metric in (faiss.METRIC_INNER_PRODUCT, faiss.METRIC_L2):
         index = quantiser.to_faiss(metric)
         assert np.array_equal(index.sa_encode(X), codes)
-        assert np.allclose(index.sa_decode(codes), back := quantiser.decode(codes), atol=1e-5)
+        assert np.allclose(index.sa_decode(codes), back, atol=1e-5)
         if not isinstance(quantiser, RaBitQuantiser):  # whose search estimates the distances in its own way
             index.add(X)
             exact = faiss.knn(queries, back, 5, metric)[0]

@@ -50,7 +50,7 @@ def test_the_metrics_equal_those_of_trec_eval(depth, monkeypatch):
 
 
 def test_interpolated_precision_by_hand():
-    # The first query's precisions are 1/2, 2/3 and 3/10, at the recalls 0.25, 0.5 and 0.75. The last has nothing to find.
+    # The first query's precisions are 1/2, 2/3 and 3/10, at the recalls 0.25, 0.5 and 0.75. The last has none.
     ranks, grades = np.array([[10, 2, 0, 3], [4, 0, 0, 0], [0] * 4]), np.array([[1, 2, 1, 1], [1, 0, 0, 0], [0] * 4])
     found = METRICS["interpolated_precision"].compute(Sample({"ranks": ranks, "grades": grades}))
     assert found == pytest.approx(((5 * 2 / 3 + 2 * 3 / 10) / 9 + 1 / 4 + 0) / 3)
