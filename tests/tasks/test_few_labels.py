@@ -51,10 +51,8 @@ def test_another_reducer_is_fitted_once_on_all_training_rows_without_labels(fits
 def test_unlabelled_rows_join_the_fit_unless_they_are_held_out(task, apart, fits, fill, mine):
     X, y = blobs(120, 2)
     rows = np.arange(120)
-    labels, marks = (
-        np.where(rows % 4 == 3, "", y),
-        rows // 8 if apart == "group" else np.where(rows < 80, "train", "test"),
-    )
+    labels = np.where(rows % 4 == 3, "", y)
+    marks = rows // 8 if apart == "group" else np.where(rows < 80, "train", "test")
     write_csv("rows.csv", np.column_stack([numbered(X), labels, marks]).tolist(), ("n", "a", "b", "label", "mark"))
     mine("reducer/spy.yaml", "_target_: tests.spies.SpyReducer\n_supervised_: false")
     keys = ("dataset.path=rows.csv", f"dataset.{apart}=mark", f"task={task}", "protocol=train_test", "reducer=spy")
