@@ -6,7 +6,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from replication.features import exact_search
-from replication.features.exact_search import DISTANCES, nearest
+from replication.features.distances import DISTANCES
+from replication.features.exact_search import nearest
 
 
 def distances(queries, documents, distance):
