@@ -6,6 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 DEV := $(VENV)/.dev
 EMBEDDINGS := $(VENV)/.embeddings
+FAISS := $(VENV)/.faiss
 PIP := $(BIN)/python -m pip install --quiet --no-compile
 # uv is much faster than pip, but does not read pip's settings, such as a proxy or a mirror. So pip is the fallback.
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '$(1)' \
@@ -39,7 +40,11 @@ $(EMBEDDINGS): $(READY)
 	$(PIP) --constraint requirements.lock --editable '.[embeddings]'
 	touch $@
 
-extras: $(DEV) $(EMBEDDINGS) ## install the development tools and the embeddings extra
+$(FAISS): $(READY)
+	$(call install,.[faiss])
+	touch $@
+
+extras: $(DEV) $(EMBEDDINGS) $(FAISS) ## install the development tools, and the extras embeddings and faiss
 
 demo: $(READY) ## the paper's grid on the shipped sample; needs no corpus
 	$(RUN) experiment=demo
@@ -96,11 +101,12 @@ lint: $(DEV) ## ruff on all code; mypy and the order of imports on the source
 wheel: ## build the wheel, and run it in a clean environment outside the checkout
 	PYTHON=$(PYTHON) sh tests/check_wheel.sh
 
-bench: $(READY) ## measure the tables of docs/performance.md
+bench: $(DEV) $(FAISS) ## measure the tables of docs/performance.md
 	$(BIN)/python -m benchmarks.speed
 
 coverage: $(READY) ## simulate how often the intervals cover, into reports/coverage
 	$(BIN)/python -m benchmarks.coverage reports/coverage
+	$(BIN)/python -m benchmarks.task_coverage reports/coverage
 
 agreement: $(READY) ## compare with Weka and the paper's toolchain, into reports/agreement
 	$(BIN)/python -m benchmarks.agreement reports/agreement
