@@ -19,6 +19,7 @@ from replication.analysis.inference.bootstrap import Resamples
 from replication.analysis.inference.statistics import WIDENING
 from replication.analysis.scoring.classification import RECALLS, HeldOut, precision_curve
 from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.scoring.samples import Sample
 from replication.analysis.tables.collect import open_tables
 from replication.errors import InputError
 from replication.experiment.store.study import Study
@@ -185,6 +186,14 @@ def test_settings_that_find_no_positive_are_not_surely_equal(fill, mine):
         [found] = load_tables("study", metric)["against_baseline"].to_dict("records")
         assert (found["difference"], found["p (Holm)"]) == (0, 1)
         assert found["high"] == pytest.approx(WIDENING * stats.t.isf(0.025, 199) * one_document)
+
+
+@pytest.mark.parametrize("relevant", [1, 4])
+def test_the_step_of_recall_is_what_one_missed_document_takes(relevant):
+    metric, ranks = METRICS["recall_at_100"], np.tile(np.arange(1, relevant + 1), (20, 1))
+    sample = Sample({"row": np.arange(20), "grades": np.ones_like(ranks), "ranks": ranks})
+    ranks[0, 0] = 0
+    assert metric.typical_step(sample) == pytest.approx(1 - metric.compute(sample))
 
 
 def test_one_document_of_each_class_moves_a_macro_average_by_its_share():

@@ -100,7 +100,7 @@ class Bootstrap:
             units = int(np.count_nonzero(np.bincount(resamples.unit_of[sample.rows])))
             if isinstance(sample, Repeats) and len(sample.samples) > 1:  # their number limits the degrees of freedom
                 units = min(units, len(sample.samples))
-            scores, step = resamples.scores(sample, metric, left_out), metric.step(sample.class_sizes)
+            scores, step = resamples.scores(sample, metric, left_out), metric.typical_step(sample)
             self._resampled[key] = Resampled(scores, units, step, groups is not None)
         return self._resampled[key]
 

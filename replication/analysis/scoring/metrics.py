@@ -24,16 +24,21 @@ class Metric:
     constant_score: str | None = None  # the column of results.csv that holds a constant answer's score
     tolerance: float = 1e-9  # of verify: results.csv holds ten digits
     weighs_classes: bool = True  # so that a document of a rare class counts for more
-    grain: float = 1.0  # about how much a typical error takes from one document's or query's score
+    # About how much a typical error takes from one document's or query's score. It may depend on the held-out set.
+    grain: float | Callable[[Any], float] = 1.0
     needs_scores: bool = False  # which only the records hold
 
+    def typical_step(self, sample: Any) -> float:
+        """About how far one typical error moves it. Resampling cannot show an error that never occurred."""
+        return self.step(sample.class_sizes) * (self.grain(sample) if callable(self.grain) else self.grain)
+
     def step(self, class_sizes: np.ndarray) -> float:
-        """About how far one document moves it. Resampling cannot show an answer that no document got."""
+        """About how far it moves when one document or query goes from right to wrong."""
         sizes = class_sizes[class_sizes > 0]
         if not np.isfinite(self.bounds[1]):
             return 0.0
         if not self.weighs_classes or len(class_sizes) == 1:
-            return self.grain / sizes.sum()
+            return 1 / sizes.sum()
         return 1 / sizes.min() if len(class_sizes) == 2 else float(np.linalg.norm(1 / sizes)) / len(sizes)
 
     def clipped(self, bound: Any) -> Any:
@@ -80,12 +85,12 @@ METRICS = {
         Metric("v_measure", "V-measure", clustering.v_measure, ("cluster",), weighs_classes=False),
         Metric("unclustered", "unclustered share", clustering.unclustered, ("cluster",), -1, weighs_classes=False),
         Metric("ndcg_at_10", "nDCG@10", retrieval.ndcg_at_10, ("search",), grain=0.3),
-        Metric("recall_at_100", "recall@100", retrieval.recall_at_100, ("search",), grain=0.3),
+        Metric("recall_at_100", "recall@100", retrieval.recall_at_100, ("search",), grain=retrieval.grain_of_recall),
         Metric("map", "MAP", retrieval.mean_average_precision, ("search",), grain=0.3),
         Metric(
             "interpolated_precision", "interpolated precision", retrieval.interpolated_precision, ("search",), grain=0.3
         ),
         Metric("neighbour_recall", "neighbour recall", retrieval.neighbour_recall, ("neighbours",), grain=0.1),
-        Metric("rescored_recall", "recall after rescoring", retrieval.rescored_recall, ("neighbours",), grain=0.1),
+        Metric("rescored_recall", "recall after rescoring", retrieval.rescored_recall, ("neighbours",), grain=0.3),
     )
 }

@@ -21,6 +21,12 @@ def recall_at_100(sample: Sample) -> Value:
     return sample.mean(_ratio((_ranks(sample) <= 100).sum(axis=1), _relevant(sample)))
 
 
+def grain_of_recall(sample: Sample) -> float:
+    """What one missed document takes from a query's recall, as a root mean square over the queries."""
+    relevant = _relevant(sample)
+    return float(np.sqrt(np.mean(_ratio(relevant > 0, relevant) ** 2)))
+
+
 def mean_average_precision(sample: Sample) -> Value:
     return sample.mean(_ratio(_precisions(sample).sum(axis=1), _relevant(sample)))
 
