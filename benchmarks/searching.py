@@ -8,7 +8,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import alone, row, seconds
-from replication.features.exact_search import COSINE, nearest, unit_length
+from replication.features.distances import COSINE, unit_length
+from replication.features.exact_search import nearest
 from replication.quantisers.quantiser import has_faiss
 
 QUERIES, DOCUMENTS, WIDTH, COUNTS = 1000, 100_000, 384, (10, 100, 1000)

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from replication import ScaledSVD
 from replication.corpora import catalogue
 from replication.corpora.corpus import Labels
-from replication.features.exact_search import COSINE, comparable
+from replication.features.distances import COSINE, comparable
 from replication.features.tokens import Tokenizer, count_terms, frequent_terms
 from replication.quantisers.scalar import SignQuantiser, UniformQuantiser
 from replication.tasks.cluster import Cluster
