@@ -4,8 +4,11 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import ndcg_score
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
@@ -20,7 +23,7 @@ from replication.experiment.protocols import Holdout
 from replication.experiment.running.runner import run
 from replication.experiment.shipped import CONF
 from replication.experiment.store.study import Study
-from tests.helpers import composed, documents, findings, numbers
+from tests.helpers import ROOT, composed, documents, findings, numbers
 
 FILE = """# @package _global_
 defaults:
@@ -57,8 +60,10 @@ def test_a_file_gives_the_plain_scripts_score_beside_the_published_one(folder, m
         rerun("published.score=high")
 
 
-# The accuracies in the sources, in the order of each file's cells.
+# The scores in the sources, in the order of each file's cells.
 SCORES = {
+    "deerwester1990": [("med", 0.45), ("med", 0.51), ("med", 0.25), ("cisi", 0.11), ("cisi", 0.11)],
+    "mteb_search": [("scifact", 0.64508), ("nfcorpus", 0.31594), ("arguana", 0.50167)],
     "mteb": [("banking77", 0.8004)] * 10,
     "wang2012_nb": [("mr", 0.779), ("subj", 0.926), ("imdb", 0.8355)],
     "wang2012_svm": [("mr", 0.762), ("subj", 0.908), ("imdb", 0.8695)],
@@ -121,10 +126,15 @@ def small_corpora(monkeypatch):
         monkeypatch.setattr(f"replication.corpora.{loader}", lambda *arguments, **options: corpus)
 
 
-@pytest.mark.parametrize("name", sorted(SCORES.keys() - {"mteb"}))
+@pytest.mark.parametrize("name", sorted(SCORES.keys() - {"deerwester1990", "mteb", "mteb_search"}))
 def test_each_shipped_file_predicts_as_a_plain_script_does(name, small_corpora, folder):
     for number, cell in enumerate(shipped_cells(name)):
         assert_equals_the_plain_script(name, cell, folder / str(number))
+
+
+def skip_without(corpus):
+    if not all((corpora_folder() / file.name).exists() for file in catalogue.entries()[corpus].archives):
+        pytest.skip(f"FUZZYLASH_DATA lacks {corpus}")
 
 
 @pytest.mark.extra
@@ -133,8 +143,7 @@ def test_each_shipped_file_predicts_as_a_plain_script_does(name, small_corpora, 
 )
 def test_on_the_real_corpus_it_scores_as_the_plain_script_and_our_report(name, number, expected, folder):
     cell = shipped_cells(name)[number]
-    if not all((corpora_folder() / file.name).exists() for file in catalogue.entries()[cell.dataset.name].archives):
-        pytest.skip(f"FUZZYLASH_DATA lacks {cell.dataset.name}")
+    skip_without(cell.dataset.name)
     assert assert_equals_the_plain_script(name, cell, folder / "study") == pytest.approx(expected, abs=1e-4)
 
 
@@ -149,6 +158,69 @@ def test_the_file_for_mteb_predicts_as_a_plain_script_does(small_corpora, folder
     X = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(corpus.documents)
     expected = LogisticRegression().fit(X[split.train], corpus.y[split.train]).predict_proba(X[90:])
     np.testing.assert_allclose(load_predictions("study").filter(like="score_"), expected, atol=1e-4)
+
+
+@pytest.fixture
+def tiny_collection(monkeypatch):
+    corpus = catalogue.load_tiny_collection()
+    monkeypatch.setattr(catalogue, "load", lambda *arguments, **options: corpus)
+    return corpus
+
+
+def grades_of(corpus):
+    """(queries, documents)"""
+    n, (query, document, grade) = len(corpus.labels.documents), corpus.judgements.T
+    grades = np.zeros((len(corpus.y) - n, n))
+    grades[query - n, document] = grade
+    return grades
+
+
+def plain_lsi(corpus, dim):
+    """Deerwester's mean precision at nine levels of recall, with raw counts of the terms in two or more documents."""
+    texts, queries = np.split(np.array(corpus.documents, object), [len(corpus.labels.documents)])
+    counter = CountVectorizer(token_pattern="[a-z]{2,}", stop_words="english", min_df=2, dtype=float).fit(texts)
+    X, Q, precisions = counter.transform(texts), counter.transform(queries), []
+    if dim:
+        svd = TruncatedSVD(dim, algorithm="arpack", random_state=0).fit(X)
+        X, Q = svd.transform(X), svd.transform(Q)
+    for cosines, grades in zip(cosine_similarity(Q, X), grades_of(corpus), strict=True):
+        found = np.cumsum(grades[np.lexsort((corpus.tie_order, -cosines.round(9)))] > 0)
+        precision = found / np.arange(1, len(found) + 1) * cosines.any()  # a query without a known term finds nothing
+        precisions += [precision[10 * found >= level * found[-1]].max() for level in range(1, 10)]
+    return np.mean(precisions)
+
+
+def score_of(cell, folder):
+    assert not run([cell], Study(folder / "study")).failures
+    return load_results("study")[cell.published["metric"]].item()
+
+
+@pytest.mark.parametrize(("number", "dim"), [(0, None), (2, 10)])
+def test_the_file_for_lsi_scores_as_a_plain_script_does(number, dim, tiny_collection, folder):
+    assert score_of(shipped_cells("deerwester1990")[number], folder) == pytest.approx(plain_lsi(tiny_collection, dim))
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize(("number", "dim", "options"), [(1, 100, {}), (3, None, {"first_queries": 35})])
+def test_on_the_real_collection_lsi_scores_as_the_plain_script_and_our_report(number, dim, options, folder):
+    cell = shipped_cells("deerwester1990")[number]
+    skip_without(cell.dataset.name)
+    ours = score_of(cell, folder)
+    # In single precision, a few documents with equal cosines change places.
+    assert ours == pytest.approx(plain_lsi(catalogue.load(cell.dataset.name, **options), dim), abs=1e-4)
+    reported = load_results(ROOT / "reports/published", dataset=cell.dataset.name, dim=dim or 0)
+    assert ours == pytest.approx(reported["interpolated_precision"].item(), abs=1e-4)
+
+
+@pytest.mark.extra
+@pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is not installed")
+def test_the_file_for_mtebs_search_scores_as_a_plain_script_does(tiny_collection, folder):
+    from sentence_transformers import SentenceTransformer
+
+    X = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(tiny_collection.documents)
+    labels = tiny_collection.labels
+    expected = ndcg_score(grades_of(tiny_collection), cosine_similarity(X[labels.queries], X[labels.documents]), k=10)
+    assert score_of(shipped_cells("mteb_search")[0], folder) == pytest.approx(expected)
 
 
 def test_a_few_documents_of_each_class_are_drawn_anew_for_each_seed_from_the_training_side():
