@@ -19,7 +19,7 @@ from replication.commands.launching import for_compare
 from replication.commands.monitor import Monitor
 from replication.commands.sweep import destination_of, failures_text, print_warnings
 from replication.comparison import Comparison
-from replication.corpora.memory import corpus_from
+from replication.corpora.memory import corpus_from, is_matrix
 from replication.errors import InputError
 from replication.experiment.running.runner import Outcome, run
 from replication.experiment.store.corpus_cache import save_corpus
@@ -53,6 +53,9 @@ def compare(
 ) -> Comparison:
     """Compare reductions of a corpus, as `fuzzylash run experiment=compare` does. None keeps that experiment's value.
 
+    For vectors that come without labels, with queries or with `bytes`, the defaults are those of experiment=shrink,
+    unless `reducers` or `dims` are given.
+
     Parameters
     ----------
     texts : a text for each document, or a sparse or dense matrix with a row for each.
@@ -73,6 +76,7 @@ def compare(
     """
     usual = "search" if queries is not None else "classify" if labels is not None else "neighbours"
     call = Call(reducers, classifiers, dims, seeds, split is not None, overrides, quantisers, bytes, task, usual)
+    call.shrinks = reducers is None and dims is None and (usual != "classify" or bytes is not None) and is_matrix(texts)
     sweep = call.sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
     added = () if all(cell.is_plain_classification for cell in sweep.cells) else ("none", "bm25")
@@ -98,7 +102,7 @@ def compare(
     if tracker and (problem := publish(study, tracker, chosen).tracking_error):
         warnings.warn(problem, stacklevel=2)
     _tell_failures(outcome)
-    return Comparison(study, chosen, scratch)
+    return Comparison(study, chosen, scratch, outcome.cells)
 
 
 def load_results(study: Folder, *, outdated: bool = False, **where: Any) -> pd.DataFrame:

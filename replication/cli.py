@@ -18,8 +18,9 @@ _COMMANDS = {
     "report": "write a study's report, figures and tables",
     "time": "time a study's reducers at several numbers of documents and dimensions",
     "errors": "write the held-out documents that a study misclassified",
-    "export": "fit a study's best setting on the whole corpus; write its features and a model",
+    "export": "fit a study's best setting on the whole corpus; write a model, and its features or codes",
     "predict": "label a file with an exported model",
+    "transform": "turn a file of vectors or texts into an exported model's codes or features",
     "corpora": "list the published corpora, or fetch them",
     "verify": "recompute cells and compare them with a study's results",
     "sync": "send a study's records to MLflow",
@@ -46,7 +47,7 @@ def _run(arguments: list[str]) -> int:
         prog="fuzzylash",
         usage="fuzzylash COMMAND [--help] ...",
         description="Benchmark and replicate dimension reduction of text.\n\ncommands:\n"
-        + "\n".join(f"  {name:9}{summary}" for name, summary in _COMMANDS.items()),
+        + "\n".join(f"  {name:11}{summary}" for name, summary in _COMMANDS.items()),
         epilog="Start with: fuzzylash run -m experiment=demo",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

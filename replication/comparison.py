@@ -1,7 +1,7 @@
 """What `compare` returns."""
 
-import shutil
 import weakref
+from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
 from os import PathLike
@@ -11,17 +11,23 @@ from typing import Any
 
 import matplotlib.figure
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from replication.analysis.compare.against_baseline import against_baseline, as_table, usual_baseline
 from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.rankings import SETTING, rankings
+from replication.analysis.compare.recommendation import cell_to_use
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.keys import with_labels
 from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
+from replication.experiment.cell import Cell, Wishes
+from replication.experiment.plan import Planner
 from replication.experiment.store.study import Study
+from replication.export.fitted_steps import fit, for_whole_corpus
+from replication.features.pipeline import DocumentTransformer
 from replication.io.text import visible
 from replication.papers.replications import main_results
 from replication.publish import Options, sections, warnings_about, write_report
@@ -36,10 +42,16 @@ class Comparison:
     A `metric` of None is the task's main one, which for classification is F1.
     """
 
-    def __init__(self, study: Study, baseline: str | None, scratch: TemporaryDirectory | None = None) -> None:
+    def __init__(
+        self, study: Study, baseline: str | None, scratch: TemporaryDirectory | None = None, cells: Iterable[Cell] = ()
+    ) -> None:
+        """`cells` hold the objects that `compare` was given, which records only describe."""
         self._study, self._baseline, self._tables = study, baseline, open_tables(study.folder)
-        if scratch:  # the records stay for as long as this object does
-            shutil.rmtree(study.cache, ignore_errors=True)
+        self._cells = {cell.id: cell for cell in cells}
+        if scratch:  # the records and the corpus stay for as long as this object does
+            for path in study.cache.glob("*.npz"):
+                if not path.name.startswith("corpus-"):
+                    path.unlink()
             weakref.finalize(self, scratch.cleanup)
 
     @property
@@ -70,6 +82,17 @@ class Comparison:
     def predictions(self, **where: Any) -> pd.DataFrame:
         """A row per held-out document of the one cell that the keywords choose; of several seeds, the lowest."""
         return predictions_table(self._study, self._tables, where)
+
+    def transformer(self, metric: str | None = None, **where: Any) -> DocumentTransformer:
+        """The setting that `fuzzylash export` would choose, fitted on all documents. Keywords narrow that: bytes=32.
+
+        It has `transform` for features, and `encode` and `decode` for codes. For task=classify it has `predict` too.
+        """
+        own = self._tables.where({"cell": sorted(self._cells.keys() & self._tables.cells.keys())}).where(where)
+        cell = self._cells[cell_to_use(main_results(View.of(own, metric)))]
+        with TemporaryDirectory() as cache, threadpool_limits(1):
+            planner = Planner(Path(cache), saved_corpora=self._study.cache)
+            return fit(for_whole_corpus(replace(cell, wishes=Wishes()), planner), planner).model
 
     def plot(self, metric: str | None = None, width: float = 5.0) -> matplotlib.figure.Figure:
         """The metric against bytes or, in plain classification, against dimensions. `width` is in inches.

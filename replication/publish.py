@@ -35,6 +35,7 @@ from replication.report.sections import (
     reducers,
     repeats,
     score_by_size,
+    shrinking,
     tuning,
     weightings,
 )
@@ -82,11 +83,10 @@ def _for_one_of_several(section: Section, task: str) -> Section:
     """Only the findings on size, and classification's, may open the report. Its files also keep their names."""
     prefix = "" if task == CLASSIFY.name else f"{task}_"
     blocks = [replace(b, name=prefix + b.name) if isinstance(b, Table | Figure) else b for b in section.blocks]
-    is_first = section.title == score_by_size.TITLE or task == CLASSIFY.name
+    is_first = section.title in (shrinking.TITLE, score_by_size.TITLE) or task == CLASSIFY.name
     title = f"{names.shown('task', task).capitalize()}: {section.title[0].lower()}{section.title[1:]}"
-    if is_first:
-        return replace(section, title=title, blocks=blocks)
-    return replace(section, title=title, blocks=[*section.findings, *blocks], findings=[])
+    section = replace(section, title=title, blocks=blocks)
+    return section if is_first else _without_findings(section)
 
 
 def warnings_about(view: View) -> list[Section]:
@@ -127,8 +127,10 @@ def _details(view: View) -> dict[str, Section | None]:
     def of_classes(section: Callable[..., Section | None], *more: Any) -> Section | None:
         return section(view, *more) if is_classification else None
 
-    return {
+    for_size = shrinking.section(view) if by_size else None
+    found = {
         "leading board": board if board and board.findings else None,
+        "what to use": for_size,
         "size": score_by_size.section(view) if by_size else None,
         "advice": None if by_size else advice.section(view),
         "curves": None if is_quantised or (by_size and view.cells["dim"].nunique() < 3) else curves.section(view),
@@ -145,6 +147,15 @@ def _details(view: View) -> dict[str, Section | None]:
         "cost": None if is_quantised else reducers.cost(view),
         "terms": None if is_quantised else reducers.top_terms(view),
     }
+    # That advice says all that belongs at the top.
+    return found | {
+        name: _without_findings(own) for name, own in found.items() if for_size and own and own is not for_size
+    }
+
+
+def _without_findings(section: Section) -> Section:
+    """They open the section itself, and not the report."""
+    return replace(section, blocks=[*section.findings, *section.blocks], findings=[])
 
 
 def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> Manifest:

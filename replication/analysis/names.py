@@ -36,7 +36,13 @@ _SHOWN = {
         "bm25": "BM25",
     },
     "quantiser": {"pq": "PQ", "opq": "OPQ", "rabitq": "RaBitQ", "sign": "sign bits"},
-    "task": {"classify": "classification", "cluster": "clustering", "few_labels": "few labels"},
+    "task": {
+        "classify": "classification",
+        "neighbours": "neighbours",
+        "search": "search",
+        "cluster": "clustering",
+        "few_labels": "few labels",
+    },
     "classifier": {
         "random_forest": "random forest",
         "adaboost": "AdaBoost",

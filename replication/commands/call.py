@@ -36,6 +36,7 @@ class Call:
     budgets: Any = None
     tasks: Any = None
     usual_task: str = "classify"  # if neither `tasks` nor the overrides name one
+    shrinks: bool = False  # whether the defaults are those of experiment=shrink
 
     def sweep(self) -> Sweep:
         """The cells do not have their corpus yet."""
@@ -78,10 +79,16 @@ class Call:
                 raise InputError(f"compare takes no {key} in overrides. It has {instead} for that.")
         if self.has_split and "protocol" not in map(key_of, theirs):
             ours["protocol"] = ["holdout"]
-        if not (ours["task"] or "task" in map(key_of, theirs) or self.usual_task == "classify"):
+        if not (ours["task"] or "task" in map(key_of, theirs) or (self.usual_task == "classify" and not self.shrinks)):
             ours["task"] = [self.usual_task]
         chosen = [f"{key}={','.join(values)}" for key, values in ours.items() if values]
-        return ["experiment=compare", "dataset=custom", "dataset.path=memory", *chosen, *theirs]
+        return [
+            "experiment=shrink" if self.shrinks else "experiment=compare",
+            "dataset=custom",
+            "dataset.path=memory",
+            *chosen,
+            *theirs,
+        ]
 
 
 def _named(group: str, given: Any) -> dict[str, str | Choice]:

@@ -3,15 +3,21 @@
 import argparse
 import shlex
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from replication.commands.composing import compose_one
-from replication.commands.grid import cell_from
+from replication.commands.grid import cell_from, with_typed_keys
 from replication.commands.options import add_locations, add_metric, make_importable, user_path
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.export.destination import check_free
+from replication.wording import counted, in_bytes
+
+if TYPE_CHECKING:
+    from replication.export.indexing import Indexed
 
 
 def main(arguments: list[str]) -> None:
@@ -20,21 +26,43 @@ def main(arguments: list[str]) -> None:
     make_importable(given.config_dir)
     first = given.words[0] if given.words else "="
     given.study = user_path(first) if user_path(first).is_dir() or ("=" not in first and first[0] != "~") else None
-    cell, adapt = (_best_of_study(given), False) if given.study else _composed(given)
+    cell, adapt, in_study = _chosen_from_study(given) if given.study else (*_composed(given), None)
 
     from replication.export.exporting import export
 
-    cell = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
-    print(f"Exported {cell.title.replace(' · whole', '')} to {given.to}.")
-    print(f"From the shell: fuzzylash predict {shlex.quote(str(given.to))} FILE")
-    print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")
+    done = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
+    print(f"Exported {done.cell.title.replace(' · whole', '')} to {given.to}.")
+    if done.indexed:
+        print(*_about_index(done.indexed, given.to, in_study), sep="\n")
+    else:
+        print(f"From the shell: fuzzylash predict {shlex.quote(str(given.to))} FILE")
+        print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")
+
+
+def _about_index(indexed: "Indexed", folder: Path, in_study: str | None) -> Iterator[str]:
+    documents, size = counted(indexed.documents, "document"), in_bytes(indexed.bytes_per_document, exact=True)
+    yield f"codes.npy has {size} for each of {documents}, and ids.npy says which is which."
+    if has_index := (index := folder / "index.faiss").exists():
+        yield f"index.faiss holds the codes and the model, in {in_bytes(index.stat().st_size)}."
+    if recall := indexed.recall:
+        kept, way = recall.kept, "through index.faiss" if recall.through_index else "by searching the codes"
+        yield (
+            f"Among all {documents}, {way}, {counted(recall.queries, 'query')} keep {kept.mean:.1%} of their ten nearest "
+            f"neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or {recall.rescored:.1%} if "
+            f"the full vectors rescore the top 100.{in_study or ''}"
+        )
+    yield f"For new documents: fuzzylash transform {shlex.quote(str(folder))} FILE --to codes.npy"
+    if has_index:
+        yield f"To search: faiss.read_index({str(index)!r}).search(full_query_vectors, 10)"
 
 
 def _parsed(arguments: list[str]) -> argparse.Namespace:
     description = (
-        "Fit one setting on the whole corpus. Write the reduced matrix, and an MLflow model that labels raw text. "
-        "With a study, it takes the best setting among those that match the keys. Without a study, it takes the "
-        "keys of fuzzylash run, with one value each."
+        "Fit one setting on the whole corpus. For classification, write the reduced matrix and an MLflow model that "
+        "labels raw text. For another task, write a model that transforms documents, every document's code, and a "
+        "Faiss index. With a study, it takes the best setting among those that match the keys, such as bytes=32. In a "
+        "study of sizes without bytes=, it takes the smallest that keeps 95% of the unreduced score. Without a "
+        "study, it takes the keys of fuzzylash run, with one value each."
     )
     usage = "fuzzylash export [STUDY] [key=value ...] [options]"
     parser = argparse.ArgumentParser(prog="fuzzylash export", usage=usage, description=description)
@@ -46,20 +74,27 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         "--format",
         action="append",
         choices=("csv", "npz", "arff"),
-        help="of the matrix; may be repeated (default: all)",
+        help="of a classifier's features; may be repeated (default: all)",
     )
     add_metric(parser)
     add_locations(parser)
     return parser.parse_intermixed_args(arguments)
 
 
-def _best_of_study(given: argparse.Namespace) -> Cell:
+def _chosen_from_study(given: argparse.Namespace) -> tuple[Cell, bool, str | None]:
+    """The cell, that it needs no adapting, and a sentence on its neighbour recall if the study measured that."""
     from replication.commands.recompute import chosen_cell, rebuildable, stored_cell
 
-    _, cell_id, cell = chosen_cell(given, given.words[1:])
+    tables, cell_id, cell = chosen_cell(given, given.words[1:])
     if not rebuildable({cell_id: cell}, given):
         raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
-    return stored_cell(cell, given)
+    sentence = None
+    if cell.task.name == "neighbours":
+        recall = tables.results["neighbour_recall"][tables.results["cell"] == cell_id].mean()
+        searched = tables.diagnostics.set_index("cell").get("documents", {}).get(cell_id)
+        among = f" among {counted(int(searched), 'document')}" if searched else ""
+        sentence = f" The study measured {recall:.1%}{among}."
+    return stored_cell(cell, given), False, sentence
 
 
 def _composed(given: argparse.Namespace) -> tuple[Cell, bool]:
@@ -67,4 +102,6 @@ def _composed(given: argparse.Namespace) -> tuple[Cell, bool]:
         raise InputError("--metric and --corpus apply to a study: fuzzylash export STUDY.")
     search = [f"hydra.searchpath=['file://{given.config_dir.resolve()}']"] if given.config_dir else []
     config = compose_one([*given.words, *search])
-    return cell_from(config, config.hydra.runtime.choices, given.words), config.hydra.sweeper.adapt
+    return with_typed_keys(
+        cell_from(config, config.hydra.runtime.choices, given.words), given.words
+    ), config.hydra.sweeper.adapt

@@ -4,34 +4,18 @@ import argparse
 import io
 import sys
 from functools import partial
-from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-
+from replication.commands.model_files import add_model_and_file, checked_keys
 from replication.commands.options import user_path
-from replication.errors import InputError
-
-_KEYS = ("text", "id", "ignore", "format", "encoding", "sheet", "delimiter", "quote", "header")
 
 
 def main(arguments: list[str]) -> None:
     description = "Label each document of a file or folder. Writes CSV: its id, its line, the label, and probabilities."
     parser = argparse.ArgumentParser(prog="fuzzylash predict", description=description)
-    parser.add_argument("model", type=user_path, help="a folder from fuzzylash export. Loading it runs its code")
-    parser.add_argument("file", type=user_path, help="in any format that fuzzylash run reads; it needs no labels")
-    parser.add_argument("keys", nargs="*", metavar="dataset.key=value", help=f"how to read it: {', '.join(_KEYS)}")
+    add_model_and_file(parser)
     parser.add_argument("--to", type=user_path, metavar="FILE", help="a new file (default: the standard output)")
     given = parser.parse_intermixed_args(arguments)
-    keys: dict[str, Any] = {}
-    for override in OverridesParser.create().parse_overrides(given.keys):
-        if (key := override.key_or_group.removeprefix("dataset.")) not in _KEYS or override.is_sweep_override():
-            offer = ", ".join(f"dataset.{name}" for name in _KEYS)
-            raise InputError(f"predict does not take {override.input_line}. It takes one value for each of {offer}.")
-        keys[key] = "null" if (key, override.value()) == ("quote", None) else override.value()
-    if not given.file.exists():
-        raise InputError(f"{given.file} does not exist.")
-    if given.to and given.to.exists():
-        raise InputError(f"{given.to} exists. Choose another --to, or remove it.")
+    keys = checked_keys(given, "predict")
 
     from replication.corpora.formats.table import Keys
     from replication.export.predicting import label_file

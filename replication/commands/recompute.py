@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from replication.analysis.compare.rankings import best_cell
+from replication.analysis.compare.recommendation import cell_to_use
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
@@ -59,7 +59,7 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
     where = conditions(words)
     id_column = where.pop("dataset.id", None)
     tables = open_tables(given.study)
-    cell_id = best_cell(main_results(View.of(tables.where(where), given.metric)))
+    cell_id = cell_to_use(main_results(View.of(tables.where(where), given.metric)))
     if cell_id not in tables.cells:
         raise InputError(f"{given.study} lacks its cells' settings, which are in the records or in cells.jsonl.gz.")
     if cell_id in tables.about.outdated:

@@ -4,7 +4,6 @@ import shlex
 import sys
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 from omegaconf import DictConfig
 from rich import box
@@ -16,6 +15,7 @@ from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.scorers import scorer_of
 from replication.commands.monitor import Monitor
+from replication.commands.size_tables import next_steps, print_sizes
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.fitting import fit_transformer
@@ -29,12 +29,9 @@ from replication.io.text import visible
 from replication.publish import Published, publish
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
-from replication.report.sections.score_by_size import setting_name
 from replication.tracking.connection import Destination
 from replication.tracking.tracker import Tracker
 from replication.wording import counted
-
-_MOST_ROWS = 12
 
 
 def destination_of(config: DictConfig) -> Destination:
@@ -70,7 +67,7 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
     cells = view.cells[view.cells["cell"].isin([record.cell.id for record in records])]
     if is_about_size(view.only(cells["cell"])):
         for own in view.only(cells["cell"]).by_task().values():
-            _print_sizes(own)
+            print_sizes(own)
     else:
         for condition, rows in by(cells, "condition"):
             print(
@@ -78,42 +75,17 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
             )
             Console().print(_means(rows))
     folder = tracker.study.folder
-    print("\n".join(["", *published.findings, "", f"Report: {folder / 'report' / 'index.html'}"]))
+    print(
+        "\n".join(
+            ["", *published.findings, "", *next_steps(view, folder), f"Report: {folder / 'report' / 'index.html'}"]
+        )
+    )
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
     elif tracker.destination.uri:
         print(f"MLflow: /#/experiments/{tracker.experiment} on your tracking server")
     else:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
-
-
-def _print_sizes(view: View) -> None:
-    """Of many settings, only those on the frontier are shown."""
-    metrics, cells = view.scorer.shown, view.cells
-    for (condition, model), own in cells[~cells["is_bm25"] | cells["is_bm25"].all()].groupby(
-        ["condition", "model"], sort=False
-    ):
-        own = pd.concat([own, cells[cells["is_bm25"] & (cells["split"] == own["split"].iloc[0])]]).drop_duplicates(
-            "cell"
-        )
-        columns = ["bytes_per_document", *(metric.name for metric in metrics)]
-        rows = own.groupby(["method", "dim", "is_unreduced", "is_bm25"], sort=False)[columns].mean().reset_index()
-        rows = rows.sort_values(["bytes_per_document", metrics[0].name], ascending=[True, False], kind="stable")
-        is_reference, title = rows["is_unreduced"] | rows["is_bm25"], "each setting"
-        settings = rows[~is_reference]
-        if len(settings) > _MOST_ROWS:
-            score = settings[metrics[0].name]
-            settings, title = (
-                settings[score > score.cummax().shift(fill_value=-np.inf)],
-                "the best setting at each size",
-            )
-        name = ", ".join(filter(None, (condition.label, model.label)))
-        print(f"\n{visible(name)}: {title}")
-        table = Table("bytes", "setting", *(metric.label for metric in metrics), box=box.SIMPLE_HEAD, show_edge=False)
-        for _, row in pd.concat([settings, rows[is_reference]]).iterrows():
-            scores = (metric.spell(row[metric.name]) for metric in metrics)
-            table.add_row(*map(Text, (f"{row['bytes_per_document']:,.0f}", visible(setting_name(row)), *scores)))
-        Console().print(table)
 
 
 def _means(cells: pd.DataFrame) -> Table:

@@ -1,6 +1,6 @@
 """A corpus from Python objects. It follows the rules for users' files, so that both give the same results."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from itertools import combinations
 from os import PathLike
 from typing import Any
@@ -67,6 +67,16 @@ def corpus_from(
     queries = _by_id(queries)[0]
     asked = _items(queries, _content(queries))
     return with_queries(corpus, _items(documents, bodies or content), asked, _judgements(judgements))
+
+
+def is_matrix(documents: Any) -> bool:
+    """Whether they are dense vectors, and not texts. An iterator, which a look would use up, counts as texts."""
+    if sparse.issparse(documents) or not isinstance(documents, Collection) or not len(documents):
+        return False
+    if isinstance(documents, pd.DataFrame):
+        documents = documents.iloc[:1].to_numpy()
+    first = next(iter(documents.values() if isinstance(documents, Mapping) else documents))
+    return np.ndim(first) == 1 and len(first) > 1 and not any(isinstance(value, str | bytes) for value in first)
 
 
 def _by_id(given: Any) -> tuple[Any, list[str] | None]:

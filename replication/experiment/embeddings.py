@@ -78,7 +78,11 @@ def _is_model_path(value: Any) -> bool:
 
 
 def cached_rows(
-    tokens: Choice, texts: list[str], encode: Callable[[list[str]], Any], queries: bool = False
+    tokens: Choice,
+    texts: list[str],
+    encode: Callable[[list[str]], Any],
+    queries: bool = False,
+    show_progress: bool = True,
 ) -> np.ndarray:
     """`encode` gets only the texts whose rows are missing or damaged, and gives a dense row for each."""
     path = _database(tokens, queries)
@@ -99,7 +103,11 @@ def cached_rows(
             # Sorted by length, a batch needs little padding. With the long ones first, the time left is overestimated.
             new = sorted((text for text in keys if text not in rows), key=len, reverse=True)
             with tqdm(
-                desc=f"Encoding with {tokens.name}", total=len(new), unit=" texts", disable=not new, mininterval=2
+                desc=f"Encoding with {tokens.name}",
+                total=len(new),
+                unit=" texts",
+                disable=not (new and show_progress),
+                mininterval=2,
             ) as bar:
                 for start in range(0, len(new), _TEXTS_AT_ONCE):
                     batch = new[start : start + _TEXTS_AT_ONCE]

@@ -168,13 +168,13 @@ def _compact(matrix: Vectors) -> Vectors:
     return np.asarray(single if np.array_equal(single, dense) else dense.astype(np.float64, copy=False))
 
 
-def embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool) -> Vectors:
+def embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool, show_progress: bool = True) -> Vectors:
     """An encoder that treats queries differently has a method encode_queries."""
     method = getattr(encoder, "encode_queries", encoder.encode) if are_queries else encoder.encode
     encode = partial(_encoded, encode=method, name=f"tokens={choice.name}")
     if not choice.is_pretrained:
         return encode(texts)
-    return cached_rows(choice, texts, lambda some: as_features(encode(some), dense=True), are_queries)
+    return cached_rows(choice, texts, lambda some: as_features(encode(some), dense=True), are_queries, show_progress)
 
 
 def _encoded(texts: list[str], encode: Callable[[list[str]], Any], name: str) -> Vectors:

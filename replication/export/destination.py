@@ -13,7 +13,16 @@ from filelock import FileLock, Timeout
 from replication.errors import InputError
 
 UNFINISHED = "unfinished-export"  # holds the temporary files, and marks the rest of the folder as incomplete
-_PRODUCTS = ("model", "features.csv", "features.npz", "features.arff", "export.json")
+_PRODUCTS = (
+    "model",
+    "features.csv",
+    "features.npz",
+    "features.arff",
+    "export.json",
+    "codes.npy",
+    "ids.npy",
+    "index.faiss",
+)
 
 
 def check_free(folder: Path) -> None:

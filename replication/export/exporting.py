@@ -3,76 +3,117 @@
 import json
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from replication.corpora.corpus import Labels
+from replication.corpora.corpus import Corpus, take
+from replication.corpora.custom import every_row
 from replication.errors import InputError
-from replication.experiment.cell import Cell, Choice, targets
+from replication.experiment.cell import ABSENT, CLASSIFY, FILE_READER, Cell, targets
 from replication.experiment.methods.building import build
-from replication.experiment.methods.fitting import fit_classifier
-from replication.experiment.methods.method import method_of
 from replication.experiment.plan import Planner
-from replication.experiment.reduction import Reducer, sliced_width
 from replication.experiment.representation import Matrix
 from replication.experiment.store import provenance
 from replication.experiment.store.record import format_of
 from replication.experiment.store.study import Study
 from replication.export.destination import writing_to
 from replication.export.feature_files import WRITERS, Features
+from replication.export.fitted_steps import Fit, fit, for_whole_corpus
+from replication.export.indexing import CODES, FILES, IDS, Documents, Indexed, write_index
 from replication.export.mlflow_model import save_model, serialised
 from replication.export.pretrained_files import PretrainedFiles
 from replication.export.training_documents import count_held
-from replication.features.pipeline import DocumentClassifier, as_features, finish
+from replication.features.pipeline import as_features
 from replication.features.tokens import is_encoder
-from replication.tasks.classify import train_classifier
 from replication.wording import counted
 
 _TRIAL_DOCUMENTS = 200
-_WHOLE_CORPUS = Choice("whole", {"_target_": "replication.experiment.protocols.WholeCorpus"})
+
+
+@dataclass
+class Exported:
+    cell: Cell  # as it was fitted
+    indexed: Indexed | None  # None for a classifier
 
 
 def export(
     cell: Cell, folder: Path, formats: list[str] | None, adapt: bool, tell: Callable[[str], None], study: Path | None
-) -> Cell:
-    """Returns the cell as it was fitted. Without `formats`, it writes all that can hold the features."""
-    _refuse_umap(cell)
-    with writing_to(folder) as scratch, threadpool_limits(1):
-        if not cell.reducer.reads_text:
-            serialised(build(cell.tokens))  # before the corpus is encoded, which may take long
+) -> Exported:
+    """Without `formats`, a classifier's features are written in all that can hold them."""
+    _refuse(cell, formats)
+    with writing_to(folder) as scratch:
         planner = Planner(scratch, tell, Study(study).cache if study else None)
-        earlier, [cell] = cell, planner.plan([replace(cell, protocol=_WHOLE_CORPUS)], adapt)
+        earlier, cell = cell, for_whole_corpus(cell, planner, adapt)
         if study and (earlier.corpus, earlier.sources) != (cell.corpus, cell.sources):
             tell(
                 "The corpus, a method's code or a pretrained model has changed since the study ran. "
                 "The export uses the current one, so the study's scores may not apply to it."
             )
-        pretrained = PretrainedFiles(folder / "model", tell)
-        model, features = _self_contained_fit(cell, planner, pretrained)
-        if formats is None and features.is_too_large_for_text:
-            tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")
-            formats = ["npz"]
-        for kind in formats or WRITERS:
-            WRITERS[kind](folder / f"features.{kind}", features)
-        save_model(model, folder / "model", scratch)
-        data = planner.representation(cell)
-        matrix = data.values[:, data.vocabulary(np.arange(len(data.labels.y)))] if isinstance(data, Matrix) else None
-        if held := count_held(model, planner.corpus(cell).documents, matrix, features.matrix):
-            tell(
-                f"Warning: this model holds {counted(held, 'training document')}, as text or as rows of numbers. "
-                "Share it only with people who may see your documents."
-            )
+        pretrained, indexed = PretrainedFiles(folder / "model", tell), None
+        with threadpool_limits(1):
+            fitted = _self_contained_fit(cell, planner, pretrained)
+        # Stored before it is used, since an encoder may load into itself what cannot be stored.
+        save_model(fitted.model, folder / "model", scratch)
+        if cell.task == CLASSIFY:
+            _write_features(fitted, planner.corpus(cell), folder, formats, tell)
+        else:
+            indexed = write_index(fitted.model, cell, _every_document(cell, planner, tell), scratch, tell)
+        _warn_of_training_documents(fitted, cell, planner, tell)
         about = {"format": format_of([cell]), "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
-        (folder / "export.json").write_text(json.dumps(about | {"pretrained": pretrained.identities}, indent=1))
-    return cell
+        about |= {"pretrained": pretrained.identities} | ({"index": asdict(indexed)} if indexed else {})
+        # Until now these were among the temporary files, so that a killed export leaves none that looks whole.
+        for name in (name for name in FILES if (scratch / name).exists()):
+            (scratch / name).rename(folder / name)
+        (folder / "export.json").write_text(json.dumps(about, indent=1))
+    return Exported(cell, indexed)
 
 
-def _refuse_umap(cell: Cell) -> None:
-    """The trial fit would find this too, but only after minutes of compiling."""
+def _write_features(
+    fitted: Fit, corpus: Corpus, folder: Path, formats: list[str] | None, tell: Callable[[str], None]
+) -> None:
+    rows = corpus.labels.labelled
+    ids = [corpus.originals.ids[row] for row in rows] if corpus.originals and corpus.layout.id is not None else None
+    features = Features(fitted.features[rows], np.array(corpus.classes)[corpus.y[rows]], ids)
+    if formats is None and features.is_too_large_for_text:
+        tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")
+        formats = ["npz"]
+    for kind in formats or WRITERS:
+        WRITERS[kind](folder / f"features.{kind}", features)
+
+
+def _every_document(cell: Cell, planner: Planner, tell: Callable[[str], None]) -> Documents:
+    """A user's file is read again, since the fit may have had only a sample of it."""
+    if cell.dataset.settings.get("_target_") != FILE_READER:
+        corpus = planner.corpus(cell)
+        return Documents(corpus.documents, corpus.labels.documents, corpus.originals and corpus.originals.ids)
+    rows = every_row(**cell.dataset.arguments)
+    content = rows.content if isinstance(rows.content, list) else rows.content.values
+    if missing := np.count_nonzero(rows.missing):
+        tell(f"There are no codes for {counted(missing, 'empty row')}. {IDS} says which document each code is for.")
+    return Documents(content, np.flatnonzero(~rows.missing), rows.cells.get("id"))
+
+
+def _warn_of_training_documents(fitted: Fit, cell: Cell, planner: Planner, tell: Callable[[str], None]) -> None:
+    data, rows = planner.representation(cell), fitted.rows
+    matrix = data.block(rows, data.vocabulary(rows), fitted.model.takes_dense_) if isinstance(data, Matrix) else None
+    if held := count_held(fitted.model, take(planner.corpus(cell).documents, rows), matrix, fitted.features):
+        tell(
+            f"Warning: this model holds {counted(held, 'training document')}, as text or as rows of numbers. "
+            "Share it only with people who may see your documents."
+        )
+
+
+def _refuse(cell: Cell, formats: list[str] | None) -> None:
+    """What is sure to fail is refused before the corpus is encoded, and before UMAP is compiled."""
+    if formats and cell.task != CLASSIFY:
+        raise InputError(f"--format is for task=classify. An export for task={cell.task.name} writes {CODES}.")
+    if "replication.reducers.bm25.BM25" in targets(cell.reducer.settings):
+        raise InputError("BM25 has no vectors to export. Choose another setting, for example with bytes=64.")
+    if not (cell.reducer.reads_text or cell.tokens.target.startswith("replication.")):
+        serialised(build(cell.tokens))
     if any(target.startswith("umap.") for target in targets(cell.reducer.settings)):
         raise InputError(
             f"reducer={cell.reducer.name} cannot be exported. A fitted UMAP holds compiled functions, which only a "
@@ -81,66 +122,39 @@ def _refuse_umap(cell: Cell) -> None:
         )
 
 
-def _self_contained_fit(
-    cell: Cell, planner: Planner, pretrained: PretrainedFiles
-) -> tuple[DocumentClassifier, Features]:
+def _self_contained_fit(cell: Cell, planner: Planner, pretrained: PretrainedFiles) -> Fit:
     """A fit on all documents that reads no pretrained file from outside the export."""
     groups = [group for group in (*cell.reducing_groups, "classifier") if group != "tokens"]
     cell = cell.with_choices({group: pretrained.pin(cell.choices[group]) for group in groups})
     data = planner.representation(cell)
-    _try_on_sample(cell, planner, data.labels.y)
-    model, features = _fit(cell, planner, np.arange(len(data.labels.y)))
+    _try_on_sample(cell, planner, data.labels.y[data.labels.documents])
+    model = (fitted := fit(cell, planner)).model
     if model.tokenizer is not None:
         tokens = pretrained.pin(cell.tokens)
         model.tokenizer = build(tokens)
         if pretrained.copies and isinstance(data, Matrix) and is_encoder(model.tokenizer):
             # With a second object, since an encoder may load into itself what cannot be stored.
-            found = sparse.csr_array(build(tokens).encode(planner.corpus(cell).documents[:3]))
-            expected = data.values[:3]
+            found = as_features(build(tokens).encode(planner.corpus(cell).documents[:3]), dense=True)
+            expected = as_features(data.values[:3], dense=True)
             if found.shape != expected.shape or abs(found - expected).max() > 0.01 * abs(expected).max():
                 raise InputError(
                     f"tokens={tokens.name} gives other embeddings with the copied files than it gave before. "
                     "Check that its settings name the whole model, and that no other setting is also a path."
                 )
     model.copies_ = pretrained.copies
-    return model, features
+    return fitted
 
 
 def _try_on_sample(cell: Cell, planner: Planner, y: np.ndarray) -> None:
     """Only a fitted estimator shows whether it can be stored, so find that out before a long fit."""
     if (stride := len(y) // max(_TRIAL_DOCUMENTS, 2 * cell.dim)) < 4:
         return
+    # Our quantisers can be stored, and some take as long on few rows as on many.
+    is_ours = cell.is_quantised and cell.quantiser.target.startswith("replication.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            model, _ = _fit(cell, planner, np.sort(np.argsort(y, kind="stable")[::stride]))
+            rows = np.sort(np.argsort(y, kind="stable")[::stride])
+            model = fit(replace(cell, quantiser=ABSENT) if is_ours else cell, planner, rows).model
     except Exception:  # the sample may be too small for this method. The real fit will report any other error
         return
     serialised(model)
-
-
-def _fit(cell: Cell, planner: Planner, rows: np.ndarray) -> tuple[DocumentClassifier, Features]:
-    data, corpus = planner.representation(cell), planner.corpus(cell)
-    labels = data.labels
-    reducer = Reducer(cell, data).widest(rows)
-    fitted = reducer.fit(rows)
-    tokens, vocabulary = None, fitted.columns
-    if isinstance(data, Matrix) and isinstance(corpus.documents, list):
-        tokens = build(cell.tokens)
-        if not is_encoder(tokens):
-            vocabulary = np.array(data.terms, dtype=object)[fitted.columns]
-    output = {"dense": reducer.is_dense, "width": sliced_width(cell), "decimals": cell.decimals}
-    model = DocumentClassifier(tokens, vocabulary, fitted.weighting, fitted.reducer.estimator, output)
-    features = as_features(fitted.reducer.output(fitted.training_input), reducer.is_dense)
-    features, names = finish(features, sliced_width(cell), cell.decimals), np.array(labels.classes)
-    model.classifier, classes = train_classifier(
-        features,
-        Labels(labels.y[rows], labels.classes, None if labels.groups is None else labels.groups[rows]),
-        np.arange(len(rows)),
-        lambda *data: fit_classifier(method_of(cell.classifier), cell.seed, *data).estimator,
-    )
-    model.labels = names[classes]
-    model.layout_ = asdict(corpus.layout)
-    if not isinstance(corpus.documents, list):
-        model.width_ = corpus.documents.shape[1]
-    ids = corpus.originals.ids if corpus.originals and corpus.layout.id is not None else None
-    return model, Features(features, names[labels.y], ids)

@@ -11,11 +11,11 @@ from replication.errors import InputError, cause_of
 from replication.export import package_finder
 from replication.export.needs import needs_of
 from replication.features import serving
-from replication.features.pipeline import DocumentClassifier
+from replication.features.pipeline import DocumentClassifier, DocumentTransformer
 from replication.tracking.library import mlflow_settings
 
 _PACKAGE = Path(__file__).parents[1]
-_ESTIMATORS = ("__init__.py", "jit.py", "features/*.py", "reducers/*.py", "classifiers/*.py")
+_ESTIMATORS = ("__init__.py", "jit.py", "features/*.py", "reducers/*.py", "classifiers/*.py", "quantisers/*.py")
 _WIDEST_DENSE_EXAMPLE = 100_000
 
 
@@ -35,7 +35,7 @@ def serialised(model: Any) -> bytes:
     return stored
 
 
-def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
+def save_model(model: DocumentTransformer, folder: Path, scratch: Path) -> None:
     """With copies of our estimators and of the user's modules, so that it loads without fuzzylash."""
     from skops import io
 
@@ -50,7 +50,7 @@ def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
             serialization_format="skops",
             skops_trusted_types=io.get_untrusted_types(data=stored),
             pip_requirements=requirements,
-            signature=_signature(),
+            signature=_signature(isinstance(model, DocumentClassifier)),
             input_example=_example(model),
         )
         # The pyfunc of MLflow's sklearn flavour takes no parameters, so ours replaces it.
@@ -63,16 +63,18 @@ def save_model(model: DocumentClassifier, folder: Path, scratch: Path) -> None:
         entry.rename(folder / entry.name)
 
 
-def _signature() -> Any:
+def _signature(classifies: bool) -> Any:
     """It leaves the input open. MLflow would otherwise refuse lists and sparse arrays, and convert or drop ids."""
     from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
 
-    parameters = ParamSchema([ParamSpec(name, "boolean", False) for name in ("probabilities", "known_terms")])
-    return ModelSignature(outputs=Schema([ColSpec("string")]), params=parameters)
+    names = (*(serving.OF_LABELS if classifies else ()), *serving.OF_VECTORS)
+    output = ColSpec("string") if classifies else TensorSpec(np.dtype(np.float64), (-1, -1))
+    parameters = ParamSchema([ParamSpec(name, "boolean", False) for name in names])
+    return ModelSignature(outputs=Schema([output]), params=parameters)
 
 
-def _example(model: DocumentClassifier) -> Any:
+def _example(model: DocumentTransformer) -> Any:
     """Invented, so that it reveals no training document."""
     if model.width_ is None:
         return pd.DataFrame({"text": ["A document to be labelled."]})

@@ -17,10 +17,15 @@ def needs_of(stored: bytes) -> tuple[list[str], dict[str, Path]]:
     """The pinned requirements, and the file of each of the user's modules. `stored` is a model in skops' format."""
     schema = zipfile.ZipFile(io.BytesIO(stored)).read("schema.json").decode()
     pending = [*_ALWAYS, *set(re.findall(r'"(?:__module__|module_path)": "([\w.]+)"', schema))]
+    # Our other quantisers import Faiss only to make an index, which a loaded model never does.
+    ours = [name for name in pending if name.startswith("replication.quantisers.")]
+    needs_faiss = not ours or "replication.quantisers.from_faiss" in ours
     owners, seen = metadata.packages_distributions(), set()
     requirements, own_modules = set(), {}
     while pending:
         package, _, name = (dotted := pending.pop()).partition(".")
+        if package == "faiss" and not needs_faiss:
+            continue
         if package in OURS and name in replication.__all__:  # these are imported on first use
             pending.append(getattr(replication, name).__module__)
         for module, path in () if package in sys.stdlib_module_names else modules_along(dotted):

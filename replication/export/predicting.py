@@ -1,4 +1,4 @@
-"""Labelling a user's file with an exported model."""
+"""Loading an exported model, reading a user's file for it, and labelling that file."""
 
 from collections.abc import Callable
 from itertools import compress
@@ -10,26 +10,23 @@ import pandas as pd
 from replication.corpora.corpus import Layout
 from replication.corpora.formats.matrix import aligned
 from replication.corpora.formats.table import Keys, Numbers, some_lines
-from replication.corpora.user_file import UserFile, check_keys
+from replication.corpora.search_files import SearchFile
+from replication.corpora.user_file import Rows, UserFile, check_keys
 from replication.errors import InputError, cause_of
 from replication.export.destination import UNFINISHED
-from replication.features.pipeline import DocumentClassifier
+from replication.features.pipeline import DocumentClassifier, DocumentTransformer
 from replication.tracking.library import mlflow_settings
 
 
 def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]) -> pd.DataFrame:
     """A row for each row of the file. One without a text keeps its place, but gets no label."""
-    model = _loaded(folder)
-    layout = Layout(**model.layout_)
-    file = UserFile(path, keys, like=layout, has_labels=False)
-    check_keys(keys, [file])
-    rows = file.read()
-    for note in rows.notes:
-        tell(note)
-    if isinstance(rows.content, Numbers) != model.takes_matrix:
-        wanted, found = ("a matrix", "texts") if model.takes_matrix else ("texts", "a matrix")
-        raise InputError(f"The model takes {wanted}, and {path} was read as {found}. Check dataset.text=.")
-    documents = _matrix(rows.content, path, model, layout) if isinstance(rows.content, Numbers) else rows.content
+    if not isinstance(model := loaded_model(folder), DocumentClassifier):
+        raise InputError(
+            f"The model in {folder} has no classifier. For its codes or features, use fuzzylash transform."
+        )
+    rows, documents = read_for(model, path, keys, tell)
+    if model.takes_matrix and rows.missing.any():
+        raise InputError(f"{path} has no vector in these rows: {missing_lines(rows)}. Fill them in or remove them.")
     answers = model.answers(documents, tell=tell)
     if (is_blank := answers["predicted"].isna()).all():
         raise InputError(f"No row of {path} has a text. Check dataset.text=.")
@@ -45,7 +42,27 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     return pd.DataFrame({name: column for name, column in places.items() if column}).join(answers)
 
 
-def _loaded(folder: Path) -> DocumentClassifier:
+def read_for(model: DocumentTransformer, path: Path, keys: Keys, tell: Callable[[str], None]) -> tuple[Rows, Any]:
+    """The file as it was read, and its documents as the model takes them."""
+    layout = Layout(**model.layout_)
+    is_for_search = model.reads_titles_ and keys.text is None
+    file = SearchFile(path, keys, has_labels=False) if is_for_search else UserFile(path, keys, layout, has_labels=False)
+    check_keys(keys, [file])
+    rows = file.read()
+    for note in rows.notes:
+        tell(note)
+    if isinstance(rows.content, Numbers) != model.takes_matrix:
+        wanted, found = ("a matrix", "texts") if model.takes_matrix else ("texts", "a matrix")
+        key = "vectors" if model.takes_matrix else "text"
+        raise InputError(f"The model takes {wanted}, and {path} was read as {found}. Check dataset.{key}=.")
+    return rows, _matrix(rows.content, path, model, layout) if isinstance(rows.content, Numbers) else rows.content
+
+
+def missing_lines(rows: Rows) -> str:
+    return some_lines(list(compress(rows.places.names(), rows.missing)))
+
+
+def loaded_model(folder: Path) -> DocumentTransformer:
     if (folder / UNFINISHED).exists():
         raise InputError(f"The export to {folder} has not finished. If it was stopped, run it again.")
     if not (found := [place for place in (folder / "model", folder) if (place / "MLmodel").is_file()]):
@@ -56,12 +73,12 @@ def _loaded(folder: Path) -> DocumentClassifier:
     except Exception as error:  # it runs the user's code
         advice = f"Check that it was copied whole, and install {found[0] / 'requirements.txt'}."
         raise InputError(f"{found[0]} does not load ({cause_of(error)}). {advice}") from error
-    if not isinstance(model, DocumentClassifier):
+    if not isinstance(model, DocumentTransformer):
         raise InputError(f"{found[0]} is not a model of fuzzylash export.")
     return model
 
 
-def _matrix(numbers: Numbers, path: Path, model: DocumentClassifier, layout: Layout) -> Any:
+def _matrix(numbers: Numbers, path: Path, model: DocumentTransformer, layout: Layout) -> Any:
     if numbers.is_open_ended and layout.first_index is None:
         if not numbers.values[:, :1].nnz:
             raise InputError(

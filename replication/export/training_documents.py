@@ -11,23 +11,24 @@ from scipy.spatial import KDTree
 from sklearn.pipeline import Pipeline
 
 from replication.features.contents import stored_objects
-from replication.features.pipeline import DocumentClassifier
+from replication.features.pipeline import DocumentTransformer
 
 _SHORTEST_TEXT = 20  # in characters. A shorter document may equal a term or a setting by chance
 _TOLERANCE = 1e-6  # a copy in single precision still matches
 _SKETCH_WIDTH = 6
 
 
-def count_held(model: DocumentClassifier, documents: Any, matrix: Any, features: Any) -> int:
+def count_held(model: DocumentTransformer, documents: Any, matrix: Any, features: Any) -> int:
     """How many training documents the model holds, as texts or as rows at any stage of its pipeline.
 
     `matrix` is their term counts or embeddings in the model's columns, or None if the reducer reads texts.
     """
+    classifier = getattr(model, "classifier", None)
     given = documents if matrix is None else model.weighting.transform(matrix)
-    stages = [matrix, *_inputs_of_steps(model.reducer, given), *_inputs_of_steps(model.classifier, features)]
+    stages = [matrix, *_inputs_of_steps(model.reducer, given), *_inputs_of_steps(classifier, features)]
     stages = [stage for stage in stages if _is_matrix(stage)]
     n, widths = features.shape[0], {stage.shape[1] for stage in stages}
-    stored = list(stored_objects([model.weighting, model.reducer, model.classifier]))
+    stored = list(stored_objects([model.weighting, model.reducer, model.quantiser_, classifier]))
     tables = [table for table in map(_as_matrix, stored) if table is not None]
     # An entry for each document gives them away even in a form that we cannot reproduce, unless it is one per column.
     if n not in widths and any(len(item) == n for item in stored if _is_list_of_texts(item)):

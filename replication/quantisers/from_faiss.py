@@ -114,6 +114,11 @@ class RaBitQuantiser(FaissQuantiser):
         index.train(X)
         return index
 
+    def to_faiss(self, metric: int) -> Any:
+        if (index := self._index()).metric_type != metric:
+            raise NotImplementedError("RaBitQ's codes for the inner product differ from those that the study scored.")
+        return index
+
 
 def _configure(quantiser: Any, seed: int) -> None:
     quantiser.cp.seed = seed

@@ -1,0 +1,71 @@
+"""A fitted setting as an index that plain Faiss can read and search, with the full vectors as its queries."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from replication.features.distances import COSINE, INNER_PRODUCT, comparable
+from replication.features.pipeline import DocumentTransformer
+from replication.quantisers.faiss_parts import linear_transform, rearrangement, with_transforms
+from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
+
+_ROWS_CHECKED = 200
+_TOLERANCE = 1e-3  # of the features' length
+
+
+class NoIndexError(Exception):
+    """The message says why."""
+
+
+def empty_index(model: DocumentTransformer, vectors: Any) -> Any:
+    """`vectors` are some of the documents' full vectors, on which the index's steps are checked against the model's."""
+    if not has_faiss():
+        raise NoIndexError(f"that needs Faiss. {HOW_TO_GET_FAISS}")
+    if vectors is None or sparse.issparse(vectors):
+        raise NoIndexError("Faiss takes dense vectors, and this setting starts from texts or their term counts.")
+    import faiss
+
+    transforms, width = _linear_steps(model, np.asarray(vectors[:_ROWS_CHECKED], np.float32))
+    # A code decodes to a little more or less than unit length. The Euclidean distance allows for that, and so stays
+    # nearer to the cosine than the inner product does.
+    metric = faiss.METRIC_INNER_PRODUCT if model.distance_ == INNER_PRODUCT else faiss.METRIC_L2
+    if model.distance_ == COSINE:
+        transforms.append(faiss.NormalizationTransform(width))
+    if model.quantiser_ is None:
+        return with_transforms(transforms, faiss.IndexFlat(width, metric))
+    if not hasattr(model.quantiser_, "to_faiss"):
+        raise NoIndexError("Faiss cannot express this quantiser, which has no method to_faiss.")
+    try:
+        return with_transforms(transforms, model.quantiser_.to_faiss(metric))
+    except NotImplementedError as error:
+        raise NoIndexError(f"Faiss cannot express this setting. {error}") from error
+
+
+def add_codes(index: Any, codes: np.ndarray) -> None:
+    """Past the transforms, so that the index holds exactly these codes."""
+    import faiss
+
+    inner = faiss.downcast_index(index.index) if isinstance(index, faiss.IndexPreTransform) else index
+    inner.add_sa_codes(np.ascontiguousarray(codes).view(np.uint8))
+    index.ntotal = inner.ntotal
+
+
+def _linear_steps(model: DocumentTransformer, vectors: np.ndarray) -> tuple[list[Any], int]:
+    """The weights and the reducer as Faiss's transforms, and the number of features.
+
+    A linear map is known from what it makes of 0 and of each axis. Real vectors then show whether it is linear.
+    """
+    width, not_linear = vectors.shape[1], NoIndexError("Faiss cannot express this reducer, because it is not linear.")
+    try:
+        images = np.asarray(model.reduced(np.eye(width + 1, width, dtype=np.float32)))
+    except Exception as error:  # the user's reducer, which need not accept such rows
+        raise not_linear from error
+    offset, matrix = images[-1], (images[:-1] - images[-1]).T
+    found, expected = comparable(vectors @ matrix.T + offset, str(model.distance_)), model.transform_vectors(vectors)
+    if not np.linalg.norm(found - expected) <= _TOLERANCE * np.linalg.norm(expected):
+        raise not_linear
+    if offset.any() or not np.array_equal(matrix, np.eye(width)[columns := matrix.argmax(axis=1)]):
+        return [linear_transform(matrix, offset if offset.any() else None)], len(matrix)
+    is_unchanged = np.array_equal(columns, np.arange(width))
+    return [] if is_unchanged else [rearrangement(width, columns)], len(matrix)
