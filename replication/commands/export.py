@@ -47,9 +47,9 @@ def _about_index(indexed: "Indexed", folder: Path, in_study: str | None) -> Iter
     if recall := indexed.recall:
         kept, way = recall.kept, "through index.faiss" if recall.through_index else "by searching the codes"
         yield (
-            f"Among all {documents}, {way}, {counted(recall.queries, 'query')} keep {kept.mean:.1%} of their ten nearest "
-            f"neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or {recall.rescored:.1%} if "
-            f"the full vectors rescore the top 100.{in_study or ''}"
+            f"Among all {documents}, {way}, {counted(recall.queries, 'query')} keep {kept.mean:.1%} of their ten "
+            f"nearest neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or "
+            f"{recall.rescored:.1%} if the full vectors rescore the top 100.{in_study or ''}"
         )
     yield f"For new documents: fuzzylash transform {shlex.quote(str(folder))} FILE --to codes.npy"
     if has_index:

@@ -24,6 +24,7 @@ from replication.experiment.shipped import CONF
 from replication.experiment.store.corpus_cache import saved_corpus
 from replication.experiment.store.requests import as_last_requested, moved
 from replication.experiment.store.study import Study
+from replication.experiment.task_rules import NO_PROTOCOL
 from replication.papers.replications import main_results
 from replication.wording import counted
 
@@ -97,7 +98,7 @@ def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] =
 @cache
 def _known_targets(config_dir: Path | None) -> set[str]:
     make_importable(config_dir)
-    known: set[str] = set()
+    known = {NO_PROTOCOL.target}
     for folder in filter(None, (CONF, config_dir)):
         for path in (path for group in (*ALL_GROUPS, "experiment") for path in folder.glob(f"{group}/**/*.yaml")):
             known.update(targets(yaml.safe_load(path.read_bytes())))

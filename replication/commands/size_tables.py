@@ -28,7 +28,11 @@ def print_sizes(view: View) -> None:
         cells if len(bm25) == len(cells) else cells[~cells["is_bm25"]], "condition", "model"
     ):
         own = pd.concat([own, bm25[bm25["split"] == own["split"].iloc[0]]]).drop_duplicates("cell")
-        rows = own.groupby(["method", "dim", "is_unreduced", "is_bm25"], sort=False)[columns].mean().reset_index()
+        rows = (
+            own.groupby(["method", "family", "dim", "is_unreduced", "is_bm25"], sort=False)[columns]
+            .mean()
+            .reset_index()
+        )
         rows = rows.sort_values(["bytes_per_document", main], ascending=[True, False], kind="stable")
         is_reference = rows["is_unreduced"] | rows["is_bm25"]
         settings, title = rows[~is_reference], "each setting"

@@ -46,9 +46,11 @@ def add_codes(index: Any, codes: np.ndarray) -> None:
     """Past the transforms, so that the index holds exactly these codes."""
     import faiss
 
-    inner = faiss.downcast_index(index.index) if isinstance(index, faiss.IndexPreTransform) else index
-    inner.add_sa_codes(np.ascontiguousarray(codes).view(np.uint8))
-    index.ntotal = inner.ntotal
+    if isinstance(index, faiss.IndexPreTransform):
+        add_codes(faiss.downcast_index(index.index), codes)
+        index.ntotal = index.index.ntotal
+    else:
+        index.add_sa_codes(np.ascontiguousarray(codes).view(np.uint8))
 
 
 def _linear_steps(model: DocumentTransformer, vectors: np.ndarray) -> tuple[list[Any], int]:

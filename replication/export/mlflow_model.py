@@ -53,10 +53,11 @@ def save_model(model: DocumentTransformer, folder: Path, scratch: Path) -> None:
             signature=_signature(isinstance(model, DocumentClassifier)),
             input_example=_example(model),
         )
-        # The pyfunc of MLflow's sklearn flavour takes no parameters, so ours replaces it.
+        # The pyfunc of MLflow's sklearn flavour takes no parameters and needs a predict, so ours replaces it.
         description = mlflow.models.Model.load(str(draft / "MLmodel"))
-        description.flavors["python_function"]["loader_module"] = serving.__name__
-        del description.flavors["python_function"]["model_path"]
+        mlflow.pyfunc.add_to_model(
+            description, serving.__name__, code="code", conda_env="conda.yaml", python_env="python_env.yaml"
+        )
         description.save(str(draft / "MLmodel"))
     folder.mkdir(exist_ok=True)  # it may already hold pretrained files, and MLflow writes only to an empty folder
     for entry in list(draft.iterdir()):

@@ -41,7 +41,7 @@ def with_transforms(transforms: list[Any], index: Any) -> Any:
     """An index that applies the transforms, in order, to all that it stores and to each query."""
     import faiss
 
-    if transforms and not isinstance(index, faiss.IndexPreTransform):
+    if transforms:  # always a new one: an index that Faiss has read would free our transforms along with its own
         index = faiss.IndexPreTransform(index)
     for transform in reversed(transforms):
         index.prepend_transform(transform)

@@ -77,7 +77,7 @@ def _frontier(view: View, condition: Key, model: Key, rows: pd.DataFrame, metric
     table = table.join(_shares(table, scores, metric))
     is_reference = table["is_unreduced"] | table["is_bm25"]
     ordered = table[~is_reference].assign(loss=-metric.direction * table["score"])
-    ordered = ordered.sort_values(["bytes_per_document", "loss", "model_bytes"], kind="stable")
+    ordered = ordered.sort_values(["bytes_per_document", "loss", "dim", "model_bytes"], kind="stable")
     ordered["on_frontier"] = ordered["loss"] < ordered["loss"].cummin().shift(fill_value=np.inf) - TIE
     leaders = ordered.index.to_series().where(ordered["on_frontier"]).ffill().astype(int)
     gaps = [scores.estimate(row, less=leader) for row, leader in zip(ordered.index, leaders, strict=True)]

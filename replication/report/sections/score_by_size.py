@@ -38,7 +38,8 @@ def name(frontier: Frontier, among: list[Frontier]) -> str:
 
 
 def setting_name(row: pd.Series) -> str:
-    return f"{row['method']} at {counted(row['dim'], 'dimension')}" if row["dim"] else str(row["method"])
+    """Without its bytes."""
+    return f"{row['family']} at {counted(row['dim'], 'dimension')}" if row["dim"] else str(row["family"])
 
 
 def sentence(frontier: Frontier, metric: Metric) -> str:
@@ -81,8 +82,8 @@ def figure(found: list[Frontier], metric: Metric) -> Figure:
     first = merits.agg({"on_frontier": "sum", "merit": "max"}).sort_values(["on_frontier", "merit"], ascending=False)
     caption = (
         f"{axis_label(metric)} against the measured bytes per document, on a logarithmic axis. The frontier is the "
-        "best score at each size or less. Horizontal lines are the references. Bars are pointwise 95% intervals for the "
-        f"settings on the frontier.{grey_remark(settings['method'], first.index.tolist())}"
+        "best score at each size or less. Horizontal lines are the references. Bars are pointwise 95% intervals for "
+        f"the settings on the frontier.{grey_remark(settings['method'], first.index.tolist())}"
     )
     draw = partial(draw_score_against_bytes, y=metric.name, label=axis_label(metric), first=first.index.tolist())
     return Figure("score_against_bytes", caption, data, draw)
@@ -113,10 +114,10 @@ def _table(view: View, frontier: Frontier, metric: Metric, number: int, among: l
     columns |= {"model (kB)": rows["model_bytes"] / 1000, "query (ms)": 1000 * rows["query_seconds"]}
     caption = (
         f"{name(frontier, among)}: the references, and then every setting from the smallest up. Bytes are per "
-        "document, and unquantised features count as 32-bit floats. Low and high give a pointwise 95% interval. Gap is the "
-        "difference from the best setting that takes no more bytes, with its paired, pointwise 95% interval. The model "
-        "is the vocabulary, the weights, the reducer and the quantiser. The query's time is for one vector through the "
-        f"weights and the reducer. Neither includes a pretrained encoder."
+        "document, and unquantised features count as 32-bit floats. Low and high give a pointwise 95% interval. Gap is "
+        "the difference from the best setting that takes no more bytes, with its paired, pointwise 95% interval. The "
+        "model is the vocabulary, the weights, the reducer and the quantiser. The query's time is for one vector "
+        "through the weights and the reducer. Neither includes a pretrained encoder."
         f"{_SHARED if shared_fits_remark(view) else ''} {frontier.method}"
     )
     table = pd.DataFrame(columns).dropna(axis=1, how="all")
