@@ -1,0 +1,262 @@
+"""From a file of vectors to codes and an index. The oracle is a plain script of dense algebra."""
+
+import json
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import TruncatedSVD
+from sklearn.preprocessing import normalize
+
+from replication import compare, load_results, load_tables
+from replication.export import exporting
+from replication.export.predicting import loaded_model
+from replication.features.serving import Served
+from tests.helpers import ROOT, documents, findings, import_mlflow, numbers, write_csv
+
+needs_faiss = pytest.mark.skipif(not find_spec("faiss"), reason="the extra 'faiss' is not installed")
+FILE = ("dataset=custom", "dataset.path=vectors.npy")
+ONE = ("export", *FILE, "task=neighbours", "--to", "small")
+
+
+def vectors(n=400, width=32, seed=0):
+    made = np.random.default_rng(seed).standard_normal((n, width)) / np.arange(2, width + 2) + 0.05
+    return normalize(made).astype(np.float32)
+
+
+def nearest_others(scores):
+    np.fill_diagonal(scores, -np.inf)
+    return np.argsort(-scores, axis=1)[:, :10]
+
+
+def recall(true, found):
+    return np.mean([len(set(one) & set(other)) for one, other in zip(true, found, strict=True)]) / 10
+
+
+def measured():
+    return json.loads(Path("small/export.json").read_text())["index"]["recall"]
+
+
+@pytest.fixture
+def saved(folder):
+    np.save("vectors.npy", vectors())
+    np.save("new.npy", vectors(7, seed=1))
+
+
+@pytest.fixture
+def no_faiss(monkeypatch):
+    monkeypatch.setattr("replication.quantisers.quantiser.find_spec", lambda name: None)
+
+
+@pytest.fixture
+def models(monkeypatch):
+    """Exports keep their models here, since saving one with MLflow takes seconds."""
+    kept = []
+    monkeypatch.setattr(exporting, "save_model", lambda model, *folders: kept.append(model))
+    monkeypatch.setattr("replication.export.transforming.loaded_model", lambda folder: kept[-1])
+    return kept
+
+
+@pytest.fixture
+def shrink(command, blank_figures, no_mlflow):
+    return lambda *keys: command("run", "-m", "hydra/launcher=basic", "experiment=shrink", *(keys or FILE))
+
+
+@pytest.mark.usefixtures("saved", "no_faiss")
+def test_three_commands_choose_export_and_transform_without_labels_or_faiss(shrink, command):
+    outcome = shrink(*FILE, "dataset.sample=300")
+    assert outcome.status == 0, outcome.text
+    assert "faiss-cpu" in outcome.text
+    results = load_results("studies/shrink")
+    assert set(results["task"]) == {"neighbours"}
+    assert sorted(set(results["bytes_per_document"])) == [4, 8, 16, 32, 128]  # sign bits, the budgets, and unreduced
+    advice = load_tables("studies/shrink")["advice_1"].set_index("goal")
+    for goal in (90, 95):
+        enough = results[results["neighbour_recall"] >= goal / 100]
+        assert advice["bytes"][f"{goal}%"] == enough["bytes_per_document"].min()
+    row = results[results["bytes_per_document"] == advice["bytes"]["95%"]].sort_values("neighbour_recall").iloc[-1]
+    assert numbers(advice["whole index"]["95%"])[0] == pytest.approx(
+        (400 * row["bytes_per_document"] + row["model_bytes"]) / 1000, abs=0.2
+    )
+
+    done = command("export", "studies/shrink", "bytes=8", "--to", "small")
+    assert done.status == 0, done.text
+    best = results[results["bytes_per_document"] <= 8]["neighbour_recall"].max()
+    assert f"{best:.1%}" in done.text
+    assert "no index.faiss" in done.text
+    assert {path.name for path in Path("small").iterdir()} == {"codes.npy", "ids.npy", "model", "export.json"}
+    assert "faiss" not in Path("small/model/requirements.txt").read_text()
+    X, codes, model = vectors(), np.load("small/codes.npy"), loaded_model(Path("small"))
+    assert (codes.shape, codes.dtype, np.load("small/ids.npy").tolist()) == ((400, 8), np.uint8, list(range(400)))
+    expected = recall(nearest_others(X @ X.T), nearest_others(model.transform(X) @ model.decode(codes).T))
+    assert measured()["kept"]["mean"] == pytest.approx(expected, abs=1e-3)
+    assert expected > 0.6
+
+    assert command("transform", "small", "vectors.npy", "--to", "again.npy").status == 0
+    np.testing.assert_array_equal(np.load("again.npy"), codes)
+    served = import_mlflow().pyfunc.load_model("small/model")
+    np.testing.assert_array_equal(served.predict(X[:3].tolist(), params={"codes": True}), codes[:3])
+    np.testing.assert_allclose(served.predict(X[:3]), model.transform(X[:3]))
+    assert "fuzzylash transform" in command("predict", "small", "new.npy").text
+
+
+@pytest.mark.usefixtures("saved", "no_faiss")
+def test_labels_and_queries_add_their_tasks_and_varied_lengths_are_pointed_out(shrink, command, models):
+    np.save("vectors.npy", vectors(200) * np.linspace(1, 5, 200)[:, None])
+    np.save("labels.npy", (vectors(200)[:, 0] > 0).astype(int))
+    Path("qrels.txt").write_text("".join(f"{query} 0 {query + 5} 1\n" for query in range(7)))
+    keys = (*FILE, "dataset.labels=labels.npy", "dataset.queries=new.npy", "dataset.judgements=qrels.txt")
+    assert (outcome := shrink(*keys, "bytes=8", "reducer=svd", "quantiser=int4")).status == 0, outcome.text
+    assert set(load_results("studies/shrink")["task"]) == {"neighbours", "search", "cluster", "few_labels"}
+    assert "task.distance=inner_product" in findings("studies/shrink")[0]
+    assert "neighbours" in command("export", "studies/shrink", "--to", "small").text
+    assert "search" in command("export", "studies/shrink", "task=search", "--to", "other").text
+    assert len(np.load("other/codes.npy")) == 200
+    assert "smallest takes 8" in command("export", "studies/shrink", "bytes=4").text
+
+
+@pytest.mark.usefixtures("saved", "no_faiss")
+def test_rows_keep_their_ids_and_a_missing_vector_is_named(command, models):
+    rows = [{"id": f"=d{row}", "embedding": own} for row, own in enumerate(vectors(60).tolist())]
+    rows[3]["embedding"] = None
+    Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    done = command("export", "dataset=custom", "dataset.path=rows.jsonl", "task=neighbours", "quantiser=int8", "bytes=6")
+    assert done.status == 0, done.text
+    assert np.load("export/ids.npy").tolist() == [f"=d{row}" for row in range(60) if row != 3]
+    np.testing.assert_array_equal(np.load("export/codes.npy"), models[0].encode(np.delete(vectors(60), 3, axis=0)))
+    assert "rows: 4." in command("transform", "export", "rows.jsonl", "--to", "out.npy").text
+    table = pd.DataFrame(rows[:2])
+    np.testing.assert_allclose(Served(models[0]).predict(table), models[0].transform(vectors(60)[:2]), atol=1e-6)
+
+    np.save("narrow.npy", vectors(5, 31))
+    for file, to, cause in [
+        ("narrow.npy", "out.npy", "31 columns"),
+        ("corpus.csv", "out.npy", "takes a matrix"),
+        ("new.npy", "out.csv", ".npy"),
+        ("new.npy", "vectors.npy", "exists"),
+    ]:
+        assert cause in command("transform", "export", file, "--to", to).text
+    assert not Path("out.npy").exists()
+
+
+@pytest.mark.usefixtures("saved")
+def test_blocks_change_nothing_and_a_failure_leaves_nothing(command, models, monkeypatch):
+    assert command(*ONE, "quantiser=int4", "dim=9").status == 0
+    whole, recalled = np.load("small/codes.npy"), measured()
+    monkeypatch.setattr("replication.export.row_files._ENTRIES_AT_ONCE", 32 * 37)
+    Path("small").rename("first")
+    assert command(*ONE, "quantiser=int4", "dim=9").status == 0
+    np.testing.assert_array_equal(np.load("small/codes.npy"), whole)
+    assert measured() == recalled
+
+    def stop(*arguments):
+        assert not list(Path("third").glob("*.*"))  # all that a kill at this point would leave
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(exporting, "_warn_of_training_documents", stop)
+    assert command(*ONE[:-1], "third").status == 130
+    assert not Path("third").exists()
+
+
+def test_texts_are_encoded_and_queries_get_their_own_encoding(command, models, mine):
+    mine(
+        "letters_encoder.py",
+        "import numpy as np\n"
+        "class Encoder:\n"
+        "    def encode(self, texts):\n"
+        "        return np.array([[1 + text.count(letter) for letter in 'abcdefgh'] for text in texts], 'f')\n"
+        "    def encode_queries(self, texts):\n"
+        "        return -self.encode(texts)\n",
+    )
+    mine("tokens/mine.yaml", "_target_: letters_encoder.Encoder")
+    keys = ("dataset=custom", "dataset.path=corpus.csv", "task=neighbours", "quantiser=int8", "dim=4")
+    for number, more in enumerate((["tokens=mine", "--config-dir", "mine"], ["weighting=tfidf"])):
+        assert (done := command("export", *keys, *more, "--to", f"e{number}")).status == 0, done.text
+        assert command("transform", f"e{number}", "corpus.csv", "--to", f"c{number}.npy").status == 0
+        np.testing.assert_array_equal(np.load(f"c{number}.npy"), np.load(f"e{number}/codes.npy"))
+    texts = [text for text, _ in documents(3)]
+    np.testing.assert_allclose(models[0].transform(texts, queries=True), -models[0].transform(texts))
+
+
+def test_a_classifier_gives_its_features_and_can_have_a_quantiser(command, models):
+    keys = ("export", "dataset=custom", "dataset.path=corpus.csv", "classifier=logistic", "dim=3")
+    write_csv("corpus.csv", [*documents(lean=30), ("waa wab", "")])
+    assert command(*keys, "--format", "npz").status == 0
+    assert command("transform", "export", "corpus.csv", "--to", "features.npy").status == 0
+    np.testing.assert_allclose(np.load("features.npy")[:60], np.load("export/features.npz")["X"])
+    assert command(*keys, "quantiser=int4", "dataset.keep_unlabelled=true", "--to", "coded").status == 0
+    assert len(pd.read_csv("coded/features.csv")) == 60
+    texts, labels = map(list, zip(*documents(6, seed=1, lean=30), strict=True))
+    assert Served(models[1]).predict(texts).tolist() == labels
+    assert Served(models[1]).predict(texts, {"codes": True}).shape == (6, 2)
+    np.testing.assert_allclose(Served(models[0]).predict(texts, {"features": True}), models[0].transform(texts))
+
+
+@pytest.mark.usefixtures("folder", "no_faiss")
+def test_in_python_the_study_gives_a_fitted_transformer():
+    X = vectors()
+    study = compare(X, bytes=8)
+    assert study.transformer(bytes=8).encode(X).shape == (400, 8)
+    axes = np.linalg.svd(X.astype(float), full_matrices=False)[2][:8]
+    for own in (study.transformer(quantiser="int8"), compare(X, reducers=TruncatedSVD(), dims=8).transformer()):
+        np.testing.assert_allclose(abs(own.transform(X)), abs(normalize(X @ axes.T)), atol=2e-3)
+
+
+@pytest.mark.extra
+@needs_faiss
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "quantiser=int8 dim=12",
+        "quantiser=int4 dim=11 reducer=pca",
+        "quantiser=sign dim=20 reducer=random_projection",
+        "quantiser=float16 dim=12 reducer=truncate",
+        "quantiser=pq bytes=5",
+        "quantiser=opq bytes=4 reducer=none",
+        "dim=12 reducer=scaled_svd",
+        "quantiser=int4 dim=12 task.distance=inner_product",
+        "quantiser=pq bytes=8 reducer=none task.distance=inner_product",
+        "quantiser=int8 dim=12 reducer=pca task.distance=euclidean",
+    ],
+)
+@pytest.mark.usefixtures("saved")
+def test_plain_faiss_finds_what_the_codes_give(keys, command, models):
+    import faiss
+
+    X = (vectors() * np.linspace(1, 3, 400)[:, None]).astype(np.float32)
+    np.save("vectors.npy", X)
+    assert (done := command(*ONE, *keys.split())).status == 0, done.text
+    [model], codes = models, np.load("small/codes.npy")
+    stored = codes if model.quantiser_ is None else model.quantiser_.decode(codes)
+
+    def scores(queries, rows):
+        lengths = 0 if "inner_product" in keys else (rows**2).sum(axis=1) / 2
+        return queries.astype(float) @ rows.T - lengths
+
+    found = faiss.read_index("small/index.faiss").search(X, 11)[1]
+    found = np.array([own[own != row][:10] for row, own in enumerate(found)])
+    ours = scores(model.transform(X), stored)
+    best = np.take_along_axis(ours, nearest_others(ours), axis=1)  # by their scores, since equal codes tie
+    np.testing.assert_allclose(np.take_along_axis(ours, found, axis=1), best, atol=1e-4)
+    full = X if "distance" in keys else normalize(X)
+    assert measured()["through_index"]
+    assert measured()["kept"]["mean"] == pytest.approx(recall(nearest_others(scores(full, full)), found), abs=2e-3)
+
+
+@pytest.mark.extra
+@needs_faiss
+@pytest.mark.usefixtures("saved", "models")
+def test_the_guides_search_runs_and_what_faiss_cannot_express_says_so(command, capsys):
+    assert command(*ONE, "quantiser=rabitq", "reducer=none").status == 0
+    [example] = re.findall(r"test_shrink.py runs it -->\n```python\n(.*?)```", (ROOT / "docs/shrink.md").read_text(), re.S)
+    exec(example, names := {})
+    assert recall(np.argsort(-vectors(7, seed=1) @ vectors().T, axis=1)[:, :10], names["found"]) > 0.4
+    for number, (keys, cause) in enumerate(
+        [(["reducer=fuzzy_neighbours"], "not linear"), (["quantiser=rabitq", "task.distance=inner_product"], "RaBitQ")]
+    ):
+        assert cause in command(*ONE[:-1], number, *keys).text
+        assert not Path(f"{number}/index.faiss").exists()
+        assert Path(f"{number}/codes.npy").exists()
