@@ -17,6 +17,7 @@ class Run:
     seconds: float
     gigabytes: float  # the largest resident size of any one process, sampled ten times a second
     own_gigabytes: float  # that of the first process
+    unmapped_gigabytes: float  # the most that all its processes held at once, apart from mapped files
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -30,16 +31,17 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def watched(*command: str, status: int = 0) -> Run:
-    start, peak, own_peak = time.perf_counter(), 0, 0
+    start, peak, own_peak, unmapped = time.perf_counter(), 0, 0, 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            sizes = [member.memory_info().rss for member in (process, *process.children(recursive=True))]
-            peak, own_peak = max(peak, *sizes), max(own_peak, sizes[0])
+            sizes = [member.memory_info() for member in (process, *process.children(recursive=True))]
+            peak, own_peak = max(peak, *(one.rss for one in sizes)), max(own_peak, sizes[0].rss)
+            unmapped = max(unmapped, sum(one.rss - one.shared for one in sizes))
         time.sleep(0.1)
     if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Run(time.perf_counter() - start, peak / 1e9, own_peak / 1e9)
+    return Run(time.perf_counter() - start, peak / 1e9, own_peak / 1e9, unmapped / 1e9)
 
 
 def row(what: str, ours: float, against: str, theirs: float | None) -> str:

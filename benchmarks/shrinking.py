@@ -35,7 +35,10 @@ def plain_recall(vectors: Path, index: Path) -> float:
     rows = np.random.default_rng(1).choice(len(X), _QUERIES, replace=False)
     true = faiss.knn(X[rows], X, 11, faiss.METRIC_INNER_PRODUCT)[1]
     found = faiss.read_index(str(index)).search(X[rows], 11)[1]
-    others = [[[row for row in own if row != query][:10] for own in pair] for query, *pair in zip(rows, true, found)]  # noqa: B905
+    others = [
+        [[row for row in own if row != query][:10] for own in pair]
+        for query, *pair in zip(rows, true, found, strict=True)
+    ]
     return float(np.mean([len(set(one) & set(other)) for one, other in others]) / 10)
 
 

@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(sh|python)\n((?s:.*?))```")
 # The second page of each pair goes on from the first one's study.
 JOURNEYS = {
+    "shrink": ["shrink"],
     "own corpus": ["your-corpus", "deploy", "README"],
     "demo": ["sweeps", "reports", "studies", "python"],
     "methods": ["your-method", "methods", "fuzzifier"],

@@ -123,7 +123,9 @@ def test_rows_keep_their_ids_and_a_missing_vector_is_named(command, models):
     rows = [{"id": f"=d{row}", "embedding": own} for row, own in enumerate(vectors(60).tolist())]
     rows[3]["embedding"] = None
     Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    done = command("export", "dataset=custom", "dataset.path=rows.jsonl", "task=neighbours", "quantiser=int8", "bytes=6")
+    done = command(
+        "export", "dataset=custom", "dataset.path=rows.jsonl", "task=neighbours", "quantiser=int8", "bytes=6"
+    )
     assert done.status == 0, done.text
     assert np.load("export/ids.npy").tolist() == [f"=d{row}" for row in range(60) if row != 3]
     np.testing.assert_array_equal(np.load("export/codes.npy"), models[0].encode(np.delete(vectors(60), 3, axis=0)))
@@ -251,7 +253,9 @@ def test_plain_faiss_finds_what_the_codes_give(keys, command, models):
 @pytest.mark.usefixtures("saved", "models")
 def test_the_guides_search_runs_and_what_faiss_cannot_express_says_so(command, capsys):
     assert command(*ONE, "quantiser=rabitq", "reducer=none").status == 0
-    [example] = re.findall(r"test_shrink.py runs it -->\n```python\n(.*?)```", (ROOT / "docs/shrink.md").read_text(), re.S)
+    [example] = re.findall(
+        r"test_shrink.py runs it -->\n```python\n(.*?)```", (ROOT / "docs/shrink.md").read_text(), re.S
+    )
     exec(example, names := {})
     assert recall(np.argsort(-vectors(7, seed=1) @ vectors().T, axis=1)[:, :10], names["found"]) > 0.4
     for number, (keys, cause) in enumerate(
