@@ -65,6 +65,7 @@ def shrink(command, blank_figures, no_mlflow):
     return lambda *keys: command("run", "-m", "hydra/launcher=basic", "experiment=shrink", *(keys or FILE))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("saved", "no_faiss")
 def test_three_commands_choose_export_and_transform_without_labels_or_faiss(shrink, command):
     outcome = shrink(*FILE, "dataset.sample=300")
