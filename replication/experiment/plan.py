@@ -49,8 +49,8 @@ class Planner(Inputs):
 
     def _prepared(self, cells: list[Cell], adapt: bool) -> list[Cell]:
         """With all but their sizes settled. The checks that need no corpus come first."""
-        cells = [self._without_needless_encoder(cell) for cell in cells]
-        cells = [with_budget_spent(with_settled_dim(for_its_task(cell, self.method, self.note))) for cell in cells]
+        cells = [self._without_needless_encoder(with_settled_dim(cell)) for cell in cells]
+        cells = [with_budget_spent(for_its_task(cell, self.method, self.note)) for cell in cells]
         cells = self._possible(cells, lambda cell: self._with_checked_methods(cell, adapt))
         cells = self._possible(cells, lambda cell: self._with_checked_corpus(cell, adapt))
         return [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]

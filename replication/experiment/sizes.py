@@ -26,7 +26,12 @@ class _Pickler(cloudpickle.Pickler):
     text_bytes = 0
 
     def persistent_id(self, value: object) -> int | None:
-        """A pickle stores a string once or again, depending on where Python keeps it. So each is counted here."""
+        """A pickle stores a string once or again, depending on where Python keeps it. So each is counted here.
+
+        A class counts as its name, since a pickle holds its code only in a process that cannot import it.
+        """
+        if isinstance(value, type):
+            value = value.__name__
         if type(value) is not str:
             return None
         self.text_bytes += len(value.encode(errors="replace"))

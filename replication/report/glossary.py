@@ -60,7 +60,15 @@ _TERMS = (
         "comparisons at once. The columns low and high are an interval's ends.",
     ),
 )
+# For a report on sizes, whose tasks may have no classifier.
+_OF_ANY_TASK = {
+    "setting": "one combination of methods, such as a weighting, a reducer at one dim, and a quantiser.",
+    "cell": "one run of a setting, with one corpus, task and random seed.",
+}
 
 
 def definitions(text: str) -> dict[str, str]:
-    return {term: meaning for term, uses, meaning in _TERMS if re.search(rf"\b({uses})(?!\w)", text)}
+    found = {term: meaning for term, uses, meaning in _TERMS if re.search(rf"\b({uses})(?!\w)", text)}
+    if re.search(r"\bbytes\b", text):
+        found |= {term: meaning for term, meaning in _OF_ANY_TASK.items() if term in found}
+    return found

@@ -76,7 +76,7 @@ class View:
 
     def by_task(self) -> dict[str, Self]:
         """A view for each task. One that lacks the user's metric is shown by its own."""
-        views = {task: self.only(own["cell"]) for task, own in by(self.cells, "task")}
+        views = {task: self.only(own["cell"]) for task, own in by(self.settings, "task")}
         views = dict(sorted(views.items(), key=lambda item: names.rank("task", item[0])))
         has_metric = self.metric.tasks if self.metric else ()
         return {task: own if task in has_metric else replace(own, metric=None) for task, own in views.items()}

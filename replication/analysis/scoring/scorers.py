@@ -88,7 +88,7 @@ class RepeatedScorer(Scorer):
     def __init__(self, task: str) -> None:
         super().__init__(task)
         if task == "cluster":
-            self.units, self.held_out, self.shown = "documents and the starts of k-means", "whole corpus", [self.main]
+            self.units, self.held_out, self.shown = "documents and any starts of k-means", "clusterings", [self.main]
             self.limits = "They do not include the variation from reducing and clustering other documents."
         else:
             self.units = "documents and the draws of labels"

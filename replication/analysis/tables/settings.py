@@ -12,6 +12,7 @@ from replication.experiment.cell import ABSENT, ALL_GROUPS, CLASSIFY, Cell, effe
 
 SETTINGS = ("dataset", "tokens", "weighting", "reducer", "dim", "classifier", "protocol", "seed")
 USUAL = {"task": CLASSIFY.name, "quantiser": ABSENT.name, "reading": "default"}  # for a table that lacks the column
+_KEEP_UNLABELLED = "dataset.keep_unlabelled"
 _WHOLE_NUMBER = re.compile(r"(?<![\d.])(\d+)(?![\d.])")
 
 Owned = tuple[str, str]  # a key, and the name of the file that it belongs to
@@ -25,6 +26,11 @@ def main_settings(cell: Cell) -> dict[str, Any]:
 def setting_rows(cells: list[Cell]) -> list[dict[str, Any]]:
     """For each cell, its values in the columns of settings."""
     details = [_details(cell) for cell in cells]
+    # A task that needs no labels sets this key itself. That changes nothing if every row has a label.
+    all_labelled = {cell.corpus for cell, own in zip(cells, details, strict=True) if not own.get(_KEEP_UNLABELLED)}
+    for cell, own in zip(cells, details, strict=True):
+        if cell.corpus in all_labelled and _KEEP_UNLABELLED not in cell.overridden:
+            own.pop(_KEEP_UNLABELLED, None)
     all_keys = sorted({key for detail in details for key in detail})
     alike: dict[Owned, list[int]] = defaultdict(list)
     for key in all_keys:

@@ -75,7 +75,7 @@ def what_is_averaged(rows: pd.DataFrame, metric: Metric) -> str:
         left_out += own.groupby(["method", "dim", "seed"]).ngroups - whole.groupby(["method", "dim", "seed"]).ngroups
         if len(whole):
             held_out = "folds" if whole["fold"].nunique() > 1 else scorer_of(own["task"].iloc[0]).held_out
-            of_models = f"of {names.enumerated(models)}, " if models[0].label else ""
+            of_models = f"of {names.enumerated(models)}, " if str(models[0]) else ""
             recipe = f"{of_models}over the {held_out} of {_seeds_of_points(whole)}"
             conditions_of[recipe].append(str(condition))
     sentences = []

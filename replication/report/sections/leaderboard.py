@@ -139,9 +139,10 @@ def _table(entries: Entries, whole: Board) -> Table:
     table = table.rename(columns={"rank": "mean rank", "score": label, "score low": "low", "score high": "high"})
     if (notes := table["method"].map(entries.notes())).any():
         table["note"] = notes
+    averaged = "dims and classifiers" if any(model.label for model in entries.cells["model"]) else "dims"
     caption = (
-        f"Methods ranked by {label} on {n} corpora. On each corpus, a method's score is averaged over the dims and "
-        "classifiers that most methods were run with. "
+        f"Methods ranked by {label} on {n} corpora. On each corpus, a method's score is averaged over the {averaged} "
+        "that most methods were run with. "
     )
     if n >= FEWEST_FOR_INTERVALS:
         caption += "The pointwise 95% intervals come from resampling the corpora. "

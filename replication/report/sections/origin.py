@@ -97,22 +97,25 @@ def section(view: View, main: View) -> Section:
 
 def _corpora(view: View, main: View) -> list[Block]:
     digests = view.cells["cell"].map({key: cell.corpus for key, cell in view.tables.cells.items()})
-    rows, queries, remarks = [], [], []
+    rows, queries, remarks, classifies = [], [], [], view.cells["task"] == "classify"
     for digest, own in by(view.cells.assign(digest=digests).dropna(subset="digest"), "digest"):
         facts = view.tables.about.corpora[digest]
+        own = own[classifies[own.index]] if classifies[own.index].any() else own
         first = own.iloc[own["cell"].isin(main.cells["cell"]).argmax()]
         straddling = _straddling(own[own["condition"] == first["condition"]])
-        rows.append((first["split"], facts.documents, _class_sizes(facts), straddling, digest[:12]))
+        label = first["split" if classifies.all() else "corpus"]
+        rows.append((label, facts.documents, _class_sizes(facts), straddling, digest[:12]))
         queries.append(facts.queries)
         remarks += [facts.credit, *facts.notes]
         if facts.empty_documents:
             # Many tasks on the same documents share one remark.
             name = first["corpus"] if digests.nunique() <= _MOST_NAMED else names.shown("dataset", first["dataset"])
             empty = counted(facts.empty_documents, "document")
-            remarks.append(f"{name} has {empty} without any token. Such documents stay in the folds.")
+            where = "folds" if classifies.all() else "corpus"
+            remarks.append(f"{name} has {empty} without any token. Such documents stay in the {where}.")
     table = pd.DataFrame(rows, columns=["corpus", "documents", "classes", "straddling duplicates", "digest"])
     caption = _CORPORA
-    if not (view.cells["task"] == "classify").any():
+    if not classifies.any():
         caption, table = "The corpora. The digest is a checksum of the corpus.", table.drop(columns=table.columns[3])
     if any(queries):
         table.insert(2, "queries", queries)

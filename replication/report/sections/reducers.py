@@ -103,9 +103,10 @@ def top_terms(view: View) -> Section | None:
     if terms.empty:
         return None
     table = terms[terms["component"] <= _COMPONENTS_SHOWN].drop(columns="cell")
+    fit = "fold" if (cells["task"] == "classify").all() else "fit"
     caption = (
         "The terms with the largest weights in the first components or prototypes. For a method that selects terms, "
-        "some of those are shown. They come from the smallest dim, the lowest seed and the first fold. Prototypes "
+        f"some of those are shown. They come from the smallest dim, the lowest seed and the first {fit}. Prototypes "
         "that have merged show the same terms."
     )
     blocks: list[Block] = [
