@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import replication as ours
 from replication.classifiers.bayes import NaiveBayes
 from replication.classifiers.forest import SklearnForest
+from replication.reducers.truncation import Truncation
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -22,6 +23,8 @@ from replication.classifiers.forest import SklearnForest
         ours.ExactSVD(1),
         ours.ExactPCA(1),
         ours.ExactPCA(1, scale=True, scores="u"),
+        ours.ScaledSVD(1),
+        Truncation(1),
         ours.LaplacianScoreSelector(),
         ours.PartialLeastSquares(),
         ours.RoughSetSelector(),

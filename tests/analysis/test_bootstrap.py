@@ -40,7 +40,7 @@ def copy_tables(to="copy", **where):
         Path(to, name).write_bytes(data)
 
 
-@pytest.mark.parametrize("metric", METRICS.values(), ids=list(METRICS))
+@pytest.mark.parametrize("metric", [one for one in METRICS.values() if "classify" in one.tasks], ids=lambda m: m.name)
 @pytest.mark.parametrize("n_classes", [2, 3, 12])
 def test_weights_give_the_metric_of_the_repeated_documents(metric, n_classes):
     rng = np.random.default_rng(n_classes)

@@ -173,7 +173,7 @@ def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine
     assert "3 outdated cells" in findings("alone")[0]
     assert len(load_tables("alone")["ranking_1"]) == 1
     everything.drop(columns="outdated").to_csv("alone/results.csv", index=False)  # as the first release wrote it
-    Path("alone/study.json").write_text(open_tables(Path("study")).about.text())
+    Path("alone/study.json").write_text(open_tables(Path("study")).about.text(1))
     for source in ("study", "alone"):
         with pytest.warns(UserWarning, match="15 of 20 rows are outdated"):
             assert load_results(source)[["reducer", "dim"]].to_numpy().tolist() == [["svd", 2]] * 5

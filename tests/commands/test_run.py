@@ -132,7 +132,7 @@ def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     assert numbers(listed) == [dim for dim in others["dim"] if dim]
     assert "33.33%" in opening
     assert "&lt;b&gt;$x_$" in html
-    assert "<b>" not in html
+    assert "<b>$x" not in html
     assert r"\<b\>\$x\_\$" in (report / "README.md").read_text()
     assert r"\textless{}b\textgreater{}\$x\_\$" in (report / "tables/confusion_1.tex").read_text()
     assert ",'=1+1," in (report / "confusion.csv").read_text()

@@ -26,7 +26,8 @@ from tests.helpers import documents, evaluate, write_csv
 
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
-CHOICES.remove("reducer=umap")  # it has a test of its own
+# UMAP has a test of its own. BM25 is for search, and truncation for embeddings.
+CHOICES = [choice for choice in CHOICES if choice not in ("reducer=umap", "reducer=bm25", "reducer=truncate")]
 NEEDS_EXTRA = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is missing")
 CHOICES[CHOICES.index("tokens=minilm")] = pytest.param("tokens=minilm", marks=[pytest.mark.extra, NEEDS_EXTRA])
 
@@ -74,18 +75,19 @@ def test_strict_equals_a_plain_scikit_learn_pipeline(plan):
     np.testing.assert_allclose(predictions.scores, expected[predictions.row], atol=1e-5)
 
 
-@pytest.mark.parametrize("reducer", ["svd", "pca", "fc15", "fc_auto", "chi2"])
+@pytest.mark.parametrize("reducer", ["svd", "scaled_svd", "pca", "fc15", "fc_auto", "chi2"])
 def test_under_strict_nothing_fitted_depends_on_held_out_documents(reducer, plan):
     overrides = (f"reducer={reducer}", "dim=3", "weighting=tfidf", "tokens.min_documents=2")
     cell, data, cache = plan(*overrides)
-    train = build(cell.protocol).splits(data.labels, 0)[0].train
+    split = build(cell.protocol).splits(data.labels, 0)[0]
+    train = split.train
     write_csv(
         "other.csv", [row if i in train else ("aardvark zebra waa waa", row[1]) for i, row in enumerate(documents())]
     )
     other_cell, other_data, _ = plan(*overrides, path="other.csv")
     assert "zebra" in other_data.terms
     (before, fit), (after, other_fit) = (
-        Reducer(c, d).features(train, cache) for c, d in ((cell, data), (other_cell, other_data))
+        Reducer(c, d).features(split, cache) for c, d in ((cell, data), (other_cell, other_data))
     )
     np.testing.assert_array_equal(before[train], after[train])
     assert fit.top_terms == other_fit.top_terms

@@ -59,7 +59,8 @@ SAYINGS = {
 
 @pytest.fixture(autouse=True)
 def own_cache(folder, monkeypatch):
-    monkeypatch.setattr(embeddings, "_database", lambda tokens, usual=embeddings._database: folder / usual(tokens).name)
+    usual = embeddings._database
+    monkeypatch.setattr(embeddings, "_database", lambda *arguments: folder / usual(*arguments).name)
 
 
 def test_each_text_is_encoded_once_for_all_studies_and_again_for_another_model(fill, mine, capsys):
@@ -106,7 +107,7 @@ def planned(mine, folder):
         planner = Planner(Path("cache"))
         search = f"hydra.searchpath=['file://{folder}/mine']"
         [cell] = planner.plan(compose_sweep((*with_usual(overrides), search)).cells)
-        return cell, planner.representation(cell).values.toarray()
+        return cell, planner.representation(cell).values
 
     mine("empty", "")
     return call

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from replication.analysis.tables.results import Tables
+from replication.corpora.corpus import Labels
 from replication.experiment.embeddings import BENCHMARK_COMMIT
 from replication.experiment.plan import Planner
 from tests.helpers import FIXTURES, ROOT, composed
@@ -19,15 +20,16 @@ class PlannerWithoutCorpora(Planner):
         self.known = {cell.dataset.name: (cell.corpus, int(sizes[key])) for key, cell in tables.cells.items()}
 
     def corpus(self, cell):
-        return SimpleNamespace(digest=self.known[cell.dataset.name][0], documents=[], groups=None, classes=[])
+        digest, labels = self.known[cell.dataset.name][0], Labels(None, ["no", "yes"])
+        return SimpleNamespace(digest=digest, documents=[], labels=labels, groups=None, classes=labels.classes)
 
     def representation(self, cell):
         return None
 
-    def _values_are(self, cell, test):
+    def values_are(self, cell, test):
         return True
 
-    def _training_size(self, cell):
+    def training_size(self, cell):
         return 384, self.known[cell.dataset.name][1]
 
 

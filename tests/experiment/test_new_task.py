@@ -23,16 +23,16 @@ def test_a_module_a_config_file_and_a_metric_add_a_task(mine, sweep, command, mo
     # It takes the place of a row, since the columns of results.csv are settled on import.
     monkeypatch.setitem(METRICS, "recall", replace(eval(row, {"Metric": Metric}), name="recall"))
 
-    arguments = ("--config-dir", "mine", "task=nearest_class", "reducer=svd,random_projection")
+    arguments = ("--config-dir", "mine", "task=nearest_class", "reducer=svd,random_projection", "folds=5")
     assert (outcome := sweep(*arguments)).status == 0, outcome.text
     plain = make_pipeline(CountVectorizer(), ExactSVD(3), KNeighborsClassifier(1, metric="cosine"))
     expected = cross_val_score(
         plain, *zip(*documents(), strict=True), cv=StratifiedKFold(5, shuffle=True, random_state=0)
     )
     assert load_results("study", reducer="svd")["recall"].tolist() == pytest.approx(expected)
-    [compared] = load_tables("study")["against_baseline"].to_dict("records")
+    compared = load_tables("study")["against_baseline"].set_index("reducer").loc["random projection"]
     assert compared["low"] < compared["difference"] < compared["high"]
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
-    assert "2 already done" in sweep(*arguments).text
+    assert "3 already done" in sweep(*arguments).text
     assert "If you trust it" in command("verify", "study").text
     assert command("verify", "study", "--config-dir", "mine").status == 0

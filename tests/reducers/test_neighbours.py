@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 from replication import FuzzyNeighbourEmbedding
 from replication.experiment.reduction import Reducer
 from replication.reducers import agreement
+from replication.tasks.task import Split
 from tests.helpers import documents, import_mlflow, write_csv
 
 
@@ -115,7 +116,7 @@ def test_nothing_held_out_reaches_the_fit(plan):
     found = []
     for name, held_out in (("a.csv", rows[40:]), ("b.csv", [rows[40], *documents(19, seed=9)])):
         cell, data, cache = plan("reducer=fuzzy_neighbours", "dim=5", path=write_csv(name, rows[:40] + held_out))
-        found.append(Reducer(cell, data).features(train, cache)[0])
+        found.append(Reducer(cell, data).features(Split(train, {}), cache)[0])
     np.testing.assert_array_equal(found[0][:41], found[1][:41])
     assert not np.allclose(found[0][41:], found[1][41:])
 

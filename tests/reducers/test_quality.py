@@ -14,7 +14,9 @@ GOOD_AUC, GOOD_PRECISION = 0.95, 0.6
 COLLAPSING = ["fc", "fc15", "fc2"]
 WEAK = [*COLLAPSING, "laplacian", "random_projection"]
 SLOW = ["lda", "umap"]
-OTHERS = [path.stem for path in sorted(ROOT.glob("conf/reducer/*.yaml")) if path.stem not in WEAK + SLOW]
+NOT_FOR_THIS = ["bm25", "truncate"]  # they are for search and for embeddings
+SHIPPED = [path.stem for path in sorted(ROOT.glob("conf/reducer/*.yaml"))]
+OTHERS = [name for name in SHIPPED if name not in WEAK + SLOW + NOT_FOR_THIS]
 
 MOSTLY_ZERO = """
 from replication import ExactSVD
