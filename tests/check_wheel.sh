@@ -23,3 +23,17 @@ from replication.analysis.tables.results import Tables
 from replication.experiment.shipped import BENCHMARK
 tables = Tables.read(BENCHMARK)
 assert "site-packages" in BENCHMARK.parts and tables.cells and all(cell in tables.predictions for cell in tables.cells)'
+
+# The guide to shrinking vectors, up to its export. A plain script then checks the recall that the export reports.
+block() { awk -v start="\`\`\`$1" '$0 == start && !done { on = 1; next } on && /^```/ { on = 0; done = 1 } on' "$root/docs/shrink.md"; }
+block python | env/bin/python
+block sh | PATH="$work/env/bin:$PATH" sh -e
+env/bin/python -c '
+import json, mlflow, numpy as np
+X, model = np.load("vectors.npy"), mlflow.sklearn.load_model("small/model")
+full, small = X @ X.T, model.transform(X) @ model.decode(np.load("small/codes.npy")).T
+true, found = (np.argsort(-scores + np.diag(np.full(len(X), np.inf)))[:, :10] for scores in (full, small))
+recall = np.mean([len(set(one) & set(other)) for one, other in zip(true, found)]) / 10
+said = json.load(open("small/export.json"))["index"]["recall"]["kept"]
+print(f"Recall by a plain script: {recall:.3f}")
+assert said["low"] <= recall <= said["high"] and np.load("codes.npy").shape == (10, 32)'
