@@ -18,6 +18,7 @@ JOURNEYS = {
     "own corpus": ["your-corpus", "deploy", "README"],
     "demo": ["sweeps", "reports", "studies", "python"],
     "methods": ["your-method", "methods", "fuzzifier"],
+    "tasks": ["tasks", "bytes"],
 }
 
 

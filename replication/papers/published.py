@@ -21,6 +21,7 @@ def section(view: View) -> Section | None:
     cells = pd.DataFrame(stated).reindex(columns=["cell", *_STATED]).fillna("").add_prefix("their_")
     cells = view.cells.merge(cells, left_on="cell", right_on="their_cell").sort_values("their_source", kind="stable")
     rows, remarks, within = [], [], []
+    shares_a_remark = cells.groupby("their_source")["their_remark"].nunique() == 1
     for *values, own in by(cells, *(f"their_{key}" for key in _STATED), "condition", "method", "dim", "model"):
         source, method, name, score, tolerance, remark = values[: len(_STATED)]
         first = own.iloc[0]
@@ -37,7 +38,8 @@ def section(view: View) -> Section | None:
         scores = metric.spell(score), metric.spell(ours) + spread, signed(scale * (ours - score), digits)
         rows.append((source, corpus, method, metric.label, *scores, outcome))
         if remark:
-            remarks.append(f"{source}, {corpus}, {method}: {remark}")
+            subject = source if shares_a_remark[source] else f"{source}, {corpus}, {method}"
+            remarks.append(f"{subject}: {remark}")
     table = pd.DataFrame(
         rows, columns=["source", "corpus", "method", "metric", "published", "ours", "difference", "outcome"]
     )
@@ -46,7 +48,7 @@ def section(view: View) -> Section | None:
         "minus the published score, in points for a percentage. The outcome says whether it is within the tolerance "
         "set for that score."
     )
-    blocks: list[Block] = [Table("published", caption, table), *remarks]
+    blocks: list[Block] = [Table("published", caption, table), *dict.fromkeys(remarks)]
     missed = table[[not is_within for is_within in within]]
     findings = [
         f"Our result is within the tolerance for {len(table) - len(missed)} of "

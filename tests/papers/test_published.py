@@ -23,7 +23,7 @@ from replication.experiment.protocols import Holdout
 from replication.experiment.running.runner import run
 from replication.experiment.shipped import CONF
 from replication.experiment.store.study import Study
-from tests.helpers import ROOT, composed, documents, findings, numbers
+from tests.helpers import ROOT, composed, documents, findings, numbers, page
 
 FILE = """# @package _global_
 defaults:
@@ -74,6 +74,13 @@ SCORES = {
 
 def shipped_cells(name):
     return composed((f"experiment=published/{name}",)).cells
+
+
+def test_a_remark_on_all_of_a_sources_scores_is_made_once(tiny_collection, folder):
+    terms, _, lsi, *_ = shipped_cells("deerwester1990")
+    run([terms, lsi], Study(folder / "study"))
+    assert len(load_tables("study")["published"]) == 2
+    assert page().count("SMART") == 1
 
 
 def test_each_shipped_file_states_its_sources_scores():
