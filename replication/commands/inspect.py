@@ -1,11 +1,17 @@
 """`fuzzylash inspect`: what is read from a corpus, and what may be wrong with it."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from, key_of
 from replication.errors import InputError
+from replication.experiment.cell import FILE_READER, Cell
+
+if TYPE_CHECKING:
+    from replication.corpora.corpus import Corpus
 
 
 def main(arguments: list[str]) -> None:
@@ -24,10 +30,35 @@ def main(arguments: list[str]) -> None:
 
     from replication.corpora.inspection import findings, what_was_read
     from replication.experiment.methods.building import build
-    from replication.experiment.store.corpus_cache import read_corpus
     from replication.features.tokens import Tokenizer, is_encoder
 
-    corpus = read_corpus(cell, Path())
+    corpus = _read(cell)
     print(*corpus.notes, *what_was_read(corpus), "", sep="\n", flush=True)
     tokens = build(cell.tokens)
     print(*findings(corpus, Tokenizer() if is_encoder(tokens) else tokens, config.folds), sep="\n")
+
+
+def _read(cell: Cell) -> "Corpus":
+    """A file without labels, or one too large to hold, is shown as far as that is possible."""
+    from replication.corpora.custom import NoLabelsError
+    from replication.corpora.formats.numpy_files import USUAL_SAMPLE, TooLargeToHoldError
+    from replication.experiment.methods.building import build
+    from replication.experiment.store.corpus_cache import read_corpus
+
+    def read_with(**settings: Any) -> "Corpus":
+        return _read(replace(cell, dataset=cell.dataset.with_settings(**settings)))
+
+    is_open = cell.dataset.target == FILE_READER and cell.dataset.settings.get("keep_unlabelled") is None
+    if is_open and not build(cell.task).needs_labels:
+        return read_with(keep_unlabelled=True)
+    try:
+        return read_corpus(cell, Path())
+    except NoLabelsError as error:
+        if not is_open:
+            raise
+        print(f"It is read without labels. A task that needs them stops with this message:\n{error}\n")
+        return read_with(keep_unlabelled=True)
+    except TooLargeToHoldError:
+        if cell.dataset.settings.get("sample") is not None:
+            raise
+        return read_with(sample=USUAL_SAMPLE)

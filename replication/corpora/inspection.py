@@ -87,6 +87,13 @@ def _texts(corpus: Corpus, texts: list[str], tokenizer: Callable[[str], list[str
 
 
 def _matrix(values: Vectors) -> str:
+    if isinstance(values, np.ndarray):
+        norms = np.sqrt(np.einsum("ij,ij->i", values, values, dtype=float))
+        return (
+            f"Vectors of {values.shape[1]:,} {values.dtype} values, from {values.min():g} to {values.max():g}. Their "
+            f"Euclidean lengths run from {norms.min():.3g} to {norms.max():.3g}, median {np.median(norms):.3g}. "
+            f"Columns that are all zero: {np.count_nonzero(~values.any(axis=0)):,} of {values.shape[1]:,}."
+        )
     is_filled = values != 0
     unused = np.count_nonzero(is_filled.sum(axis=0) == 0)
     return (
@@ -106,6 +113,8 @@ def _duplicates(corpus: Corpus, firsts: np.ndarray) -> str:
     found += f" ({_where(corpus, repeats)})."
     if corpus.groups is not None and (corpus.groups[firsts] == corpus.groups).all():
         return f"{found} Their groups keep them in one fold."
+    if not corpus.classes:
+        return found
     return (
         f"{found} Copies in different folds make the scores too high. dataset.group_repeats=true keeps them together."
     )

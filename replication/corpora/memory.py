@@ -13,8 +13,9 @@ from replication.corpora.collection import Items, Judgement, with_queries
 from replication.corpora.corpus import Corpus, Originals, Vectors, count_rows, take
 from replication.corpora.formats.labels import are_empty, complete_rows, encode_groups, encode_users_labels, normalised
 from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.splits import split_masks
+from replication.corpora.formats.splits import as_parts, split_masks
 from replication.corpora.formats.table import as_text
+from replication.corpora.formats.vector_cells import are_vectors, as_matrix, parsed
 from replication.corpora.leaks import leak_warnings
 from replication.errors import InputError
 from replication.io import files
@@ -35,7 +36,7 @@ def corpus_from(
     if (queries is None) != (judgements is None):
         raise InputError("A collection for search needs both queries= and judgements=.")
     documents, bodies = _by_id(documents) if queries is not None else (documents, None)
-    content = _content(documents)
+    content, missing = _content(documents)
     size = count_rows(content)
     given = {"documents": documents, "labels": labels, "groups": groups, "split": split}
     notes: list[str] = []
@@ -43,7 +44,7 @@ def corpus_from(
     values = [None] * size if labels is None else _entries(labels, "labels", size)
     names = [normalised(text) for text in as_text(values)]
     if queries is None:
-        lacks = {"text": are_empty(content)} if isinstance(content, list) else {}
+        lacks = {"text" if isinstance(content, list) else "vector": missing}
         lacks |= {} if keep_unlabelled or labels is None else {"label": are_empty(names)}
         kept = complete_rows(lacks, range(size), notes).tolist()
     else:
@@ -54,8 +55,8 @@ def corpus_from(
         group_names = as_text(_entries(groups, "groups", size))
         corpus.groups = encode_groups([group_names[i] for i in kept])
     if split is not None:
-        parts = _entries(split, "split", size)
-        corpus.official_test, corpus.official_validation = split_masks(as_text(parts[i] for i in kept), "split")
+        parts = as_parts(str(getattr(split, "name", "")), as_text(_entries(split, "split", size)), notes)
+        corpus.official_test, corpus.official_validation = split_masks([parts[i] for i in kept], "split")
     value_of = dict(zip(names, values, strict=True))
     original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
     ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
@@ -65,7 +66,7 @@ def corpus_from(
     if queries is None:
         return corpus
     queries = _by_id(queries)[0]
-    asked = _items(queries, _content(queries))
+    asked = _items(queries, _content(queries)[0])
     return with_queries(corpus, _items(documents, bodies or content), asked, _judgements(judgements))
 
 
@@ -115,23 +116,23 @@ def _listed(given: Any) -> list[Any]:
     return [given] if pd.api.types.is_scalar(given) else list(given)
 
 
-def _content(documents: Any) -> list[str] | Vectors:
+def _content(documents: Any) -> tuple[list[str] | Vectors, np.ndarray]:
+    """The texts or the matrix, and which rows have no text or no vector."""
     if sparse.issparse(documents):
-        return checked(documents, "The matrix")
+        return checked(documents, "The matrix"), np.zeros(documents.shape[0], bool)
     if isinstance(documents, str | bytes | PathLike):
         raise InputError("compare takes the documents themselves, as a list of texts. For a file, use fuzzylash run.")
     table = _as_array(documents, "The documents")
     if not table.size:
         raise InputError("There are no documents.")
-    if (
-        table.ndim == 1
-        and isinstance(table[0], np.ndarray | list | tuple)
-        and not any(isinstance(v, str) for v in table[0])
-    ):
-        table = _stacked_vectors(table)
+    is_column = table.shape[1:] in ((), (1,))
+    if is_column and table.dtype.kind in "OU" and _are_vectors(cells := _without_missing(table.ravel().tolist())):
+        numbers = as_matrix(parsed(cells, "Document {}".format), "Document {}".format)
+        assert numbers.missing is not None
+        return checked(numbers.values, "The matrix"), numbers.missing
     if table.ndim == 2 and not any(isinstance(value, str | bytes) for value in table[0]):
-        return checked(_numbers(table), "The matrix")
-    if table.shape[1:] not in ((), (1,)):
+        return checked(_numbers(table), "The matrix"), np.zeros(len(table), bool)
+    if not is_column:
         raise InputError(f"The documents have the shape {table.shape}. Give one column of texts, or only numbers.")
     texts = _without_missing(table.ravel().tolist())
     for position, text in enumerate(texts):
@@ -141,17 +142,15 @@ def _content(documents: Any) -> list[str] | Vectors:
                 "Give a string for each document, or a matrix with a row for each."
             )
     files.check_limit("The corpus", len(texts), files.MAX_ROWS, "rows")
-    return as_text(texts)
+    return (cleaned := as_text(texts)), are_empty(cleaned)
 
 
-def _stacked_vectors(vectors: np.ndarray) -> np.ndarray:
-    for position, vector in enumerate(vectors):
-        if np.shape(vector) != np.shape(vectors[0]):
-            raise InputError(
-                f"Document {position} is not a vector of {len(vectors[0]):,} numbers, as the first is. Remove it, or "
-                "give it a whole vector."
-            )
-    return np.array(vectors.tolist())
+def _are_vectors(cells: list[Any]) -> bool:
+    """Also as text, which is how pd.read_csv leaves them."""
+    first: Any = next((cell for cell in cells if cell is not None), None)
+    if first is None or pd.api.types.is_scalar(first):
+        return are_vectors((cell for cell in cells if isinstance(cell, str)), with_whole_numbers=False)
+    return np.iterable(first) and not sparse.issparse(first) and not any(isinstance(item, str) for item in first)
 
 
 def _as_array(given: Any, name: str) -> np.ndarray:

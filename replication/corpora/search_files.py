@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from replication.corpora.collection import Items
-from replication.corpora.corpus import listing
+from replication.corpora.corpus import Layout, listing
 from replication.corpora.formats import columns
 from replication.corpora.formats.labels import normalised
-from replication.corpora.formats.table import Keys, Table, some_lines
+from replication.corpora.formats.matrix import aligned
+from replication.corpora.formats.numeric_columns import looks_numeric
+from replication.corpora.formats.table import Keys, Numbers, Table, some_lines
 from replication.corpora.user_file import Rows, UserFile
-from replication.errors import InputError
+from replication.errors import WARNING, InputError
 
 
 def collection_files(path: Path, queries: str | None, judgements: str | None) -> tuple[str, str | None, str | None]:
@@ -35,8 +39,8 @@ def _judgements_in(folder: Path) -> str:
 class SearchFile(UserFile):
     """Documents or queries. They need no labels, but ids. A title goes before its text, unless dataset.text is set."""
 
-    def __init__(self, path: Path, keys: Keys, has_labels: bool = True) -> None:
-        super().__init__(path, keys, has_labels=has_labels, needs_labels=False)
+    def __init__(self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True) -> None:
+        super().__init__(path, keys, like, has_labels=has_labels, needs_labels=False)
 
     def read(self) -> Rows:
         rows = super().read()
@@ -58,9 +62,11 @@ class SearchFile(UserFile):
 
     def _stated_columns(self, table: Table) -> dict[str, int]:
         chosen = super()._stated_columns(table)
-        if "id" not in chosen and table.header == ["1", "2"] and self.keys.text is None:
+        if "id" not in chosen and table.header == ["1", "2"] and self.keys.text is None and not looks_numeric(table, 1):
             chosen["id"] = 0  # as in MS MARCO: an id, a tab and a text
-        has_text = self.keys.text is None and columns.usually_named(table, columns.TEXT_NAMES, [])
+        has_text = (self.keys.text, self.keys.vectors) == (None, None) and columns.usually_named(
+            table, columns.TEXT_NAMES, []
+        )
         if has_text and (titles := columns.usually_named(table, ["title"], self._named_to_ignore(table))):
             chosen["title"] = titles[0]
         return chosen
@@ -69,13 +75,18 @@ class SearchFile(UserFile):
         return [j for name in self.keys.ignored_columns for j in columns.columns_named(table, name)]
 
 
-def read_queries(path: Path, keys: Keys) -> Rows:
+def read_queries(path: Path, keys: Keys, documents: Layout) -> Rows:
     """Of the keys, only the encoding applies to the queries too. Their columns are found by name or content."""
-    file = SearchFile(path, Keys(), has_labels=False)
-    file = SearchFile(path, Keys(encoding=keys.encoding), has_labels=False) if file.accepts("encoding") else file
-    return file.read()
+    like = Layout(features=documents.features, vectors=documents.vectors, is_matrix=documents.is_matrix)
+    rows = SearchFile(path, Keys(encoding=keys.encoding), like, has_labels=False).read()
+    if isinstance(rows.content, Numbers):
+        if lacking := [rows.places.lines[row] for row in np.flatnonzero(rows.missing)]:
+            rows.notes.append(f"{WARNING}{path.name} has no vector on these lines: {some_lines(lacking)}.")
+        if rows.content.names and documents.features:
+            rows.content = Numbers(aligned(rows.content, path, documents, len(documents.features)))
+    return rows
 
 
 def items_of(rows: Rows) -> Items:
     content = rows.content if isinstance(rows.content, list) else rows.content.values
-    return Items(rows.cells["id"], rows.cells.get("body", content))
+    return Items(rows.cells["id"], content)

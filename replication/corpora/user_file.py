@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from replication.corpora.corpus import Layout, Places, listing
-from replication.corpora.formats import columns, numeric_columns, readers
-from replication.corpora.formats.labels import are_empty
+from replication.corpora.formats import columns, numeric_columns, readers, vector_columns
+from replication.corpora.formats.labels import are_empty, normalised
 from replication.corpora.formats.matrix import check_label_count
-from replication.corpora.formats.table import Keys, Nested, Numbers, Source, Table, as_text, plain_name
+from replication.corpora.formats.splits import as_parts
+from replication.corpora.formats.table import Keys, Nested, Numbers, Source, Table, as_text, is_number, plain_name
 from replication.corpora.formats.value_files import read_values
 from replication.errors import QUOTING, WARNING, InputError
 from replication.io.files import LimitError
+
+_ID_NAMES = (*columns.ID_NAMES, "ids", "file", "", "unnamed: 0")  # the last two are pandas' index
 
 
 @dataclass
@@ -45,9 +48,13 @@ class UserFile:
         self.path, self.keys, self.like, self.has_labels = path, keys, like or Layout(), has_labels
         asked = [*keys.text_columns, keys.label, keys.group, keys.split, keys.id, *self.like.text, self.like.id]
         plain = {plain_name(name) for name in (*asked, *keys.ignored_columns) if name is not None}
-        names, holds_labels = columns.TEXT_NAMES | columns.LABEL_NAMES | plain, has_labels and keys.labels is None
+        vectors = self.like.vectors if keys.vectors is None else str(keys.vectors)
+        names = columns.TEXT_NAMES | columns.LABEL_NAMES | columns.VECTOR_NAMES | plain
+        names |= set() if vectors is None else {plain_name(vectors)}
+        holds_labels = has_labels and keys.labels is None
         self.source = Source(**vars(keys), path=path, names=names, asked=plain, has_labels=holds_labels)
         self.source.needs_labels = needs_labels or keys.label is not None
+        self.source.vector_column = vectors
         self.format = readers.format_of(self.source, keys.format)
         if keys.header is None and all(map(str.isdecimal, [*self.like.text, self.like.label or ""])) and has_labels:
             self.source.likely_headerless = True
@@ -69,11 +76,19 @@ class UserFile:
             raise InputError(f"{self.path} has no rows of data.")
         width, chosen = len(table.header), self._stated_columns(table)
         ignored = self._ignored_columns(table)
-        texts = self._text_columns(table, [*chosen.values(), *ignored])
+        stated = [*chosen.values(), *ignored]
+        held = vector_columns.with_vector_cells(table, [*stated, *table.roles.values()])
+        vectors = self._vector_columns(table, held, stated)
+        texts = [] if vectors else self._text_columns(table, [*stated, *held])
+        for index in texts if "text" not in table.roles else ():
+            vector_columns.refuse_as_text(table, index)
         if self.source.has_labels and "label" not in (*chosen, *table.cells):
+            used = [*texts, *vectors, *held, *stated]
             if self.source.needs_labels:
-                chosen["label"] = self._label_column(table, texts, [*texts, *chosen.values(), *ignored], width)
-            elif named := columns.usually_named(table, columns.LABEL_NAMES, [*texts, *chosen.values(), *ignored]):
+                chosen["label"] = self._label_column(
+                    table, texts or vectors, used, width if texts else len(table.header)
+                )
+            elif named := self._optional_label_columns(table, used, is_matrix=not (texts or vectors)):
                 chosen["label"] = named[0]
         if chosen.get("label") in texts:
             raise InputError("dataset.text and dataset.label name the same column.")
@@ -81,7 +96,7 @@ class UserFile:
             raise InputError(f"dataset.ignore leaves out {listing(needed)}, which is needed as the text or the label.")
         for role, index in [*(("text", index) for index in texts), *chosen.items()]:
             _refuse_nested(table, role, index)
-        taken = [*texts, *chosen.values(), *ignored]
+        taken = [*texts, *held, *chosen.values(), *ignored]
         headings = {role: table.header[index] for role, index in chosen.items()}
         layout = Layout([table.header[j] for j in texts], headings.get("label"), headings.get("id"))
         content: list[str] | Numbers
@@ -91,6 +106,10 @@ class UserFile:
                 for parts in zip(*map(table.column, texts), strict=True)
             ]
             found = f"text from {' and '.join(map(repr, layout.text))}"
+        elif vectors:
+            content, names = vector_columns.vectors_in(table, vectors, self.source), [table.header[j] for j in vectors]
+            layout.features, layout.vectors, layout.is_matrix = content.names, None if names[1:] else names[0], True
+            found = f"a matrix from {names[0]!r}" + (f" to {names[-1]!r}" if names[1:] else "")
         else:
             content = numeric_columns.numbers_of(
                 table, [*taken, *table.roles.values()], self.source, self.like.features
@@ -99,6 +118,8 @@ class UserFile:
             if unused := [table.header[j] for j in numeric_columns.row_names(table, taken)]:
                 self.source.notes.append(f"Left out {listing(unused)}: row names or numbers are not features.")
         cells = table.cells | {role: table.column(index) for role, index in chosen.items()}
+        if "split" in cells and self.keys.split is not None:
+            cells["split"] = as_parts(str(self.keys.split), cells["split"], self.source.notes)
         roles = [f"{role} from {name!r}" for role, name in headings.items() if self.format.has_columns]
         for role, file in (("label", self.keys.labels), ("id", self.keys.ids)):
             if file is not None:
@@ -106,6 +127,7 @@ class UserFile:
         notes = [f"{self.path.name}: {', '.join([found, *roles])}.", *self.source.notes]
         if texts and self.has_labels and not self.like.text:
             notes += columns.other_candidates(table, [*taken, *table.roles.values()], self._guessed_roles(chosen))
+            notes += vector_columns.offer(table, held, taken)
         if "text" in table.roles or not self.format.has_columns:  # we made these names up, so do not record them
             layout.text, layout.label = [], None
         return Rows(content, cells, self._places(table), layout, table.codes.get(chosen.get("label", -1), []), notes)
@@ -126,10 +148,10 @@ class UserFile:
             if (name := getattr(self.keys, role)) is not None and self.format.has_columns and self.accepts(role):
                 chosen[role] = columns.named_column(table, role, name)
         if not (self.has_labels and self.source.needs_labels) and "id" not in chosen:
-            names = (self.like.id, *(["id"] if self.source.needs_labels else columns.ID_NAMES), "file")
-            found = [
-                j for name in names if name for j in columns.columns_named(table, name) if j not in chosen.values()
-            ]
+            names = [*filter(None, [self.like.id]), *(["id", "file"] if self.source.needs_labels else _ID_NAMES)]
+            found = [j for name in names for j in columns.columns_named(table, name) if j not in chosen.values()]
+            if not self.source.needs_labels:  # in a matrix of counts, "id" may be a term
+                found = [j for j in found if len(set(table.column(j))) > len(table.rows) / 2]
             chosen |= {"id": found[0]} if found else {}
         return chosen
 
@@ -143,6 +165,47 @@ class UserFile:
         if found:
             self.source.notes.append(f"Left out {listing([table.header[j] for j in found])}, as dataset.ignore asks.")
         return found
+
+    def _vector_columns(self, table: Table, held: list[int], taken: list[int]) -> list[int]:
+        """`held` are the columns with a vector in each cell. Returns none for texts, or for a table of numbers."""
+        like = self.like
+        if not self.format.has_columns or self.keys.text is not None:
+            return []
+        if self.keys.vectors is not None:
+            return vector_columns.stated_vectors(table, self.keys.vectors, taken)
+        if like.vectors and (columns.columns_named(table, like.vectors) or columns.values_at(table, like.vectors)):
+            return [columns.named_column(table, "vectors", like.vectors)]
+        if like.text or (like.features and set(like.features) <= set(table.header)):
+            return []
+        has_text = "text" in table.roles or bool(columns.text_candidates(table, [*taken, *held]))
+        if has_text and not like.is_matrix:
+            return []
+        if not held and (paths := vector_columns.nested_vectors(table)):
+            has_nested_text = any(
+                plain_name(p.rpartition(".")[2]) in columns.TEXT_NAMES for p in columns.paths_in(table)
+            )
+            if has_nested_text and not like.is_matrix:
+                return []
+            held = [columns.named_column(table, "vectors", path) for path in paths]
+        if len(held) > 1:
+            raise InputError(
+                f"{listing([table.header[j] for j in held])} each hold vectors. Choose with dataset.vectors=."
+            )
+        if held and like.vectors:
+            self.source.notes.append(f"There is no column {like.vectors!r}, so {table.header[held[0]]!r} is read.")
+        series = list(vector_columns.numbered_series(table, taken).values()) if has_text and not like.features else []
+        return held or (series[0] if len(series) == 1 else [])
+
+    def _optional_label_columns(self, table: Table, taken: list[int], is_matrix: bool) -> list[int]:
+        if self.like != Layout():
+            return [] if self.like.label is None else columns.columns_named(table, self.like.label)
+
+        def may_be_labels(cells: list[str]) -> bool:
+            if is_matrix and any("." in normalised(cell) and is_number(cell) for cell in cells[:50]):
+                return False  # a feature, as in x, y, z
+            return not any(isinstance(cell, Nested) and not cell.is_plain_list for cell in cells)
+
+        return [j for j in columns.usually_named(table, columns.LABEL_NAMES, taken) if may_be_labels(table.column(j))]
 
     def _text_columns(self, table: Table, taken: list[int]) -> list[int]:
         """Returns no columns for a matrix."""
@@ -185,10 +248,10 @@ class UserFile:
             advice = f"Name its text columns with dataset.text=. {columns.describe_columns(table)}"
             raise InputError(f"{self.path} lacks one of the columns {wanted}. {advice}") from error
 
-    def _label_column(self, table: Table, texts: list[int], taken: list[int], width: int) -> int:
-        """`width` is the file's own number of columns. Later columns were added for dotted paths."""
+    def _label_column(self, table: Table, content: list[int], taken: list[int], width: int) -> int:
+        """`content` has the texts or vectors. The columns from `width` on were added for dotted paths to texts."""
         if not self.format.has_columns:
-            raise InputError(f"{self.path} holds no labels. Give a file with one label per line: dataset.labels=.")
+            raise InputError(f"{self.path} holds no labels. Give a text or .npy file of them with dataset.labels=.")
         if self.like.label is not None:
             if found := columns.columns_named(table, self.like.label):
                 return found[0]
@@ -196,9 +259,9 @@ class UserFile:
                 f"{self.path} lacks the label column {self.like.label!r}. {columns.describe_columns(table)} "
                 "For a file without labels, use fuzzylash export and then fuzzylash predict."
             )
-        if not texts:
+        if not content:
             return numeric_columns.numeric_label_column(table, taken)
-        return columns.label_column(table, taken, has_nested_text=max(texts) >= width)
+        return columns.label_column(table, taken, has_nested_text=max(content) >= width)
 
     def _guessed_roles(self, chosen: dict[str, int]) -> list[str]:
         is_open = {"text": self.keys.text is None, "label": self.source.has_labels and self.keys.label is None}

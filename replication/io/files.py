@@ -18,6 +18,7 @@ from typing import IO, Any
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from replication.errors import InputError, Quoting, first_line
+from replication.io import binary
 from replication.wording import counted
 
 MAX_BYTES = 2**30  # after decompression
@@ -68,6 +69,26 @@ def opened(path: Path) -> Iterator[Any]:
                     yield stream
                 return
         yield file
+
+
+def first_bytes(path: Path) -> bytes:
+    """Enough to recognise the format. The file may be of any size, unless it is packed."""
+    with path.open("rb") as file:
+        if not _is_packed(path, file):
+            return file.read(binary.START)
+    with opened(path) as stream:
+        return stream.read(binary.START)
+
+
+def _is_packed(path: Path, file: io.BufferedReader) -> bool:
+    return path.suffix.lower() == ".zip" or any(re.match(start, file.peek(10)) for start in _UNPACKERS)
+
+
+def refuse_binary(path: Path, encoding: str | None, advice: str) -> None:
+    """For a file that is to be read as text."""
+    start = first_bytes(path)
+    if binary.foreign_kind(start) or binary.own_format(start) or (encoding is None and binary.is_binary(start)):
+        raise InputError(f"{path} is a binary file, not text. {advice}")
 
 
 def unpacked_name(path: Path) -> str:
@@ -157,7 +178,7 @@ def opened_seekable(path: Path) -> Iterator[IO[bytes]]:
 def opened_mappable(path: Path) -> Iterator[IO[bytes]]:
     """A file on disk, to be memory-mapped. It may be of any size, unless it has to be unpacked first."""
     with path.open("rb") as file:
-        if path.suffix.lower() != ".zip" and not any(re.match(start, file.peek(10)) for start in _UNPACKERS):
+        if not _is_packed(path, file):
             yield file
             return
     with opened_seekable(path) as stream:
@@ -191,9 +212,10 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
         if notes is not None and decoded.original_encoding in ("windows-1252", "latin-1"):
             _note_encoding(text, decoded.original_encoding, notes)
     if text.count("\0") > len(text) / 100:
-        raise InputError(
-            f"{path} is not text. If it is UTF-16 without a byte-order mark, set dataset.encoding=utf-16-le."
-        )
+        if likely := binary.unmarked_encoding(data[: binary.START]):
+            kind = likely[:6].upper()
+            raise InputError(f"{path} looks like {kind} without a byte-order mark. Set dataset.encoding={likely}.")
+        raise InputError(f"{path} is {binary.foreign_kind(data[: binary.START]) or 'not text.'}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

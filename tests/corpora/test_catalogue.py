@@ -57,7 +57,12 @@ def test_newsgroups_loses_its_headers_unless_asked():
 
 
 def test_every_entry_is_a_dataset():
-    assert {path.stem for path in CONF.glob("dataset/*.yaml")} == {*catalogue.entries(), "sample", "custom"}
+    assert {path.stem for path in CONF.glob("dataset/*.yaml")} == {
+        *catalogue.entries(),
+        "sample",
+        "tiny_search",
+        "custom",
+    }
 
 
 @pytest.fixture

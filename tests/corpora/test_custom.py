@@ -204,7 +204,7 @@ REFUSED = {
     "utf-16-le": lambda: written("c.csv", clean().encode("utf-16-le")),
     "row 2: a value is missing": lambda: npz(X=[[1], [np.nan]], y=[0, 1]),
     "2 rows for 3 labels": lambda: npz(X=np.eye(2), y=[0, 1, 1]),
-    "numbers and strings": lambda: npz(X=np.eye(2), y=np.array([0, {}], dtype=object)),
+    "holds Python objects": lambda: npz(X=np.eye(2), y=np.array([0, {}], dtype=object)),
     "limit of 5,000,000 rows": lambda: written(
         "m.mtx", "%%MatrixMarket matrix coordinate real general\n9000000000 2 1\n1 1 1"
     ),

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.splits import are_parts
+from replication.corpora.formats.splits import are_parts, part_if_true
 from replication.corpora.formats.table import Nested, Table, as_text, plain_name, some_lines
 from replication.errors import InputError
 
 TEXT_NAMES = {"text", "review", "document", "content", "body", "abstract", "message", "sentence", "tweet", "comment"}
 LABEL_NAMES = {"label", "labels", "class", "class att", "category", "target", "sentiment", "topic", "y"}
 ID_NAMES = ("id", "doc id", "docid", "docno", "document id", "corpus id", "pid", "query id", "qid")  # also _id
+VECTOR_NAMES = {"embedding", "embeddings", "emb", "vector", "vectors"}
 _MOST_CLASSES_OFFERED = 50
 _SAMPLE_ROWS, _MOST_KEYS, _DEEPEST = 50, 20, 10
 
@@ -20,7 +21,7 @@ def named_column(table: Table, role: str, name: object) -> int:
     """The column that a key names. For a dotted path, a new column is added to the table."""
     if len(matches := columns_named(table, name)) == 1:
         return matches[0]
-    if not matches and (values := _values_at(table, str(name))):
+    if not matches and (values := values_at(table, str(name))):
         return table.add_column(str(name), values)
     problem = "names several columns" if matches else "is not a column"
     raise InputError(f"dataset.{role}={name} {problem}. {describe_columns(table)}")
@@ -73,14 +74,15 @@ def label_column(table: Table, taken: Collection[int], has_nested_text: bool = F
     ]
     if empty and not (named or repeating):
         raise InputError(f"The column {empty[0]!r} is empty. Name the label column with dataset.label=.")
-    return _only(table, "label", named or repeating or list(free), ", or give a file of labels with dataset.labels=.")
+    others = [j for j in free if plain_name(table.header[j]) not in ID_NAMES]
+    return _only(table, "label", named or repeating or others, ", or give a file of labels with dataset.labels=.")
 
 
 def other_candidates(table: Table, taken: Collection[int], guessed: Collection[str]) -> list[str]:
     """Notes on other columns that could fill the `guessed` roles, which no key has set."""
     free = {j: values for j, values in _free_columns(table, taken).items() if not isinstance(values[0], Nested)}
     few = [j for j, values in free.items() if _has_few_values(values) and len(set(values)) <= _MOST_CLASSES_OFFERED]
-    splits = [j for j in few if are_parts(free[j])]
+    splits = [j for j in few if are_parts(free[j]) or part_if_true(table.header[j], free[j])]
     found = {
         "text": (
             [j for j, values in free.items() if _is_prose(values)],
@@ -94,14 +96,14 @@ def other_candidates(table: Table, taken: Collection[int], guessed: Collection[s
         for role, (candidates, advice) in found.items()
         if candidates and role in guessed
     ]
-    if "label" in guessed and (paths := _paths_in(table)):
+    if "label" in guessed and (paths := paths_in(table)):
         notes.append(f"dataset.label= also takes a nested value: {some_lines(paths, 10)}.")
     return notes
 
 
 def describe_columns(table: Table) -> str:
     offer = f"The columns are {listing(table.header, 40)}."
-    return f"{offer} Their nested values are {', '.join(paths[:40])}." if (paths := _paths_in(table)) else offer
+    return f"{offer} Their nested values are {', '.join(paths[:40])}." if (paths := paths_in(table)) else offer
 
 
 def as_override(names: list[str]) -> str:
@@ -142,7 +144,7 @@ def _only(table: Table, role: str, candidates: list[int], alternative: str) -> i
     return candidates[0]
 
 
-def _paths_in(table: Table) -> list[str]:
+def paths_in(table: Table) -> list[str]:
     """The dotted paths in the first rows, for messages. Of a list of objects, only the first is shown."""
     found: dict[str, None] = {}
     for _, cells in table.rows[:_SAMPLE_ROWS]:
@@ -152,7 +154,7 @@ def _paths_in(table: Table) -> list[str]:
     return list(found)
 
 
-def _values_at(table: Table, path: str) -> list[str] | None:
+def values_at(table: Table, path: str) -> list[str] | None:
     """Each row's value at a dotted path, or None if no row has that path."""
     for index, heading in enumerate(table.header):
         if path.startswith(f"{heading}."):

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from replication.corpora.formats.table import NumberedRows, Source, Table, as_number, is_number, plain_name, some_lines
+from replication.corpora.formats.vector_cells import are_vectors
 from replication.errors import WARNING, InputError
 from replication.io.files import MAX_ROWS, check_limit
 from replication.wording import counted
@@ -50,7 +51,8 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
         is_numbered = is_numeric and _is_numbered_header(header, body)
         is_wordy = not source.must_hold_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
         is_values = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
-        if not is_numbered and (is_wordy or is_values or _has_repeated_cell(header, body)):
+        has_vector = any(are_vectors([cell]) for cell in header)
+        if not is_numbered and (is_wordy or is_values or has_vector or _has_repeated_cell(header, body)):
             notes.append(
                 "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
                 "dataset.header=true."

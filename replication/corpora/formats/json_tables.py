@@ -11,6 +11,7 @@ from replication.corpora.corpus import listing
 from replication.corpora.formats.header import find_table, numbered_columns
 from replication.corpora.formats.splits import are_parts
 from replication.corpora.formats.table import Source, Table, as_text, plain_name
+from replication.corpora.formats.vector_cells import are_vectors
 from replication.errors import InputError
 from replication.io import files
 
@@ -25,6 +26,8 @@ def read_json(source: Source) -> Table:
     values = list(_values(source.read_text(), source))
     if len(values) == 1:
         return _table_of_value(values[0][1], source)
+    if all(isinstance(value, list) for _, value in values) and are_vectors(value for _, value in values):
+        return Table(["vector"], [(line, as_text([value])) for line, value in values])
     objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
     return _table_of_objects(objects, source)
 
@@ -60,7 +63,8 @@ def _count_objects(source: Source) -> None:
                 commas, marks = 0, marks[starts[-1] :]
             objects, commas = objects + len(starts), commas + int(np.count_nonzero(marks == ord(",")))
             depth, quotes = depth + steps.sum(), quotes + is_quote.sum()
-            files.check_limit(source.path, max(objects, commas), files.MAX_ROWS, "rows")
+            files.check_limit(source.path, objects, files.MAX_ROWS, "rows")
+            files.check_limit(source.path, commas, files.MAX_ROWS, "rows, or values in one JSON object or array")
 
 
 def _table_of_objects(objects: list[tuple[int, Any]], source: Source) -> Table:
@@ -85,6 +89,9 @@ def _table_of_value(value: Any, source: Source) -> Table:
         parts = [part for part, rows in tables.items() for _ in rows]
         table.roles["split"] = table.add_column("split", [parts[number - 1] for number, _ in table.rows])
         return table
+    if _are_vectors_by_id(value, source):
+        source.notes.append("Each key is read as a document's id, and its list as the document's vector.")
+        return Table(["id", "vector"], list(enumerate(map(as_text, value.items()), 1)))
     if len(lists) == len(value) > 1 and len(tables) < len(lists) and len(set(map(len, lists.values()))) == 1:
         return Table(list(lists), list(enumerate(map(as_text, zip(*lists.values(), strict=True)), 1)))
     if len(tables) == 1:
@@ -95,6 +102,13 @@ def _table_of_value(value: Any, source: Source) -> Table:
         f"{source.path} is valid JSON, but its keys {listing(list(value))} do not make one table. "
         "Save the documents as one array of objects."
     )
+
+
+def _are_vectors_by_id(value: dict[str, Any], source: Source) -> bool:
+    """If labels are needed, lists of numbers are the columns of a table instead."""
+    if (source.needs_labels and source.vector_column is None) or any(plain_name(key) in source.names for key in value):
+        return False
+    return all(isinstance(inner, list | None) for inner in value.values()) and are_vectors(value.values())
 
 
 def _is_one_row(value: dict[str, Any], source: Source) -> bool:

@@ -58,6 +58,7 @@ def _rows(path: Path, encoding: str | None, notes: list[str]) -> NumberedRows:
     if files.unpacked_name(path).lower().rpartition(".")[2] in _TABLES:
         table = readers.format_of(source, None).read(source)
         return [(0, table.header), *table.rows]
+    files.refuse_binary(path, encoding, _LAYOUTS)
     files.check_lines(path, encoding)
     lines = [(n, line) for n, line in enumerate(source.read_text().split("\n"), 1) if line.strip(" \t,;")]
     if lines and lines[0][1].lstrip().startswith(("{", "[")):

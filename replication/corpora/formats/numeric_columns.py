@@ -1,5 +1,6 @@
 """A table without texts, whose numeric columns are the matrix."""
 
+import math
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -24,13 +25,14 @@ _SURELY_A_MATRIX = 20  # numeric columns
 def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
     """Whether the table holds only numbers, apart from a label and row names."""
     free = _free(table, taken)
-    words = [j for j in free if not _looks_numeric(table, j)]
+    words = [j for j in free if not looks_numeric(table, j)]
     is_label = needs_label and len(words) == 1 and len(set(table.column(words[0]))) < len(table.rows)
     if words and not is_label and len(free) - len(words) >= _SURELY_A_MATRIX:
         raise InputError(
             f"This looks like a matrix, but there are words in {listing([table.header[j] for j in words])}. Name the "
             "label with dataset.label= and the row names with dataset.id=, and leave other columns out with "
-            "dataset.ignore=. If the file has texts, name their column with dataset.text=."
+            "dataset.ignore=. If the vectors' columns are numbered, name the first with dataset.vectors=. If the file "
+            "has texts, name their column with dataset.text=."
         )
     return (not words or is_label) and (table.numbers is not None or len(free) - len(words) >= 2)
 
@@ -38,14 +40,14 @@ def is_numeric(table: Table, taken: Collection[int], needs_label: bool) -> bool:
 def numeric_label_column(table: Table, taken: Collection[int]) -> int:
     """A column of words is preferred to one named "class" or "label", which may be the counts of that term."""
     free = _free(table, taken)
-    candidates = [j for j in free if not _looks_numeric(table, j)]
+    candidates = [j for j in free if not looks_numeric(table, j)]
     candidates = candidates or [j for j in free if plain_name(table.header[j]) in LABEL_NAMES] or free
     return candidates[0] if len(candidates) == 1 else label_column(table, taken)
 
 
 def numbers_of(table: Table, taken: Collection[int], source: Source, wanted: list[str] | None = None) -> Numbers:
     """`wanted` are the column names of the training matrix, if this file must match one."""
-    columns, by_position = [j for j in _free(table, taken) if _looks_numeric(table, j)], False
+    columns, by_position = [j for j in _free(table, taken) if looks_numeric(table, j)], False
     if wanted is not None:
         names, own = set(wanted), [table.header[j] for j in columns]
         by_position = len(own) == len(wanted) and set(own) != names and _are_positions(own)
@@ -61,7 +63,9 @@ def numbers_of(table: Table, taken: Collection[int], source: Source, wanted: lis
         blocks, headings = [table.numbers.values, *blocks], [*(table.numbers.names or []), *headings]
     if not blocks:
         raise InputError(f"{source.path} has none of the training matrix's columns.")
-    return Numbers(checked(sparse.hstack(blocks), source.path), headings)
+    matrix = checked(sparse.hstack([sparse.csc_array(block) for block in blocks]), source.path)
+    assert not isinstance(matrix, np.ndarray)
+    return Numbers(matrix.toarray() if matrix.nnz > math.prod(matrix.shape) / 2 else matrix, headings)
 
 
 def row_names(table: Table, taken: Collection[int]) -> list[int]:
@@ -87,7 +91,7 @@ def _free(table: Table, taken: Collection[int]) -> list[int]:
     return [j for j in range(len(table.header)) if j not in excluded]
 
 
-def _looks_numeric(table: Table, index: int) -> bool:
+def looks_numeric(table: Table, index: int) -> bool:
     cells = [cells[index] for _, cells in table.rows[:_SAMPLE_ROWS] if index < len(cells) and cells[index]]
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
 

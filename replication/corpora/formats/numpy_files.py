@@ -18,12 +18,17 @@ from replication.wording import counted
 
 MAX_MAPPED_COLUMNS = 4096  # of a file over files.MAX_BYTES
 MAX_HELD_ENTRIES = 2**28  # 1 GiB as float32
+USUAL_SAMPLE = 20_000
 _USUAL_NAMES = {  # the likeliest first
     "vectors": ("x", "embeddings", "embedding", "vectors", "features", "emb", "data"),
     "label": ("y", "labels", "label", "target", "targets", "classes"),
     "id": ("ids", "id", "doc ids", "doc id"),
 }
 _SPARSE_PARTS = {"format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets", "_is_array"}
+
+
+class TooLargeToHoldError(files.LimitError):
+    """The file can be used, but only with dataset.sample."""
 
 
 @dataclass
@@ -53,9 +58,9 @@ def read_npy(source: Source) -> Table:
 def check_held(path: Path | str, rows: int, columns: int) -> None:
     if rows * columns > MAX_HELD_ENTRIES:
         most = MAX_HELD_ENTRIES // columns
-        raise files.LimitError(
+        raise TooLargeToHoldError(
             f"{path}: {rows:,} rows of {columns:,} numbers are too many to hold in memory; the limit is {most:,} such "
-            f"rows. Use a sample of them, as with dataset.sample={min(most, 20_000)}."
+            f"rows. Use a sample of them, as with dataset.sample={min(most, USUAL_SAMPLE)}."
         )
 
 

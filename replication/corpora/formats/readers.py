@@ -16,7 +16,7 @@ from replication.corpora.formats.table import Source, Table, plain_name
 from replication.corpora.formats.weka import read_arff
 from replication.corpora.formats.workbook import read_workbook
 from replication.errors import InputError
-from replication.io import files
+from replication.io import binary, files
 
 _COLUMNS = ("text", "label", "group", "split", "id")
 _FILES = ("labels", "ids")
@@ -63,6 +63,7 @@ def format_of(source: Source, stated: str | None) -> Format:
             raise InputError(f"dataset.format does not apply to {source.path}, which is a folder.")
         return _FOLDERS
     suffix = _suffix(source.path) if stated is None else str(stated).lower().lstrip(".")
+    _refuse_misnamed(source, suffix)
     if stated is not None and suffix != "txt":
         if suffix not in _BY_NAME:
             raise InputError(f"dataset.format={stated} is unknown. The formats are {_CHOICES}.")
@@ -85,6 +86,21 @@ def format_of(source: Source, stated: str | None) -> Format:
     if suffix not in _BY_NAME and not source.must_hold_labels and not _is_table(start, source):
         return _LINES
     return DELIMITED
+
+
+def _refuse_misnamed(source: Source, suffix: str) -> None:
+    """Refuse a binary file that is not in the format that its suffix, or dataset.format, names."""
+    path, start, expected = source.path, files.first_bytes(source.path), _BY_NAME.get(suffix, DELIMITED)
+    if kind := binary.foreign_kind(start):
+        raise InputError(f"{path} is {kind}")
+    if (name := binary.own_format(start)) and _BY_NAME[name] is not expected:
+        raise InputError(f"{path} is in the format {name}. Read it with dataset.format={name}.")
+    is_text = "encoding" in expected.keys and suffix not in ("tar", "tgz")
+    if is_text and source.encoding is None and binary.is_binary(start):
+        raise InputError(
+            f"{path} is a binary file, not text. {unknown_format(path)} If it holds raw numbers, save them with "
+            "np.save('vectors.npy', np.fromfile(FILE, TYPE).reshape(-1, COLUMNS))."
+        )
 
 
 def is_unknown(path: Path) -> bool:

@@ -14,6 +14,7 @@ from replication.errors import InputError
 from replication.io import files
 
 NumberedRows = list[tuple[int, list[str]]]
+_LONG_LIST = 50
 _NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*)?|\.\d+)(e[-+\u2212]?\d+)?|nan", re.IGNORECASE)
 
 
@@ -63,6 +64,7 @@ class Source(Keys):
     asked: Collection[str] = ()  # the plain names of the columns that keys name
     has_labels: bool = True  # false if they are in another file, or are to be predicted
     needs_labels: bool = True  # if false, no column is guessed to be the label unless it has a usual name
+    vector_column: str | None = None  # that dataset.vectors names, or that held the training file's vectors
     held_rows: int = 0  # at most so many rows of a memory-mapped file will be copied into memory
     likely_headerless: bool = False  # because the training file had no header
     caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
@@ -87,6 +89,14 @@ class Numbers:
 
 
 @dataclass
+class Ragged:
+    """Lists of numbers, one after another."""
+
+    values: np.ndarray
+    lengths: np.ndarray
+
+
+@dataclass
 class Table:
     """Every cell is text, and "" is a missing value. A row's number is its line, where the format has lines."""
 
@@ -95,6 +105,7 @@ class Table:
     numbers: Numbers | None = None  # numeric columns that are kept as a matrix, not as cells
     roles: dict[str, int] = field(default_factory=dict)  # the columns whose role the format defines
     codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …
+    ragged: dict[int, Ragged] = field(default_factory=dict)  # by column: lists that are kept out of the cells
     cells: dict[str, list[str]] = field(default_factory=dict)  # by role, for a matrix that needs no `rows`
 
     @property
@@ -139,7 +150,9 @@ class Nested(str):
     value: Any
 
     def __new__(cls, value: Any) -> Self:
-        self = super().__new__(cls, value)
+        # Spelling out a long vector would take most of the time of reading it. The hash keeps the cells distinct.
+        is_vector = isinstance(value, list) and len(value) > _LONG_LIST and set(map(type, value)) == {float}
+        self = super().__new__(cls, f"[{value[0]}, … {hash(tuple(value))}]" if is_vector else value)
         self.value = value
         return self
 

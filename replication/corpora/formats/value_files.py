@@ -20,6 +20,7 @@ def read_values(path: Path, key: str, encoding: str | None, notes: list[str]) ->
     if name.endswith(".npy"):
         values = read_npy_values(path, key)
         return label_names(values) if key == "labels" else as_text(values.ravel().tolist())
+    files.refuse_binary(path, encoding, f"Save the {key} one per line, or with np.save as a .npy file.")
     lines = read_lines(Source(path=path, encoding=encoding, notes=notes)).column(0)
     if name.endswith(".json"):
         with suppress(ValueError, RecursionError):
