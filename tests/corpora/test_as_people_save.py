@@ -18,6 +18,7 @@ from replication.corpora.formats.table import Keys
 from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, composed, write_csv
+from tests.spies import dense
 
 BOTH = {"garden": 15, "railway": 15}
 FIRST = "The tomato seedlings need compost and water in the garden."
@@ -147,7 +148,7 @@ def test_three_formats_give_one_matrix():
     expected = pd.read_csv("term_counts.csv")
     for name in ("matlab.mat", "sparse_counts.wc.arff", "term_counts.csv"):
         corpus = load_custom(name)
-        np.testing.assert_array_equal(corpus.documents.toarray(), expected.drop(columns="label"))
+        np.testing.assert_array_equal(dense(corpus.documents), expected.drop(columns="label"))
         assert corpus.y.tolist() == [0, 1] * 15
 
 
@@ -155,7 +156,7 @@ def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
     frame = pd.DataFrame({"class": [0, 2, 1, 0], "text": [1, 0, 0, 3], "genre": list("aabb")})
     frame.to_csv("c.csv")
     corpus = load_custom("c.csv")
-    assert corpus.documents.toarray().tolist() == frame[["class", "text"]].to_numpy().tolist()
+    assert dense(corpus.documents).tolist() == frame[["class", "text"]].to_numpy().tolist()
     assert corpus.classes == ["a", "b"]
     pd.read_csv("term_counts.csv").assign(source="web").to_csv("c.csv", index=False)
     with pytest.raises(InputError, match=r"matrix.*'label', 'source'.*dataset\.ignore="):
@@ -232,7 +233,7 @@ def test_two_svmlight_files_share_their_columns():
     dump_svmlight_file(X[:2], [0, 1], "train.svm")
     dump_svmlight_file(X[2:], [0, 1], "test.svm")
     corpus = load_custom("train.svm", test="test.svm")
-    assert corpus.documents.toarray().tolist() == X.tolist()
+    assert dense(corpus.documents).tolist() == X.tolist()
     assert corpus.official_test.tolist() == [False, False, True, True]
 
 

@@ -18,6 +18,7 @@ from sklearn.datasets import dump_svmlight_file
 from replication.corpora.custom import load_custom
 from replication.errors import InputError
 from tests.helpers import write_csv
+from tests.spies import dense
 
 pytestmark = pytest.mark.usefixtures("folder")
 ORIENTS = ("columns", "index", "records", "split", "table", "values")
@@ -175,7 +176,7 @@ def test_matrix_formats_agree():
     corpora = [load_custom(name) for name in ("m.svm", "dense.npz")]
     corpora += [load_custom(name, labels=labels) for name in ("sparse.npz", "dense.mtx", "sparse.mtx")]
     assert len({corpus.digest for corpus in corpora}) == 1
-    np.testing.assert_array_equal(corpora[0].documents.toarray(), X)
+    np.testing.assert_array_equal(dense(corpora[0].documents), X)
 
 
 def npz(**arrays):

@@ -19,6 +19,7 @@ from replication.corpora.memory import corpus_from
 from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, documents, write_csv
+from tests.spies import dense
 
 RNG = np.random.default_rng(0)
 NOISE, COUNTS, Y = RNG.normal(size=(30, 12)), RNG.poisson(1.5, size=(30, 12)), np.arange(30) % 3
@@ -52,7 +53,7 @@ def test_a_copy_of_the_label_is_named_and_the_advice_removes_it(coding, positive
     advised = re.search(r"dataset\.ignore=\[?([\w,]+)", warned(load_custom("c.csv", positive=positive)))[1].split(",")
     assert advised == list(copies)
     corpus = load_custom("c.csv", positive=positive, ignore=advised)
-    np.testing.assert_array_equal(corpus.documents.toarray(), NOISE)
+    np.testing.assert_array_equal(dense(corpus.documents), NOISE)
     assert not warned(corpus)
     assert "'c0'" in warned(corpus_from(frame.drop(columns="kind"), frame["kind"], positive=positive))
 
@@ -83,7 +84,7 @@ def test_ignore_works_in_every_table_format():
     for name in ("label_twice.csv", "c.parquet", "c.xlsx", "c.jsonl", "dense.arff", "sparse.arff"):
         assert "dataset.ignore=label" in warned(load_custom(name)), name
         corpus = load_custom(name, ignore="Label")
-        np.testing.assert_allclose(corpus.documents.toarray(), frame.iloc[:, :24], atol=1e-9)
+        np.testing.assert_allclose(dense(corpus.documents), frame.iloc[:, :24], atol=1e-9)
         assert corpus.classes == ["garden", "railway"]
     frame.drop(columns="label").to_csv("test.csv", index=False)
     assert load_custom("label_twice.csv", test="test.csv", ignore="label").documents.shape == (60, 24)
@@ -139,10 +140,10 @@ def test_a_matrix_keeps_its_rows_and_gains_none(form, X):
     SAVED[form](X)
     for name in ("m.csv", shutil.copy("m.csv", "m.txt")):
         corpus = load_custom(name, labels="labels.txt")
-        np.testing.assert_array_equal(corpus.documents.toarray(), X)
+        np.testing.assert_array_equal(dense(corpus.documents), X)
         assert not warned(corpus)
         like = Layout(features=None if form == "wavelengths" else [f"e{j}" for j in range(12)])
-        np.testing.assert_array_equal(UserFile(Path(name), Keys(), like, False).read().content.values.toarray(), X)
+        np.testing.assert_array_equal(dense(UserFile(Path(name), Keys(), like, False).read().content.values), X)
 
 
 def test_numbered_headers_with_the_labels_in_the_file():
@@ -244,7 +245,7 @@ def test_arff_with_tabs_and_fractions_in_integer_attributes(data):
     head = "@relation\tr\n@attribute id integer\n\t@ATTRIBUTE\t'a b'\tINTEGER\n@attribute\tc real [0,9]\n"
     Path("c.arff").write_text(f"{head}\t\n@attribute\tclass\t{{x,y}}\t\n@data\t\n{data}\n")
     corpus = load_custom("c.arff", id="id", label="class")
-    assert corpus.documents.toarray().tolist() == [[0.7, 2], [1, 0]]
+    assert dense(corpus.documents).tolist() == [[0.7, 2], [1, 0]]
     assert (corpus.originals.ids, corpus.classes) == (["7", "8"], ["x", "y"])
 
 

@@ -131,14 +131,14 @@ def test_a_large_npy_file_is_not_copied(monkeypatch):
     ],
 )
 def test_limits_are_checked_from_the_header_alone(shape, cause):
-    with open("v.npy", "wb") as file:
+    with Path("v.npy").open("wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
     with pytest.raises(InputError, match=cause):
         unlabelled("v.npy")
 
 
 def test_arrays_saved_one_after_another_are_not_cut_to_the_first():
-    with open("v.npy", "wb") as file:
+    with Path("v.npy").open("wb") as file:
         np.save(file, X), np.save(file, X)
     with pytest.raises(InputError, match="several arrays"):
         unlabelled("v.npy")
