@@ -7,12 +7,15 @@ import numpy as np
 from replication.corpora.collection import Items
 from replication.corpora.corpus import Layout, listing
 from replication.corpora.formats import columns
+from replication.corpora.formats.header import numbered_columns
 from replication.corpora.formats.labels import normalised
 from replication.corpora.formats.matrix import aligned
 from replication.corpora.formats.numeric_columns import looks_numeric
 from replication.corpora.formats.table import Keys, Numbers, Table, some_lines
 from replication.corpora.user_file import Rows, UserFile
 from replication.errors import WARNING, InputError
+
+_QUERY_NAMES = ("query", "query text", "question")
 
 
 def collection_files(path: Path, queries: str | None, judgements: str | None) -> tuple[str, str | None, str | None]:
@@ -41,6 +44,7 @@ class SearchFile(UserFile):
 
     def __init__(self, path: Path, keys: Keys, like: Layout | None = None, has_labels: bool = True) -> None:
         super().__init__(path, keys, like, has_labels=has_labels, needs_labels=False)
+        self.source.names = {*self.source.names, *columns.ID_NAMES, *_QUERY_NAMES}
 
     def read(self) -> Rows:
         rows = super().read()
@@ -62,14 +66,26 @@ class SearchFile(UserFile):
 
     def _stated_columns(self, table: Table) -> dict[str, int]:
         chosen = super()._stated_columns(table)
-        if "id" not in chosen and table.header == ["1", "2"] and self.keys.text is None and not looks_numeric(table, 1):
-            chosen["id"] = 0  # as in MS MARCO: an id, a tab and a text
+        if "id" not in chosen and table.header == numbered_columns(len(table.header)):
+            chosen |= self._unnamed_id(table)
+        asked = [] if self.has_labels else columns.usually_named(table, _QUERY_NAMES, [])
+        if asked and not columns.usually_named(table, columns.TEXT_NAMES, []):
+            table.roles["text"] = asked[0]
         has_text = (self.keys.text, self.keys.vectors) == (None, None) and columns.usually_named(
             table, columns.TEXT_NAMES, []
         )
         if has_text and (titles := columns.usually_named(table, ["title"], self._named_to_ignore(table))):
             chosen["title"] = titles[0]
         return chosen
+
+    def _unnamed_id(self, table: Table) -> dict[str, int]:
+        """Without a header, as in MS MARCO, the ids are the first column of single words. A matrix has none."""
+        every = range(len(table.header))
+        if len(every) < 2 or all(looks_numeric(table, j) for j in every):
+            return {}
+        named = [j for name in self.keys.text_columns for j in columns.columns_named(table, name)]
+        words = (j for j in every if j not in named and not any(" " in cell for cell in table.column(j)))
+        return {} if (first := next(words, None)) is None else {"id": first}
 
     def _named_to_ignore(self, table: Table) -> list[int]:
         return [j for name in self.keys.ignored_columns for j in columns.columns_named(table, name)]
@@ -78,12 +94,16 @@ class SearchFile(UserFile):
 def read_queries(path: Path, keys: Keys, documents: Layout) -> Rows:
     """Of the keys, only the encoding applies to the queries too. Their columns are found by name or content."""
     like = Layout(features=documents.features, vectors=documents.vectors, is_matrix=documents.is_matrix)
-    rows = SearchFile(path, Keys(encoding=keys.encoding), like, has_labels=False).read()
-    if isinstance(rows.content, Numbers):
-        if lacking := [rows.places.lines[row] for row in np.flatnonzero(rows.missing)]:
-            rows.notes.append(f"{WARNING}{path.name} has no vector on these lines: {some_lines(lacking)}.")
-        if rows.content.names and documents.features:
-            rows.content = Numbers(aligned(rows.content, path, documents, len(documents.features)))
+    try:
+        rows = SearchFile(path, Keys(encoding=keys.encoding), like, has_labels=False).read()
+    except InputError as error:
+        if "dataset.text=" not in str(error) and "dataset.vectors=" not in str(error):
+            raise
+        raise InputError(f"{error}\nNo key applies to {path}, the queries. Name its columns id and text.") from error
+    if lacking := [rows.places.names()[row] for row in np.flatnonzero(rows.missing)[:6]]:
+        rows.notes.append(f"{WARNING}{path.name} has an empty query on these lines: {some_lines(lacking)}.")
+    if isinstance(rows.content, Numbers) and rows.content.names and documents.features:
+        rows.content = Numbers(aligned(rows.content, path, documents, len(documents.features)))
     return rows
 
 

@@ -152,6 +152,7 @@ class UserFile:
             found = [j for name in names for j in columns.columns_named(table, name) if j not in chosen.values()]
             if not self.source.needs_labels:  # in a matrix of counts, "id" may be a term
                 found = [j for j in found if len(set(table.column(j))) > len(table.rows) / 2]
+                found += [table.roles["index"]] if "index" in table.roles else []
             chosen |= {"id": found[0]} if found else {}
         return chosen
 

@@ -41,6 +41,8 @@ def is_binary(start: bytes) -> bool:
 
 def unmarked_encoding(start: bytes) -> str | None:
     """The kind of UTF-16 or UTF-32 in which these bytes are a text, if any."""
+    if "\ufffd" not in start.decode(errors="replace")[:-1] and len(_CONTROL.findall(start)) < len(start) / 10:
+        return None  # plain text with a stray zero byte would pass for Chinese
     order = "le" if start[1::2].count(0) >= start[::2].count(0) else "be"
     for encoding in (f"utf-32-{order}", f"utf-16-{order}"):
         with suppress(UnicodeError):

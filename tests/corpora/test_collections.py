@@ -125,11 +125,28 @@ def test_separate_files_give_what_python_objects_give(load):
     assert load(path="d.parquet", queries="q.csv").digest == corpus.digest
 
 
+def test_queries_come_in_several_forms(load):
+    expected = load().digest
+    Path("q.json").write_text(json.dumps(QUERIES))
+    Path("d.json").write_text(json.dumps({name: {"title": "", "text": text} for name, text in DOCUMENTS.items()}))
+    assert load(path="d.json", queries="q.json").digest == expected
+    described = [(name, f"a longer account of {text}", text) for name, text in QUERIES.items()]
+    assert load(queries=write("q.tsv", [("qid", "narrative", "query"), *described])).digest == expected
+    assert load(queries=write("q.tsv", [pair[::-1] for pair in QUERIES.items()])).digest == expected
+    corpus = load(queries=write("q.tsv", [("q1", "flowers"), ("q2", ""), ("q3", "ships")]))
+    assert corpus.documents[6:] == ["flowers", ""] and any("empty query on these lines: 2" in n for n in corpus.notes)
+
+
 def judgements_as(form):
     table = pd.DataFrame(JUDGED, columns=["query-id", "corpus-id", "score"])
     if form == "jsonl":
         table.to_json("j.jsonl", orient="records", lines=True)
         return "j.jsonl"
+    if form == "nested":
+        Path("j.json").write_text(json.dumps({"q1": {"d0": 2, "d1": 1}, "q2": {"d2": 0, "d4": 1}}))
+        return "j.json"
+    if form == "titled":
+        return write("j.csv", [["Our judgements"], table.columns, *((*row[:2], f"{row[2]:e}") for row in JUDGED)], ";")
     if form == "trec":
         return write("qrels", [(query, "Q0", *rest) for query, *rest in JUDGED], "  ")
     if form == "reordered":
@@ -137,7 +154,7 @@ def judgements_as(form):
     return write("j.tsv", [*([table.columns] if form == "beir" else []), *JUDGED])
 
 
-@pytest.mark.parametrize("form", ["beir", "headerless", "trec", "reordered", "jsonl"])
+@pytest.mark.parametrize("form", ["beir", "headerless", "trec", "reordered", "jsonl", "nested", "titled"])
 def test_judgements_come_in_several_forms(form, load):
     assert by_id(load(judgements=judgements_as(form))) == JUDGED
 

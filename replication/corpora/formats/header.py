@@ -52,7 +52,9 @@ def find_table(rows: NumberedRows, source: Source) -> Table:
         is_wordy = not source.must_hold_labels and any(len(cell.split()) > _LONGEST_HEADING for cell in header)
         is_values = is_numeric and (not all(map(str.isdecimal, numbers_in(header))) or len(set(header)) < len(header))
         has_vector = any(are_vectors([cell]) for cell in header)
-        if not is_numbered and (is_wordy or is_values or has_vector or _has_repeated_cell(header, body)):
+        has_id = not (source.needs_labels or is_numeric) and _starts_with_id(header, body)
+        is_data = is_wordy or is_values or has_vector or has_id
+        if not is_numbered and (is_data or _has_repeated_cell(header, body)):
             notes.append(
                 "The first row looks like data, so the columns are named 1, 2, … If it is a header, set "
                 "dataset.header=true."
@@ -97,6 +99,12 @@ def _is_numbered_header(first: list[str], body: NumberedRows) -> bool:
         return False
     counts_from_zero = numbers == [str(j) for j in range(len(numbers))]
     return counts_from_zero or (rises(first) and not any(rises(cells) for _, cells in body[:SAMPLE_ROWS]))
+
+
+def _starts_with_id(first: list[str], body: NumberedRows) -> bool:
+    """Whether its first cell differs from the next row's only in its digits, as q1 does from q2."""
+    forms = [re.sub(r"\d+", "0", cells[0]) for cells in (first, *(cells for _, cells in body[:1]))]
+    return len(first) > 1 and "0" in forms[0] and forms[1:] == forms[:1]
 
 
 def _has_repeated_cell(cells: list[str], rows: NumberedRows) -> bool:

@@ -78,6 +78,8 @@ def _table_of_objects(objects: list[tuple[int, Any]], source: Source) -> Table:
 def _table_of_value(value: Any, source: Source) -> Table:
     if isinstance(value, list):
         return _table_of_list(value, source)
+    if isinstance(value, dict) and _are_texts_by_id(value, source):
+        return Table(["id", "text"], list(enumerate(map(as_text, value.items()), 1)))
     if not isinstance(value, dict) or _is_one_row(value, source):
         return _table_of_objects([(1, value)], source)
     lists = {key: items for key, items in value.items() if isinstance(items, list)}
@@ -102,6 +104,12 @@ def _table_of_value(value: Any, source: Source) -> Table:
         f"{source.path} is valid JSON, but its keys {listing(list(value))} do not make one table. "
         "Save the documents as one array of objects."
     )
+
+
+def _are_texts_by_id(value: dict[str, Any], source: Source) -> bool:
+    """As BEIR keeps its queries in memory. If labels are needed, such an object is one row instead."""
+    are_texts = len(value) > 1 and all(isinstance(inner, str) for inner in value.values())
+    return are_texts and not source.needs_labels and not any(plain_name(key) in source.names for key in value)
 
 
 def _are_vectors_by_id(value: dict[str, Any], source: Source) -> bool:
