@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from scipy import sparse
 from replication.errors import InputError, Quoting
 
 UNLABELLED = -1  # in place of a class
-Vectors = sparse.csr_array | np.ndarray  # a row for each document; an array keeps the precision that it came in
+Vectors: TypeAlias = sparse.csr_array | np.ndarray  # a row for each document; an array keeps its own precision
 _ENTRIES_AT_ONCE = 2**22
 
 

@@ -21,7 +21,7 @@ def what_was_read(corpus: Corpus) -> list[str]:
     if corpus.classes and (unlabelled := len(labels.documents) - len(labels.labelled)):
         lines.append(f"Besides these, {counted(unlabelled, 'document')} without a label.")
     if labels.judgements is not None:
-        relevant = counted(np.count_nonzero(labels.judgements[:, 2] > 0), "relevant judgement")
+        relevant = counted(int((labels.judgements[:, 2] > 0).sum()), "relevant judgement")
         lines.append(f"{counted(len(labels.queries), 'query')}, with {relevant}.")
     if corpus.official_test is not None:
         parts = {"training": corpus.in_training} | corpus.held_out

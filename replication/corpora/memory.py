@@ -105,7 +105,8 @@ def _judgements(given: Any) -> list[Judgement]:
             }
             rows = [(query, *pair) for query, own in by_query.items() for pair in own.items()]
         else:
-            rows = list(given.itertuples(index=False) if isinstance(given, pd.DataFrame) else map(_listed, given))
+            listed = given.itertuples(index=False) if isinstance(given, pd.DataFrame) else given
+            rows = [tuple(_listed(row)) for row in listed]
         graded = [row if len(row) != 2 else (*row, 1) for row in rows]
         return [(normalised(query), normalised(document), int(normalised(grade))) for query, document, grade in graded]
     except (TypeError, ValueError) as error:

@@ -27,7 +27,7 @@ def normalised(label: object) -> str:
 
 def encode_users_labels(labels: Sequence[str], positive: object, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     """An empty label gives UNLABELLED."""
-    y, classes, given = np.full(len(labels), UNLABELLED, np.int32), [], list(filter(None, labels))
+    y, classes, given = np.full(len(labels), UNLABELLED, np.int32), list[str](), list(filter(None, labels))
     if given:
         y[list(map(bool, labels))], classes = _encoded(given, positive, notes)
     return y, classes
@@ -87,7 +87,7 @@ def complete_rows(lacks: dict[str, np.ndarray], lines: Sequence[object], notes: 
     """
     is_kept = np.ones(len(lines), bool)
     for role, is_lacking in lacks.items():
-        if lacking := [lines[i] for i in np.flatnonzero(is_kept & is_lacking)]:
+        if lacking := [lines[i] for i in np.flatnonzero(is_kept & is_lacking).tolist()]:
             offer = " To fit the reducer on them too, set dataset.keep_unlabelled=true." if role == "label" else ""
             notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.{offer}")
             is_kept &= ~is_lacking

@@ -37,7 +37,7 @@ def checked(matrix: Any, origin: Path | str) -> Vectors:
 def _is_dense(matrix: np.ndarray, origin: Path | str) -> bool:
     """It also refuses a value that is not finite."""
     check_finite(matrix, origin)
-    return sum(np.count_nonzero(matrix[rows] == 0) for rows in row_blocks(matrix)) < matrix.size / 2
+    return sum(int(np.count_nonzero(matrix[rows] == 0)) for rows in row_blocks(matrix)) < matrix.size / 2
 
 
 def check_finite(matrix: np.ndarray, origin: Path | str) -> None:
