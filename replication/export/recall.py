@@ -58,8 +58,9 @@ class RecallCheck:
             true, near = (own[(own != query) & (own != NOTHING)] for own in (true, near))
             full = map(self._full, ([query], true[:NEIGHBOURS], near[:RESCORED]))
             hits.append(count_kept(*full, self._distance))  # type: ignore[call-arg]
-        scores = Scores.of_samples(np.array(hits) / NEIGHBOURS)
-        return Recall(scores.estimate(0), float(scores.means[1]), len(hits), index is not None)
+        shares = [(kept / count, rescored / count) for kept, rescored, count in hits if count]
+        scores = Scores.of_samples(np.array(shares or [(np.nan, np.nan)]))
+        return Recall(scores.estimate(0), float(scores.means[1]), len(shares), index is not None)
 
     def _through(self, index: Any) -> np.ndarray:
         found = []

@@ -48,7 +48,8 @@ _TERMS = (
         "neighbour recall",
         r"neighbour recall",
         "the share of a document's ten nearest neighbours under the full vectors that the small vectors also put in "
-        "the first ten. With rescoring, the full vectors sort the first hundred again.",
+        "the first ten. A document that shares no term with it is no neighbour. With rescoring, the full vectors "
+        "sort the first hundred again.",
     ),
     ("V-measure", r"V-measure", "how well clusters agree with the classes, from 0 for not at all to 1."),
     ("points", r"points", "percentage points."),

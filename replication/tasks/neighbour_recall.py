@@ -21,8 +21,8 @@ _ROUNDING = 1e-6  # of a score in single precision
 
 @dataclass
 class NeighbourRecall(Task):
-    """Its outputs, for each query: `ranked`, the neighbours found; `kept`, how many of them are right; and
-    `rescored`, how many are right once the full vectors have sorted the first hundred.
+    """Its outputs, for each query: `neighbours`, how many it has; `ranked`, those found; `kept`, how many of them are
+    right; and `rescored`, how many are right once the full vectors have sorted the first hundred.
     """
 
     distance: str = COSINE
@@ -43,24 +43,30 @@ class NeighbourRecall(Task):
 
     def run(self, given: Given, split: Split) -> dict[str, Outputs]:
         full, queries, stored = given.unreduced(), split.held_out["test"], split.train
-        if self.distance != EUCLIDEAN:  # all documents are equally near to a row of zeros
-            queries = queries[row_norms(full[queries]) > 0]
-        if not len(queries):
-            raise ValueError("Every held-out document is empty, so none has neighbours.")
         true = nearest(full[queries], full[stored], NEIGHBOURS, self.distance, stored)
         found = nearest(given.unquantised[queries], given.features[stored], RESCORED, str(given.distance), stored)
         pairs = zip(queries, true, found, strict=True)
         hits = np.array([count_kept(full[[row]], full[own], full[other], self.distance) for row, own, other in pairs])
-        ranked, hits = found[:, :NEIGHBOURS].astype(np.int32), hits.astype(np.uint8)
-        return {"test": {"row": queries, "ranked": ranked, "kept": hits[:, 0], "rescored": hits[:, 1]}}
+        kept, rescored, neighbours = hits.astype(np.uint8).T
+        if not neighbours.any():
+            raise ValueError("No held-out document shares a term with another document, so none has neighbours.")
+        outputs = {"row": queries, "ranked": found[:, :NEIGHBOURS].astype(np.int32)}
+        outputs |= {"neighbours": neighbours, "kept": kept, "rescored": rescored}
+        return {"test": {name: own[neighbours > 0] for name, own in outputs.items()}}
 
 
-def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, int]:
-    """How many of the true neighbours are among the first ten found, and how many among all. All are full vectors.
+def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, int, int]:
+    """How many true neighbours are among the first ten found, how many among all, and how many there are.
 
-    A document that ties with the last true neighbour can take its place, but not that of a nearer one.
+    All are given as full vectors. A document that ties with the last true neighbour can take its place, but not that
+    of a nearer one. One that shares no term with the query is no neighbour, or any guess would tie with it.
     """
     true_scores, scores = _scores(query, true, distance), _scores(query, found, distance)
+    places = len(true_scores)
+    if distance != EUCLIDEAN:
+        true_scores, scores = true_scores[true_scores != 0], np.where(scores != 0, scores, -np.inf)
+    if not len(true_scores):
+        return 0, 0, 0
     last, margin = true_scores.min(), _ROUNDING * np.abs(true_scores).max()
     open_places = np.count_nonzero(true_scores <= last + margin)
 
@@ -68,7 +74,7 @@ def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, i
         tied = np.count_nonzero(np.abs(own - last) <= margin)
         return int(min(np.count_nonzero(own > last + margin) + min(tied, open_places), len(true_scores)))
 
-    return hits(scores[: len(true_scores)]), hits(scores)
+    return hits(scores[:places]), hits(scores), len(true_scores)
 
 
 def _scores(query: Any, documents: Any, distance: str) -> np.ndarray:

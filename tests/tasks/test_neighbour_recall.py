@@ -42,13 +42,22 @@ def test_copies_and_ties_do_not_lower_the_score_of_the_full_vectors(kind):
 
 def test_a_tie_can_take_the_place_of_the_last_neighbour_but_not_of_a_nearer_one():
     query, true, found = np.ones((1, 1)), np.array([[5], [4], [2], [2]]), np.array([[2], [2], [2], [1], [5]])
-    assert count_kept(query, true, found, "inner_product") == (2, 3)
+    assert count_kept(query, true, found, "inner_product") == (2, 3, 4)
 
 
 def test_a_reducer_that_keeps_nothing_scores_by_chance():
     constant = FunctionTransformer(lambda X: np.ones((X.shape[0], 2)), accept_sparse=True)
     run_on(blobs(500)[0], None, constant, TASK)
     assert load_results("study")["neighbour_recall"].item() == pytest.approx(10 / 400, abs=0.02)
+
+
+def test_documents_that_share_no_term_are_no_neighbours():
+    X = np.vstack([np.repeat(np.eye(150, 200), 2, axis=0), np.eye(50, 200, 150)])  # 150 pairs, and 50 loners
+    constant = FunctionTransformer(lambda X: np.ones((X.shape[0], 2)), accept_sparse=True)
+    run_on(X, None, {"none": "none", "constant": constant}, TASK)
+    found, queries = load_results("study").set_index("reducer"), load_predictions("study", reducer="none")["row"]
+    assert found["neighbour_recall"].to_dict() == pytest.approx({"none": 1, "constant": 10 / 280}, abs=0.05)
+    assert queries.max() < 300 and (queries // 2).is_unique
 
 
 def test_too_few_documents_are_refused():

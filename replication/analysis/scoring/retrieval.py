@@ -4,7 +4,6 @@ import numpy as np
 
 from replication.analysis.scoring.classification import Value
 from replication.analysis.scoring.samples import Sample
-from replication.tasks.neighbour_recall import NEIGHBOURS
 
 _RECALL_LEVELS = range(1, 10)  # in tenths
 
@@ -39,11 +38,11 @@ def interpolated_precision(sample: Sample) -> Value:
 
 
 def neighbour_recall(sample: Sample) -> Value:
-    return sample.mean(sample.outputs["kept"] / NEIGHBOURS)
+    return sample.mean(sample.outputs["kept"] / sample.outputs["neighbours"])
 
 
 def rescored_recall(sample: Sample) -> Value:
-    return sample.mean(sample.outputs["rescored"] / NEIGHBOURS)
+    return sample.mean(sample.outputs["rescored"] / sample.outputs["neighbours"])
 
 
 def _ranks(sample: Sample) -> np.ndarray:
