@@ -79,7 +79,8 @@ def compare(
     call.shrinks = reducers is None and dims is None and (usual != "classify" or bytes is not None) and is_matrix(texts)
     sweep = call.sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
-    added = () if all(cell.is_plain_classification for cell in sweep.cells) else ("none", "bm25")
+    added = ["none"] if any(cell.wishes.budget or not cell.is_plain_classification for cell in sweep.cells) else []
+    added += ["bm25"] if queries is not None else []
     if baseline not in (*names, USUAL_BASELINE, *added):
         raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(names)}.")
     readings = [(cell.dataset.settings["positive"], "keep_unlabelled" in cell.dataset.settings) for cell in sweep.cells]

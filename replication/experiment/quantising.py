@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from replication.errors import InputError, cause_of
 from replication.experiment.cell import Cell, fingerprint
 from replication.experiment.methods.method import Method, method_of
 from replication.experiment.sizes import stored_bytes
 from replication.io import storage
+from replication.wording import counted
 
 _TRIAL_ROWS = 300
 
@@ -83,5 +85,11 @@ def code_size(method: Method, width: int) -> int:
     """The bytes that a quantiser takes for so many features, found by trying it on random ones."""
     features = np.random.RandomState(0).standard_normal((_TRIAL_ROWS, width)).astype(np.float32)
     quantiser = method.new(0)
-    quantiser.fit(features)
-    return checked_codes(quantiser, features[:1]).shape[1]
+    try:
+        quantiser.fit(features)
+        return checked_codes(quantiser, features[:1]).shape[1]
+    except Exception as error:  # the user's code
+        raise InputError(
+            f"To find the dim that fits bytes=, quantiser={method.choice.name} was tried on random vectors of "
+            f"{counted(width, 'feature')}, and failed: {cause_of(error)}"
+        ) from error

@@ -179,8 +179,11 @@ class Reducer:
         meta, arrays = storage.cached(cache, name, compute)
         summary = FitSummary(**meta | {"source": name})
         features = finish(stored_matrix(arrays, summary.shape), sliced_width(cell), cell.decimals)
-        if "model_bytes" in summary.fit:
-            summary.fit["model_bytes"] -= round(summary.bytes_per_feature * (summary.shape[1] - features.shape[1]))
+        if (unused := summary.shape[1] - features.shape[1]) and "model_bytes" in summary.fit:
+            if summary.bytes_per_feature:
+                summary.fit["model_bytes"] -= round(summary.bytes_per_feature * unused)
+            else:  # only the size of the wider model is known
+                del summary.fit["model_bytes"]
         return features, summary
 
     def _described_fit(

@@ -15,7 +15,10 @@ _QUERIES_AT_ONCE, _DOCUMENTS_AT_ONCE = 1024, 2048  # their scores stay in the pr
 
 
 class Nearest:
-    """The `count` nearest of the documents added so far. Of equally near ones, that with the lowest key comes first."""
+    """The `count` nearest of the documents added so far. Of equally near ones, that with the lowest key comes first.
+
+    Scores are in single precision, and BLAS may round those of two dense copies differently.
+    """
 
     def __init__(self, queries: Any, count: int, distance: str) -> None:
         self._distance, self._queries = distance, comparable(queries, distance)

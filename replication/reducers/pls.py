@@ -19,6 +19,8 @@ class PartialLeastSquares(SparseReducer):
     MacGregor's algorithm, which never changes X. Once nothing is left to explain, further features are 0.
     """
 
+    _per_feature = ("components_",)
+
     def __init__(self, n_components: int = 2) -> None:
         self.n_components = n_components
 

@@ -12,9 +12,7 @@ class SparseReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     """A transformer of dense or sparse matrices with one output per row of ``components_``."""
 
     components_: np.ndarray
-    _per_feature: tuple[
-        str, ...
-    ] = ()  # the fitted arrays that shrink with the features, if the first can be used alone
+    _per_feature: tuple[str, ...] = ()  # the fitted arrays that shrink when only the first features are used
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         if not reset:

@@ -55,4 +55,6 @@ class Cluster(Task):
 
         if sparse.issparse(X) and X.shape[0] > _MOST_FOR_SPARSE_HDBSCAN:
             raise ValueError(f"HDBSCAN takes at most {_MOST_FOR_SPARSE_HDBSCAN:,} unreduced documents.")
+        if X.shape[0] < self.min_cluster_size:
+            raise ValueError(f"task.min_cluster_size={self.min_cluster_size} exceeds the {X.shape[0]:,} documents.")
         return HDBSCAN(self.min_cluster_size, copy=True).fit_predict(X)

@@ -60,6 +60,8 @@ def test_a_quantiser_cannot_claim_fewer_bytes_with_other_codes_than_uint8():
 
     with pytest.raises(AssertionError, match="encode must give a uint8 array"):
         run_on(*blobs(), "none", "task=cluster", quantisers=Cheat())
+    with pytest.raises(InputError, match=r"quantiser=Cheat was tried .* uint8 array"):
+        run_on(*blobs(), "svd", "task=cluster", "bytes=8", quantisers=Cheat())
 
 
 def test_a_budget_chooses_the_largest_dim_that_fits_and_that_the_corpus_allows(planned):
@@ -114,11 +116,12 @@ def test_one_fit_serves_every_quantiser_and_every_task_on_the_same_rows(fill, mo
     assert sorted(sizes) == [48, 60]
 
 
-@pytest.mark.parametrize("reducer", ["svd", "pca", "scaled_svd"])
-def test_a_sliced_model_has_the_bytes_of_one_that_was_fitted_alone(reducer, fill):
-    keys = ("task=neighbours", f"reducer={reducer}", "references=false")
-    [sliced], [alone] = fill(*keys).records, fill(*keys, "shared_rank=1").records
-    assert alone.diagnostics()["model_bytes"] > 3 * 48 * 8
-    # A pickle spends a few bytes more on the length of a longer array.
-    assert sliced.diagnostics()["model_bytes"] == pytest.approx(alone.diagnostics()["model_bytes"], abs=20)
-    assert sliced.diagnostics()["query_seconds"] > 0
+def test_a_sliced_model_has_the_bytes_of_one_that_was_fitted_alone(fill):
+    records = fill("protocol=train_test", "reducer=svd,pca,scaled_svd,pls,fuzzy_neighbours", "shared_rank=1,20").records
+    alone, sliced = (
+        {own.cell.reducer.name: own.fits[0]["model_bytes"] for own in records if own.fits[0]["fitted_dim"] == width}
+        for width in (3, 20)
+    )
+    assert len(alone) == 5 and min(alone.values()) > 3 * 48 * 8
+    assert sliced == pytest.approx(alone, abs=20)  # a pickle spends a few bytes more on the length of a longer array
+    assert all(own.fits[0]["query_seconds"] > 0 for own in records)
