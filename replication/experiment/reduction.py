@@ -177,7 +177,7 @@ class Reducer:
         key = (replace(wide.cell, corpus=data.digest) if split is None else wide.cell).key(*cell.reducing_groups)
         name = f"features-{fingerprint(_CACHE_VERSION, key, seed, trained_on, self.is_dense)}"
         meta, arrays = storage.cached(cache, name, compute)
-        summary = FitSummary(**meta | {"source": name})
+        summary = replace(FitSummary(**meta), source=name)
         features = finish(stored_matrix(arrays, summary.shape), sliced_width(cell), cell.decimals)
         if (unused := summary.shape[1] - features.shape[1]) and "model_bytes" in summary.fit:
             if summary.bytes_per_feature:
@@ -230,8 +230,9 @@ class Reducer:
     def _measure(self, fitted: Reduction, summary: FitSummary, queries: np.ndarray) -> None:
         """Add the model's size and the time of a query. Neither includes tokenising or encoding a text."""
         reducer, data, width = fitted.reducer.estimator, self.data, summary.shape[1]
-        has_vocabulary = isinstance(data, Matrix) and fitted.columns is not None and not data.is_dense
-        vocabulary = [data.terms[j] for j in fitted.columns] if has_vocabulary else []  # type: ignore
+        vocabulary = []
+        if isinstance(data, Matrix) and fitted.columns is not None and not data.is_dense:
+            vocabulary = [data.terms[j] for j in fitted.columns]
         with warnings.catch_warnings(action="ignore"):
             given = [fitted.given(data, queries[[at]]) for at in range(min(_ROWS_TIMED, len(queries)))]
             costs = {"query_seconds": sizes.seconds_per_query(fitted.transform, given)}

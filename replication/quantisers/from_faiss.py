@@ -95,7 +95,7 @@ class OptimisedProductQuantiser(ProductQuantiser):
         inner = faiss.ProductQuantizer(rotation.d_out, n_bytes, 8)
         _configure(inner, seed)
         rotation.pq = inner
-        faiss.add_to_referenced_objects(rotation, inner)
+        faiss.add_to_referenced_objects(rotation, inner)  # type: ignore[attr-defined]
         return rotation
 
 

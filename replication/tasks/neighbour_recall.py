@@ -68,11 +68,11 @@ def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, i
     if not len(true_scores):
         return 0, 0, 0
     last, margin = true_scores.min(), _ROUNDING * np.abs(true_scores).max()
-    open_places = np.count_nonzero(true_scores <= last + margin)
+    open_places = int(np.count_nonzero(true_scores <= last + margin))
 
     def hits(own: np.ndarray) -> int:
-        tied = np.count_nonzero(np.abs(own - last) <= margin)
-        return int(min(np.count_nonzero(own > last + margin) + min(tied, open_places), len(true_scores)))
+        nearer, tied = int(np.count_nonzero(own > last + margin)), int(np.count_nonzero(np.abs(own - last) <= margin))
+        return min(nearer + min(tied, open_places), len(true_scores))
 
     return hits(scores[:places]), hits(scores), len(true_scores)
 

@@ -86,11 +86,12 @@ def test_on_normal_values_int4_and_sign_have_the_least_error_that_theory_allows(
 def test_a_faiss_index_stores_the_same_codes_and_ranks_by_them(each, width, faiss):
     quantiser, X, queries = each[0].fit(vectors(300, width)), vectors(50, width, 1), vectors(5, width, 2)
     back = quantiser.decode(codes := quantiser.encode(X))
-    for metric in (faiss.METRIC_INNER_PRODUCT, faiss.METRIC_L2):
+    is_rabitq = isinstance(quantiser, RaBitQuantiser)  # it has only one metric, and estimates that in its own way
+    for metric in [faiss.METRIC_L2] if is_rabitq else [faiss.METRIC_L2, faiss.METRIC_INNER_PRODUCT]:
         index = quantiser.to_faiss(metric)
         assert np.array_equal(index.sa_encode(X), codes)
         assert np.allclose(index.sa_decode(codes), back, atol=1e-5)
-        if not isinstance(quantiser, RaBitQuantiser):  # whose search estimates the distances in its own way
+        if not is_rabitq:
             index.add(X)
             exact = faiss.knn(queries, back, 5, metric)[0]
             assert np.allclose(index.search(queries, 5)[0], exact, rtol=1e-4)

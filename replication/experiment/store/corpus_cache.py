@@ -24,7 +24,7 @@ def read_corpus(cell: Cell, cache: Path) -> Corpus:
 
 
 def save_corpus(cache: Path, corpus: Corpus) -> None:
-    meta = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.storable_notes}
+    meta: dict[str, Any] = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.storable_notes}
     meta |= {"sampled_from": corpus.sampled_from}
     arrays = {name: array for name in MARKS if (array := getattr(corpus, name)) is not None}
     if isinstance(corpus.documents, list):
