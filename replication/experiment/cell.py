@@ -16,7 +16,7 @@ _OPTIONAL = ("published", "corrections")  # of a cell's JSON
 # Keys of a method's file that we read, and do not pass to its constructor. docs/your-method.md explains them.
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_", "_geometry_")
 FILE_READER = "replication.corpora.custom.load_custom"
-NAMING_KEYS = ("name", "id")  # of a dataset; they change no result
+NAMING_KEYS = ("name", "id", "ids")  # of a dataset; they change no result
 # The geometry has none on the features or on classification. The ID of another task's cell includes it.
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose", "_geometry_")
 _USUAL_CHOICES = {

@@ -75,7 +75,8 @@ def _write_features(
     fitted: Fit, corpus: Corpus, folder: Path, formats: list[str] | None, tell: Callable[[str], None]
 ) -> None:
     rows = corpus.labels.labelled
-    ids = [corpus.originals.ids[row] for row in rows] if corpus.originals and corpus.layout.id is not None else None
+    given = corpus.originals
+    ids = [given.ids[row] for row in rows] if given and given.ids != given.rows else None
     features = Features(fitted.features[rows], np.array(corpus.classes)[corpus.y[rows]], ids)
     if formats is None and features.is_too_large_for_text:
         tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")

@@ -12,7 +12,7 @@ from typing import Any, Self
 from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, effective, fingerprint, targets
 from replication.io import storage
 
-_OTHER_FILES = ("labels", "test")  # keys of a dataset
+_OTHER_FILES = ("labels", "test", "ids", "queries", "judgements")  # keys of a dataset
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Request:
         options = {key: value for key, value in self.cell.dataset.settings.items() if value is not None}
         if options.pop("path", None):
             options = {key: value for key, value in options.items() if key not in NAMING_KEYS}
-            options |= {key: Path(str(options.get(key))).name for key in _OTHER_FILES}
+            options |= {key: Path(str(options[key])).name for key in _OTHER_FILES if key in options}
         return fingerprint(self.cell.dataset.name, options)
 
     def has_origin_of(self, newer: "Request") -> bool:
