@@ -113,7 +113,10 @@ def print_warnings(records: list[Record], study: Study) -> None:
         is_automatic = cell.reducer.settings.get("fuzzifier") == "auto"
         # The threshold costs an SVD, so it is computed only here, for the example.
         if kind == "CollapseWarning" and cell.reducer.settings.get("advise") is False and not is_automatic:
-            message += f" At this dim, they stay apart below a fuzzifier of {_threshold(cell, study):.4g}."
+            message += (
+                f" At this dim, they stay apart below a fuzzifier of {_threshold(cell, study):.4g}. The fuzzifier sets "
+                "how much the clusters overlap. With the paper's 1.5 and 2, merging is to be expected."
+            )
         where = f"{count} of {counted(len(records), 'cell')}, such as {cell.title}"
         print(f"{kind} in {where}:\n  {message}", file=sys.stderr)
 

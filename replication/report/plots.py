@@ -130,11 +130,16 @@ def draw_curves(
                     alpha=0.11,
                     linewidth=0,
                 )
+                for end in ("low", "high"):  # where bands overlap, their edges tell them apart
+                    edge = {"color": style["color"], "linestyle": style["linestyle"], "linewidth": 0.35, "alpha": 0.6}
+                    axes.plot(curve["dim"], scale * curve[end], **edge)
         if "majority_rate" in panel and panel["majority_rate"].notna().any():
             axes.axhline(scale * panel["majority_rate"].mean(), **REFERENCE, gid="majority rate")
         axes.set(xlabel="Number of dimensions", ylabel=label)
         whole_numbers(axes.xaxis)
         if counts:
+            dims = [panel["dim"].min(), panel["dim"].max()]
+            axes.plot(dims, dims, **REFERENCE, gid="if none had merged")
             axes.set_ylim(bottom=0)
             whole_numbers(axes.yaxis)
         if log:

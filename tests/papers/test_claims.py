@@ -54,10 +54,10 @@ def test_each_rule_gives_each_verdict(rule, curves, descriptive, inferential):
 @pytest.mark.parametrize(
     ("curves", "answer", "size", "is_significant"),
     [
-        (AS_THE_PAPER_SAYS, "Yes.", "4.00 percentage points more", True),
-        (THE_OPPOSITE, "No.", "9.50 percentage points less", True),
-        (AS_THE_PAPER_SAYS | {"fc2": [0.85] * 3}, "No.", "7.00 percentage points less", True),
-        (BARELY, "Yes in the mean", "0.15 percentage points more", False),
+        (AS_THE_PAPER_SAYS, "Yes, the paper replicates.", "4.00 percentage points more", True),
+        (THE_OPPOSITE, "No,", "9.50 percentage points less", True),
+        (AS_THE_PAPER_SAYS | {"fc2": [0.85] * 3}, "No,", "7.00 percentage points less", True),
+        (BARELY, "Yes, the paper replicates in the mean", "0.15 percentage points more", False),
     ],
 )
 def test_the_opening_answers_the_title_with_the_difference_that_decides_it(curves, answer, size, is_significant):

@@ -113,8 +113,9 @@ def _add_intervals(ranking: Ranking, view: View, rows: pd.DataFrame, metric: Met
         gaps = scores.against_the_best()
         ranking.table = ranking.table.join(gaps.assign(low=metric.clipped_difference(gaps["low"])))
         ranking.basis += (
-            " Gap is the difference from the highest score. Low and high give a simultaneous 95% interval for the "
-            "difference from the truly best setting. A contender is a setting that cannot be ruled out as the best."
+            " Gap is the difference from the top score in this table. That setting may not be truly the best, so low "
+            "and high give a simultaneous 95% interval for the difference from whichever one is. High is therefore "
+            "never above 0. A contender is a setting that cannot be ruled out as the best."
         )
     ranking.basis += f" {pairing.method}"
     if "validation" not in ranking.table:  # a test score has no selection bias

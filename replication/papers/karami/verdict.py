@@ -51,16 +51,16 @@ def section(view: View) -> Section | None:
         "significance test follows in brackets. It says “significantly better” if every comparison is significantly "
         "positive, “significantly worse” if at least one is significantly negative, and otherwise “test "
         "inconclusive”.",
-        "A claim that holds only trivially meets its rule, but the results give it no support, and it is not counted "
-        "as holding. We added this verdict to two rules after seeing the first results. “FC's advantage isn't "
-        "significant” is trivial if FC is significantly worse. “Silhouette or Xie–Beni can choose k” is trivial if "
-        "any k would pass for both FC variants.",
         " ".join(_basis(condition, evidence) for condition, evidence in judged.items()),
         Table(
             "claims",
             "The paper's nine claims, the section that makes each, our rule for it, and the verdict.",
             overview.assign(**{str(c): list(map(_spelt, own)) for c, own in verdicts.items()}),
         ),
+        "Two rules can be met for the wrong reason. “FC's advantage isn't significant” is met when FC is significantly "
+        "worse. “Silhouette or Xie–Beni can choose k” is met when every k scores about the same for both FC variants. "
+        "Such a claim “holds only trivially”, and is not counted as holding. This exception was not specified in "
+        "advance.",
         Table(
             "evidence",
             "The evidence for each verdict.",
@@ -82,9 +82,14 @@ def section(view: View) -> Section | None:
 
 def _tally(condition: Key, verdicts: list[Verdict]) -> str:
     counts = Counter(verdict.descriptive for verdict in verdicts)
-    tested = counts[HOLDS] + counts[FAILS] + counts[TRIVIAL]
-    trivial = f", not counting {counted(counts[TRIVIAL], 'claim')} met only trivially" if counts[TRIVIAL] else ""
-    return f"On {condition}, the mean scores support {counts[HOLDS]} of the {tested} claims tested{trivial}."
+    outcomes = {
+        "holding in the mean scores": counts[HOLDS],
+        "failing": counts[FAILS],
+        "holding only trivially": counts[TRIVIAL],
+        "not tested": len(verdicts) - counts[HOLDS] - counts[FAILS] - counts[TRIVIAL],
+    }
+    listed = names.enumerated(f"{count} {outcome}" for outcome, count in outcomes.items() if count)
+    return f"On {condition}, the paper's {len(verdicts)} claims come out as {listed}."
 
 
 def _spelt(verdict: Verdict) -> str:
@@ -100,9 +105,11 @@ def _basis(condition: Key, evidence: Evidence) -> str:
 def _answer(on_main_claim: list[Verdict]) -> str:
     """To the title's question."""
     if any(verdict.descriptive == FAILS for verdict in on_main_claim):
-        return "No."
+        return "No, the paper does not replicate."
     is_significant = all(verdict.inferential == "for" for verdict in on_main_claim)
-    return "Yes." if is_significant else "Yes in the mean scores, but the test is inconclusive."
+    return "Yes, the paper replicates" + (
+        "." if is_significant else " in the mean scores, but the test is inconclusive."
+    )
 
 
 def _headline(condition: Key, evidence: Evidence, verdict: Verdict) -> str:

@@ -74,7 +74,8 @@ def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
         data = means.set_axis(pd.Index(RECALLS, name="recall"), axis=1).stack().rename("precision").reset_index()
         caption = (
             "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
-            "With more than two classes, each curve is the mean of the one-against-the-rest curves."
+            "The table below names those settings. With more than two classes, each curve is the mean of the "
+            "one-against-the-rest curves."
         )
         blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, first=leaders(view))))
     return blocks

@@ -23,6 +23,16 @@ _KEYS = {
     "weighting": "how terms are weighted",
     "protocol": "which documents are used for fitting and for testing",
 }
+_CHOICES = {
+    ("tokens", "letters"): "a text's terms are its runs of two or more letters, without English stop words",
+    ("weighting", "count"): "counts and vectors are used as they are",
+    (
+        "protocol",
+        "paper",
+    ): "the reducer is fitted on all documents, without labels, and only the rest is cross-validated",
+    ("protocol", "strict"): "everything is fitted on the training folds alone",
+    ("protocol", "holdout"): "everything is fitted on one training split",
+}
 
 
 def gaps(view: View) -> Section:
@@ -74,7 +84,7 @@ def _absent_from_grid(view: View) -> list[tuple]:
 def section(view: View, main: View) -> Section:
     about, blocks = view.tables.about, list[Block]()
     shared = [key for key in _KEYS if view.cells[key].nunique() == 1 and view.cells[key].iloc[0] != "none"]
-    if listed := names.enumerated(f"{key}={view.cells[key].iloc[0]} ({_KEYS[key]})" for key in shared):
+    if listed := names.enumerated(_explained(key, view.cells[key].iloc[0]) for key in shared):
         blocks.append(f"All cells use {listed}.")
     if readers := view.cells["method"][view.cells["reads_text"]].unique().tolist():
         blocks.append(
@@ -93,6 +103,10 @@ def section(view: View, main: View) -> Section:
         start = warned["example"].rstrip(".:")  # records keep only a message's first line
         blocks.append(f"{counted(warned['cells'], 'cell')} gave a warning of type {kind}. One begins: “{start}”.")
     return Section("Provenance", blocks)
+
+
+def _explained(key: str, name: str) -> str:
+    return f"{key}={name} ({_CHOICES.get((key, name), _KEYS[key])})"
 
 
 def _corpora(view: View, main: View) -> list[Block]:

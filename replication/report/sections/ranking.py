@@ -72,11 +72,11 @@ def _sentences(ranking: Ranking, metric: Metric, margin: float) -> list[str]:
         return sentences
     reduced = table[table["dim"] > 0]
     near = reduced[reduced["merit"] >= best["merit"] - margin - TIE]
-    within = f"within {margin:g} {metric.label} of the best"
+    within = f"within {margin:g} {metric.label} of the top score"
     if len(near):
         smallest = near.loc[near["dim"].idxmin()]
         loss = "" if smallest.name == best.name else _possible_loss(smallest, metric)
-        sentences.append(f"The smallest reduction {within} is {smallest['setting']}.{loss}")
+        sentences.append(f"The setting with the fewest dimensions {within} is {smallest['setting']}.{loss}")
     elif len(reduced):
         nearest = reduced.iloc[0]
         score, loss = metric.spell(nearest[metric.name]), _possible_loss(nearest, metric)
@@ -88,8 +88,8 @@ def _possible_loss(row: pd.Series, metric: Metric) -> str:
     if "low" not in row:
         return " There are no intervals, so it is unknown how much worse it may really be."
     return (
-        f" According to its 95% interval, it may be up to {rounded_up(-row['low'], 3)} {metric.label} worse than the "
-        "best."
+        f" By its 95% interval, it is at most {rounded_up(-row['low'], 3)} {metric.label} (rounded up) below the "
+        "truly best setting."
     )
 
 

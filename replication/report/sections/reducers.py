@@ -20,7 +20,8 @@ def prototypes(view: View) -> Section | None:
         return None
     caption = (
         "The number of distinct prototypes, averaged over seeds. Prototypes are distinct if their cosine similarity "
-        "is below 0.999. If none had merged, their number would equal the number of dimensions."
+        "is below 0.999. If none had merged, their number would equal the number of dimensions. The score of a "
+        "fuzzy reducer can jump at a dim where fewer of them merge."
     )
     first = leaders(view)
     draw = partial(draw_curves, y="distinct_prototypes", label="Distinct prototypes", first=first, counts=True)
@@ -72,8 +73,8 @@ def cost(view: View) -> Section | None:
     data = _means(view, "reduce_seconds")
     if data.empty or (data := data[(data["dim"] > 0) & (data["reduce_seconds"] > 0)]).empty:
         return None
-    caption = "CPU seconds to fit the reducer during the sweep." + shared_fits_remark(view)
-    caption += grey_remark(data["method"], first)
+    caption = "CPU seconds to fit the reducer during the sweep, on a logarithmic axis." + shared_fits_remark(view)
+    caption += " For a fair comparison of times, run fuzzylash time." + grey_remark(data["method"], first)
     draw = partial(draw_curves, y="reduce_seconds", label="Seconds", first=first, log=True)
     return Section("Cost", [Figure("cost", caption, data, draw)])
 
@@ -94,7 +95,11 @@ def shared_fits_remark(view: View) -> str:
     if "fitted_dim" not in view.cells:
         return ""
     shared = (view.cells["fitted_dim"] > view.cells["dim"])[view.cells["dim"] > 0].any()
-    return " Where several dims shared one fit, each is shown with that fit's whole time." if shared else ""
+    return (
+        " Where several dims shared one fit, each is shown with its whole time, which overstates the smaller."
+        if shared
+        else ""
+    )
 
 
 def top_terms(view: View) -> Section | None:
