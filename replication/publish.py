@@ -1,7 +1,7 @@
 """Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -74,19 +74,20 @@ def sections(view: View) -> list[Section]:
             general = _of_benchmark(own) or _details(own)
             if isinstance(general, dict):
                 general = papers.around(general) if task == CLASSIFY.name else list(general.values())
-            details += [part and _for_one_of_several(part, task) for part in general] if len(tasks) > 1 else general
+            details += _for_one_of_several(general, task) if len(tasks) > 1 else general
     closing = [features.section(papers.main), origin.section(view, papers.main)]
     return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
 
 
-def _for_one_of_several(section: Section, task: str) -> Section:
-    """Only the findings on size, and classification's, may open the report. Its files also keep their names."""
-    prefix = "" if task == CLASSIFY.name else f"{task}_"
-    blocks = [replace(b, name=prefix + b.name) if isinstance(b, Table | Figure) else b for b in section.blocks]
-    is_first = section.title in (shrinking.TITLE, score_by_size.TITLE) or task == CLASSIFY.name
-    title = f"{names.shown('task', task).capitalize()}: {section.title[0].lower()}{section.title[1:]}"
-    section = replace(section, title=title, blocks=blocks)
-    return section if is_first else _without_findings(section)
+def _for_one_of_several(parts: list[Section | None], task: str) -> Iterator[Section]:
+    """Only a task's first findings may open the report. Classification's files keep the names that they have alone."""
+    prefix, has_opened = "" if task == CLASSIFY.name else f"{task}_", False
+    for part in filter(None, parts):
+        blocks = [replace(b, name=prefix + b.name) if isinstance(b, Table | Figure) else b for b in part.blocks]
+        title = f"{names.shown('task', task).capitalize()}: {part.title[0].lower()}{part.title[1:]}"
+        room = 0 if has_opened else len(part.findings) if part.title == shrinking.TITLE else 1
+        yield replace(part, title=title, blocks=[*part.findings[room:], *blocks], findings=part.findings[:room])
+        has_opened |= bool(part.findings)
 
 
 def warnings_about(view: View) -> list[Section]:

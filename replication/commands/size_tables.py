@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from replication.analysis.compare.frontier import bm25_beside
 from replication.analysis.compare.view import View, by
 from replication.io.text import visible
 from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
@@ -27,7 +28,7 @@ def print_sizes(view: View) -> None:
     for condition, model, own in by(
         cells if len(bm25) == len(cells) else cells[~cells["is_bm25"]], "condition", "model"
     ):
-        own = pd.concat([own, bm25[bm25["split"] == own["split"].iloc[0]]]).drop_duplicates("cell")
+        own = pd.concat([own, bm25_beside(own, bm25[bm25["split"] == own["split"].iloc[0]])]).drop_duplicates("cell")
         rows = (
             own.groupby(["method", "family", "dim", "is_unreduced", "is_bm25"], sort=False)[columns]
             .mean()

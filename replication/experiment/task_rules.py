@@ -67,10 +67,9 @@ def misfit_of_method(cell: Cell, task: Task, methods: dict[str, Method], has_tex
 
 def references(cell: Cell, task: Task, has_texts: bool) -> Iterator[Cell]:
     """What a reduced cell is measured against: the unreduced vectors and, in a search of texts, BM25."""
-    plain = replace(cell, dim=0, decimals=None, published=None, wishes=Wishes(), corrections=[])
+    plain = replace(cell, dim=0, published=None, wishes=Wishes(), corrections=[])
     for name in ("none", "bm25") if task.needs_queries and has_texts else ("none",):
-        reference = _with(plain, {"reducer": shipped_choice("reducer", name), "quantiser": ABSENT})
-        yield replace(reference, overridden=[key for key in reference.overridden if key != "decimals"])
+        yield _with(plain, {"reducer": shipped_choice("reducer", name), "quantiser": ABSENT})
 
 
 def _with(cell: Cell, choices: dict[str, Choice]) -> Cell:

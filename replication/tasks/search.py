@@ -52,12 +52,24 @@ class Search(Task):
         queries, documents = given.unquantised[labels.queries[some]], given.features[: len(labels.documents)]
         places = nearest(queries, documents, self.depth + 1, str(given.distance), labels.tie_order)
         ranked = np.argsort(labels.tie_order).astype(np.int32)[places]
+        if isinstance(documents, np.ndarray) and _has_copies(documents):
+            for query, own in zip(queries, ranked, strict=True):
+                own[:] = own[np.lexsort((labels.tie_order[own], -_scores(query, documents[own], given.distance)))]
         is_itself = ranked == labels.own_document[some, None]
         ranked[is_itself] = _NO_DOCUMENT
         ranked = np.take_along_axis(ranked, is_itself.argsort(axis=1, kind="stable"), axis=1)
         if given.distance != EUCLIDEAN:  # a query of zeros, such as one without a known term, matches nothing
             ranked[row_norms(queries) == 0] = _NO_DOCUMENT
         return ranked[:, : self.depth]
+
+
+def _has_copies(documents: np.ndarray) -> bool:
+    return len({hash(row.tobytes()) for row in documents}) < len(documents)
+
+
+def _scores(query: np.ndarray, documents: np.ndarray, distance: str | None) -> np.ndarray:
+    """Row by row, so that copies tie exactly. BLAS rounds them differently, depending on where they stand."""
+    return (-((documents - query) ** 2) if distance == EUCLIDEAN else documents * query).sum(axis=1)
 
 
 def relevant_documents(labels: Labels) -> tuple[np.ndarray, np.ndarray]:

@@ -49,6 +49,15 @@ def test_the_metrics_equal_those_of_trec_eval(depth, monkeypatch):
         assert load_results("study")[ours].item() == pytest.approx(expected[theirs].mean())
 
 
+def test_copies_of_a_dense_vector_come_in_the_order_of_their_ids():
+    random = np.random.default_rng(0)
+    texts = pd.DataFrame(np.tile(random.standard_normal((33, 37)), (3, 1)), [f"d{n:02}" for n in range(99)])
+    queries = random.standard_normal((7, 37))
+    run_on(texts, None, "none", "task=search", queries=queries, judgements={query: ["d00"] for query in range(7)})
+    for ranked in load_predictions("study")["ranked"]:
+        assert (np.diff(np.reshape([int(name[1:]) for name in ranked], (33, 3))) == -33).all()
+
+
 def test_interpolated_precision_by_hand():
     # The first query's precisions are 1/2, 2/3 and 3/10, at the recalls 0.25, 0.5 and 0.75. The last has none.
     ranks, grades = np.array([[10, 2, 0, 3], [4, 0, 0, 0], [0] * 4]), np.array([[1, 2, 1, 1], [1, 0, 0, 0], [0] * 4])

@@ -56,10 +56,13 @@ def frontiers(view: View, metric: Metric) -> Iterator[Frontier]:
         bm25 = of_split[of_split["is_bm25"]]
         for condition, own in by(of_split[~of_split["is_bm25"]], "condition"):
             if not own["is_unreduced"].all():
-                # BM25 on the same tokens, if there are several.
-                same = bm25[bm25["tokens"] == own["tokens"].iloc[0]]
-                beside = next((found for _, found in by(same if len(same) else bm25, "condition")), bm25)
-                yield _frontier(view, condition, model, pd.concat([own, beside]), metric)
+                yield _frontier(view, condition, model, pd.concat([own, bm25_beside(own, bm25)]), metric)
+
+
+def bm25_beside(rows: pd.DataFrame, bm25: pd.DataFrame) -> pd.DataFrame:
+    """Of several runs of BM25, that on the same tokens as the rows, or else the first."""
+    same = bm25[bm25["tokens"] == rows["tokens"].iloc[0]]
+    return next((own for _, own in by(same if len(same) else bm25, "condition")), bm25)
 
 
 def _frontier(view: View, condition: Key, model: Key, rows: pd.DataFrame, metric: Metric) -> Frontier:
