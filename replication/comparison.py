@@ -89,7 +89,7 @@ class Comparison:
         It has `transform` for features, and `encode` and `decode` for codes. For task=classify it has `predict` too.
         """
         own = self._tables.where({"cell": sorted(self._cells.keys() & self._tables.cells.keys())}).where(where)
-        cell = self._cells[cell_to_use(main_results(View.of(own, metric)))]
+        cell = self._cells[cell_to_use(main_results(View.of(own, metric)), "bytes" in where)]
         with TemporaryDirectory() as cache, threadpool_limits(1):
             planner = Planner(Path(cache), saved_corpora=self._study.cache)
             return fit(for_whole_corpus(replace(cell, wishes=Wishes()), planner), planner).model

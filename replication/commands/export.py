@@ -4,6 +4,7 @@ import argparse
 import shlex
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from, with_typed_keys
 from replication.commands.options import add_locations, add_metric, make_importable, user_path
 from replication.errors import InputError
-from replication.experiment.cell import Cell
+from replication.experiment.cell import FILE_READER, Cell
 from replication.export.destination import check_free
 from replication.wording import counted, in_bytes
 
@@ -33,13 +34,13 @@ def main(arguments: list[str]) -> None:
     done = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
     print(f"Exported {done.cell.title.replace(' · whole', '')} to {given.to}.")
     if done.indexed:
-        print(*_about_index(done.indexed, given.to, in_study), sep="\n")
+        print(*_about_index(done.indexed, done.fitted_on, given.to, in_study), sep="\n")
     else:
         print(f"From the shell: fuzzylash predict {shlex.quote(str(given.to))} FILE")
         print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")
 
 
-def _about_index(indexed: "Indexed", folder: Path, in_study: str | None) -> Iterator[str]:
+def _about_index(indexed: "Indexed", fitted_on: int, folder: Path, in_study: str | None) -> Iterator[str]:
     documents, size = counted(indexed.documents, "document"), in_bytes(indexed.bytes_per_document, exact=True)
     yield f"codes.npy has {size} for each of {documents}, and ids.npy says which is which."
     if has_index := (index := folder / "index.faiss").exists():
@@ -51,6 +52,9 @@ def _about_index(indexed: "Indexed", folder: Path, in_study: str | None) -> Iter
             f"nearest neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or "
             f"{recall.rescored:.1%} if the full vectors rescore the top 100.{in_study or ''}"
         )
+        if fitted_on > indexed.documents / 2:
+            share = "all" if fitted_on >= indexed.documents else "most"
+            yield f"The model was fitted on {share} of these documents, so new documents and queries may keep fewer."
     yield f"For new documents: fuzzylash transform {shlex.quote(str(folder))} FILE --to codes.npy"
     if has_index:
         yield f"To search: faiss.read_index({str(index)!r}).search(full_query_vectors, 10)"
@@ -90,11 +94,15 @@ def _chosen_from_study(given: argparse.Namespace) -> tuple[Cell, bool, str | Non
         raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
     sentence = None
     if cell.task.name == "neighbours":
-        recall = tables.results["neighbour_recall"][tables.results["cell"] == cell_id].mean()
+        seeds = [key for key, other in tables.cells.items() if replace(other, seed=cell.seed).id == cell_id]
+        recall = tables.results["neighbour_recall"][tables.results["cell"].isin([cell_id, *seeds])].mean()
         searched = tables.diagnostics.set_index("cell").get("documents", {}).get(cell_id)
         among = f" among {counted(int(searched), 'document')}" if searched else ""
         sentence = f" The study measured {recall:.1%}{among}."
-    return stored_cell(cell, given), False, sentence
+    cell = stored_cell(cell, given)
+    if cell.dataset.target == FILE_READER and not user_path(path := str(cell.dataset.settings["path"])).exists():
+        raise InputError(f"The study's file {path} does not exist. If it has moved, name it with --corpus FILE.")
+    return cell, False, sentence
 
 
 def _composed(given: argparse.Namespace) -> tuple[Cell, bool]:

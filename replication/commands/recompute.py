@@ -60,7 +60,7 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
     where = conditions(words)
     id_column = where.pop("dataset.id", None)
     tables = open_tables(given.study)
-    cell_id = cell_to_use(main_results(View.of(tables.where(where), given.metric)))
+    cell_id = cell_to_use(main_results(View.of(tables.where(where), given.metric)), "bytes" in where)
     if cell_id not in tables.cells:
         raise InputError(f"{given.study} lacks its cells' settings, which are in the records or in cells.jsonl.gz.")
     if cell_id in tables.about.outdated:

@@ -15,7 +15,7 @@ from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.scorers import scorer_of
 from replication.commands.monitor import Monitor
-from replication.commands.size_tables import next_steps, print_sizes
+from replication.commands.size_tables import next_steps, print_sizes, typed_budget
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.fitting import fit_transformer
@@ -52,7 +52,7 @@ def run_sweep(
     outcome = run(cells, study, launch, adapt=adapt, cells_per_job=cells_per_job, command=command, observer=monitor)
     published = publish(study, tracker)
     print_warnings(outcome.records, study)
-    _print_summary(published, outcome.records, tracker)
+    _print_summary(published, outcome.records, tracker, typed_budget(cells))
     if outcome.failures:
         raise InputError(
             f"{failures_text(outcome)}\n"
@@ -60,7 +60,7 @@ def run_sweep(
         )
 
 
-def _print_summary(published: Published, records: list[Record], tracker: Tracker) -> None:
+def _print_summary(published: Published, records: list[Record], tracker: Tracker, budget: int | None) -> None:
     if published.tables is None:
         return
     view = View.of(published.tables)
@@ -75,11 +75,8 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
             )
             Console().print(_means(rows))
     folder = tracker.study.folder
-    print(
-        "\n".join(
-            ["", *published.findings, "", *next_steps(view, folder), f"Report: {folder / 'report' / 'index.html'}"]
-        )
-    )
+    steps = next_steps(view.only(cells["cell"]), folder, budget, published.findings)
+    print("\n".join(["", *published.findings, "", *steps, f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
     elif tracker.destination.uri:

@@ -21,6 +21,7 @@ from replication.quantisers.from_faiss import FaissQuantiser
 from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
 
 _MANY_CLASSES = 100
+_LARGEST_VALUE = 1e15  # a sum of its squares still fits a 32-bit float
 
 
 class Planner(Inputs):
@@ -33,6 +34,7 @@ class Planner(Inputs):
             cells = [cell for cell in cells if self._accepts_its_input(cell)] or cells
             # A ready-made matrix is the same under all tokens, so the first choice stands for the rest.
             cells = [cell if self.has_texts(cell) else replace(cell, tokens=cells[0].tokens) for cell in cells]
+        cells = self._possible(cells, lambda cell: self._with_checked_classes(cell, adapt))
         # Cells that are to be compared get the same dims, whatever their folds.
         limits: dict[str, int] = {}
         for cell in cells:
@@ -52,6 +54,7 @@ class Planner(Inputs):
         cells = [self._without_needless_encoder(with_settled_dim(cell)) for cell in cells]
         cells = [with_budget_spent(for_its_task(cell, self.method, self.note)) for cell in cells]
         cells = self._possible(cells, lambda cell: self._with_checked_methods(cell, adapt))
+        cells = self._without_unasked_tasks(cells) if adapt else cells
         cells = self._possible(cells, lambda cell: self._with_checked_corpus(cell, adapt))
         return [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
 
@@ -60,6 +63,28 @@ class Planner(Inputs):
         is_unasked = cell.tokens.is_pretrained and "tokens" not in cell.wishes.typed
         if is_unasked and cell.dataset.settings.get("keep_unlabelled") and not self.has_texts(cell):
             return replace(cell, tokens=shipped_choice("tokens", "letters"))
+        return cell
+
+    def _without_unasked_tasks(self, cells: list[Cell]) -> list[Cell]:
+        """Without an experiment's tasks for which the user's corpus lacks labels or queries. One line names them."""
+        kept, needs = [], {}
+        for cell in cells:
+            is_unasked, task = cell.dataset.is_users_corpus and "task" not in cell.wishes.typed, self.task(cell)
+            if is_unasked and lack_of_corpus(cell, task, self.corpus(cell).labels):
+                needs[cell.task.name] = "queries" if task.needs_queries else "labels"
+            else:
+                kept.append(cell)
+        if kept and needs:
+            self.note(f"Tasks left out: {', '.join(f'{name} (no {need})' for name, need in needs.items())}.")
+        return kept or cells
+
+    def _with_checked_classes(self, cell: Cell, adapt: bool) -> Cell:
+        """Classes that are too small for one of an experiment's tasks must not stop the others."""
+        if self.task(cell).needs_labels and cell.task != CLASSIFY:
+            try:
+                self.training_size(cell)
+            except InputError as error:
+                _refuse(f"task={cell.task.name} cannot run. {error}", cell, "task", adapt)
         return cell
 
     def _possible(self, cells: list[Cell], step: Callable[[Cell], Cell]) -> list[Cell]:
@@ -91,6 +116,11 @@ class Planner(Inputs):
         _refuse(lack_of_corpus(cell, self.task(cell), self.corpus(cell).labels), cell, "task", adapt)
         methods = {group: self.method(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"}
         _refuse(misfit_of_method(cell, self.task(cell), methods, self.has_texts(cell)), cell, "reducer", adapt)
+        if self.task(cell).distance and not self.has_texts(cell) and not self.values_are(cell, _of_usual_size):
+            raise InputError(
+                "These vectors are too large or too small for distances in 32-bit floats. Multiply them all by one "
+                f"number, so that the largest value is between {1 / _LARGEST_VALUE:.0e} and {_LARGEST_VALUE:.0e}."
+            )
         return cell
 
     def _with_checked_methods(self, cell: Cell, adapt: bool) -> Cell:
@@ -186,6 +216,11 @@ def _refuse(reason: str | None, cell: Cell, key: str, adapt: bool) -> None:
 
 def _counts(values: np.ndarray) -> bool:
     return bool((values == np.abs(values).round()).all())
+
+
+def _of_usual_size(values: np.ndarray) -> bool:
+    largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    return largest == 0 or 1 / _LARGEST_VALUE <= largest <= _LARGEST_VALUE
 
 
 def _nonnegative(values: np.ndarray) -> bool:

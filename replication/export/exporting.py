@@ -37,6 +37,7 @@ _TRIAL_DOCUMENTS = 200
 class Exported:
     cell: Cell  # as it was fitted
     indexed: Indexed | None  # None for a classifier
+    fitted_on: int  # documents
 
 
 def export(
@@ -68,7 +69,7 @@ def export(
         for name in (name for name in FILES if (scratch / name).exists()):
             (scratch / name).rename(folder / name)
         (folder / "export.json").write_text(json.dumps(about, indent=1))
-    return Exported(cell, indexed)
+    return Exported(cell, indexed, len(fitted.rows))
 
 
 def _write_features(

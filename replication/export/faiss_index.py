@@ -23,7 +23,8 @@ def empty_index(model: DocumentTransformer, vectors: Any) -> Any:
     if not has_faiss():
         raise NoIndexError(f"that needs Faiss. {HOW_TO_GET_FAISS}")
     if vectors is None or sparse.issparse(vectors):
-        raise NoIndexError("Faiss takes dense vectors, and this setting starts from texts or their term counts.")
+        source = "a sparse matrix" if model.takes_matrix else "texts or their term counts"
+        raise NoIndexError(f"Faiss takes dense vectors, and this setting starts from {source}.")
     import faiss
 
     transforms, width = _linear_steps(model, np.asarray(vectors[:_ROWS_CHECKED], np.float32))
@@ -51,6 +52,17 @@ def add_codes(index: Any, codes: np.ndarray) -> None:
         index.ntotal = index.index.ntotal
     else:
         index.add_sa_codes(np.ascontiguousarray(codes).view(np.uint8))
+
+
+def with_positions(index: Any, positions: np.ndarray) -> Any:
+    """A filled index that returns these numbers for its rows."""
+    import faiss
+
+    index.ntotal = 0  # Faiss wraps only an empty index
+    mapped = faiss.IndexIDMap(index)
+    index.ntotal = mapped.ntotal = len(positions)
+    faiss.copy_array_to_vector(positions.astype(np.int64), mapped.id_map)
+    return mapped
 
 
 def _linear_steps(model: DocumentTransformer, vectors: np.ndarray) -> tuple[list[Any], int]:

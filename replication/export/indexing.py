@@ -12,11 +12,13 @@ from replication.corpora.corpus import Vectors, take
 from replication.experiment.cell import Cell
 from replication.experiment.methods.building import build
 from replication.experiment.representation import embedded
-from replication.export.faiss_index import NoIndexError, add_codes, empty_index
+from replication.export.faiss_index import NoIndexError, add_codes, empty_index, with_positions
 from replication.export.recall import Recall, RecallCheck
 from replication.export.row_files import block_size, in_blocks, write_rows
+from replication.features.distances import COSINE
 from replication.features.pipeline import DocumentTransformer, as_features
 from replication.features.tokens import is_encoder
+from replication.wording import counted
 
 CODES, IDS, INDEX = FILES = ("codes.npy", "ids.npy", "index.faiss")
 
@@ -47,6 +49,7 @@ def write_index(
         index = None
         tell(f"There is no {INDEX}: {reason}")
     check = RecallCheck.of(model, cell, vectors, rows)
+    is_indexed: list[np.ndarray] = []
 
     def codes() -> Iterator[np.ndarray]:
         source = documents.content if vectors is None else vectors
@@ -54,7 +57,9 @@ def write_index(
             block = take(source, some)
             coded = model.to_codes(model.transform(block) if vectors is None else model.transform_vectors(block))
             if index is not None:
-                add_codes(index, coded)
+                # The index would put a row of zeros as near as a cosine of 0.5, and so above many true neighbours.
+                is_indexed.append(np.any(block, axis=1) | (model.distance_ != COSINE))
+                add_codes(index, coded[is_indexed[-1]])
             if check and not sparse.issparse(coded):
                 check.add(some, block, coded if index is None else None)
             yield coded
@@ -65,6 +70,9 @@ def write_index(
     if index is not None:
         import faiss
 
+        if zeros := len(rows) - index.ntotal:
+            index = with_positions(index, np.flatnonzero(np.concatenate(is_indexed)))
+            tell(f"{INDEX} leaves out {counted(zeros, 'row')} of zeros, for which there is no cosine.")
         with (folder / INDEX).open("wb") as file:  # Python's file, so that any path works and a full disk is an OSError
             faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
     size = np.load(folder / CODES, mmap_mode="r")[0].nbytes

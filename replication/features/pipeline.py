@@ -76,7 +76,10 @@ class DocumentTransformer(BaseEstimator):
         self.output = output
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        raise TypeError("This model is already fitted. Run fuzzylash export to fit another.")
+        raise TypeError(
+            "This model is already fitted. Run fuzzylash export to fit another. "
+            "To use it in a Pipeline that you fit, wrap it in sklearn.frozen.FrozenEstimator."
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

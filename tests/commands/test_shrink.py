@@ -15,6 +15,7 @@ from replication import compare, load_results, load_tables
 from replication.export import exporting
 from replication.export.predicting import loaded_model
 from replication.features.serving import Served
+from replication.report.sections import shrinking
 from tests.helpers import ROOT, documents, findings, import_mlflow, numbers, write_csv
 
 needs_faiss = pytest.mark.skipif(not find_spec("faiss"), reason="the extra 'faiss' is not installed")
@@ -117,6 +118,68 @@ def test_labels_and_queries_add_their_tasks_and_varied_lengths_are_pointed_out(s
     assert "search" in command("export", "studies/shrink", "task=search", "--to", "other").text
     assert len(np.load("other/codes.npy")) == 200
     assert "smallest takes 8" in command("export", "studies/shrink", "bytes=4").text
+    assert shrink(*FILE, "bytes=8", "reducer=svd", "quantiser=int4", "task.distance=euclidean").status == 0
+    assert "task.distance=inner_product" not in findings("studies/shrink")[0]  # the user has followed that advice
+
+
+@pytest.mark.usefixtures("saved", "no_faiss", "models")
+def test_the_advice_and_the_export_follow_the_budget_and_the_goal(shrink, command):
+    keys = (*FILE, "reducer=none", "quantiser=int4,int8,float16", "seed=0,1")
+    outcome = shrink(*keys, "bytes=200")
+    assert len([line for line in outcome.text.splitlines() if "few_labels" in line]) == 1
+    recalls = load_results("studies/shrink").groupby("bytes_per_document")["neighbour_recall"].mean()
+    smallest, best = recalls.index[recalls >= 0.95][0], recalls[:64].idxmax()
+    assert smallest < best
+    [line] = [line for line in outcome.text.splitlines() if line.startswith("Within 200 bytes")]
+    assert f"{recalls[best]:.1%}" in line
+    assert "whole index" in line
+    for key, size in (("bytes=200", best), ("quantiser=int4,int8,float16", smallest)):
+        done = command("export", "studies/shrink", key, "--to", size)
+        assert np.load(f"{size}/codes.npy").shape[1] == size
+        assert f"study measured {recalls[size]:.1%}" in done.text
+        assert "fitted on all" in done.text
+    Path("vectors.npy").rename("moved.npy")
+    assert "--corpus" in command("export", "studies/shrink").text
+
+
+@pytest.mark.parametrize(("low", "doubted"), [(0.94, True), (0.951, False)])
+def test_advice_says_when_its_interval_reaches_below_the_goal(low, doubted):
+    row = {"family": "int4", "dim": 0, "bytes_per_document": 8, "model_bytes": 0, "rescored_recall": 1}
+    row = pd.Series(row | {"score": 0.96, "low": low, "high": 0.98}, name=0)
+    [sentence] = shrinking._sentences({"90%": row, "95%": row}, 100)
+    assert ("may fall short" in sentence) == doubted
+
+
+@pytest.mark.usefixtures("saved", "no_faiss")
+def test_a_tiny_class_stops_only_the_task_that_it_does_not_suit(shrink):
+    np.save("labels.npy", [0, 1] * 199 + [2, 3])
+    keys = (*FILE, "dataset.labels=labels.npy", "reducer=none", "quantiser=sign", "bytes=4")
+    assert (outcome := shrink(*keys)).status == 0, outcome.text
+    assert "task=few_labels cannot run" in outcome.text
+    assert set(load_results("studies/shrink")["task"]) == {"neighbours", "cluster"}
+    assert shrink(*keys, "task=neighbours,few_labels").status == 1
+
+
+@pytest.mark.parametrize("scale", [1e20, 1e-25])
+def test_vectors_whose_squares_do_not_fit_a_float_are_refused(scale, command):
+    np.save("vectors.npy", vectors(30) * np.float32(scale))
+    assert "too large or too small" in command(*ONE).text
+
+
+@pytest.mark.extra
+@needs_faiss
+@pytest.mark.usefixtures("saved", "models")
+def test_rows_of_zeros_keep_their_codes_and_displace_no_neighbour_in_the_index(command):
+    import faiss
+
+    X = normalize(np.random.default_rng(0).standard_normal((200, 32))).astype(np.float32)
+    X[5:25] = 0
+    np.save("vectors.npy", X)
+    assert "20 rows of zeros" in command(*ONE, "quantiser=float16", "reducer=none").text
+    assert len(np.load("small/codes.npy")) == 200
+    found = faiss.read_index("small/index.faiss").search(X[25:], 11)[1][:, 1:]
+    assert recall(nearest_others(X @ X.T)[25:], found) > 0.99
+    assert measured()["kept"]["mean"] > 0.99
 
 
 @pytest.mark.usefixtures("saved", "no_faiss")

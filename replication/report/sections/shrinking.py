@@ -1,11 +1,12 @@
 """Advice from task=neighbours: the smallest settings that keep most of the neighbours, and what their index takes."""
 
 import math
+from collections.abc import Iterator
 
 import pandas as pd
 
 from replication.analysis.compare.frontier import Frontier, frontiers
-from replication.analysis.compare.recommendation import SHARES
+from replication.analysis.compare.recommendation import SHARES, smallest_keeping
 from replication.analysis.compare.view import View
 from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Block, Section, Table
@@ -14,6 +15,7 @@ from replication.wording import counted, in_bytes
 
 TITLE = "What to use"
 _RECALL = METRICS["neighbour_recall"]
+_GOALS = {f"{share:.0%}": share for share in SHARES}
 _VARIED_LENGTHS = 1.5  # the 95th percentile over the 5th
 _CAPTION = (
     "The smallest settings that keep 90% and 95% of the ten nearest neighbours, and the best of all. Low and high give "
@@ -40,11 +42,20 @@ def section(view: View) -> Section | None:
     return Section(TITLE, blocks, findings)
 
 
+def within_budget(view: View, budget: int, said: list[str]) -> Iterator[str]:
+    """The best setting of a view whose settings fit the budget. It is described unless `said` has done so."""
+    if view.main_metric != _RECALL:
+        return
+    for frontier in (found := list(frontiers(view, _RECALL))):
+        start = f"{name(frontier, found)}: " if len(found) > 1 else ""
+        text = _described(frontier.best, _documents(view, frontier)[1])
+        text = f"{setting_name(frontier.best)}." if any(text in finding for finding in said) else text
+        yield f"{start}Within {counted(budget, 'byte')}, the best is {text}"
+
+
 def chosen(frontier: Frontier) -> dict[str, pd.Series]:
     """By the goal that each meets. The best setting is left out if it is one of the others."""
-    settings = frontier.table[frontier.table["on_frontier"]]
-    enough = {f"{share:.0%}": settings[settings["score"].round(9) >= share] for share in SHARES}
-    rows = {goal: own.iloc[0] for goal, own in enough.items() if len(own)}
+    rows = {goal: row for goal, share in _GOALS.items() if (row := smallest_keeping(frontier, share)) is not None}
     return rows if frontier.best.name in [row.name for row in rows.values()] else rows | {"best": frontier.best}
 
 
@@ -61,9 +72,13 @@ def _sentences(rows: dict[str, pd.Series], documents: int) -> list[str]:
     goals, highest = [goal for goal in rows if goal != "best"], f"{SHARES[-1]:.0%}"
     # One setting may be the smallest for both goals.
     goals = list({rows[goal].name: goal for goal in goals}.values())
-    sentences = [f"To keep {goal} of the nearest neighbours, use {_described(rows[goal], documents)}" for goal in goals]
+    sentences = [
+        f"To keep {goal} of the nearest neighbours, use {_described(rows[goal], documents)}"
+        + (f" Its interval starts below {goal}, so it may fall short." if rows[goal]["low"] < _GOALS[goal] else "")
+        for goal in goals
+    ]
     if highest not in rows:
-        missed = next(f"{share:.0%}" for share in SHARES if f"{share:.0%}" not in rows)
+        missed = next(goal for goal in _GOALS if goal not in rows)
         best = rows.get("best", rows[goals[-1]] if goals else None)
         start = f"No setting that was tried keeps {missed} of the nearest neighbours."
         sentences.append(f"{start} The best is {_described(best, documents)}" if "best" in rows else start)
@@ -97,7 +112,8 @@ def _lengths(view: View) -> list[str]:
     cells = view.tables.cells
     by_cosine = [key for key, cell in cells.items() if cell.task.settings.get("distance") == "cosine"]
     ratio = view.cells[view.cells["cell"].isin(by_cosine)].reindex(columns=["length_ratio"])["length_ratio"].max()
-    if not ratio >= _VARIED_LENGTHS:
+    has_others = any(cell.task.settings.get("distance", "cosine") != "cosine" for cell in cells.values())
+    if has_others or not ratio >= _VARIED_LENGTHS:
         return []
     return [
         f"The vectors' lengths vary much: the long ones are {ratio:.1f} times as long as the short ones (95th and 5th "
