@@ -1,6 +1,6 @@
 """The published corpora: what each is, where it comes from, and how it is read. catalogue.yaml declares them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from itertools import islice
@@ -14,7 +14,7 @@ from replication.corpora import imdb, layouts, ohsumed, reuters, search_layouts
 from replication.corpora.archives import Archive, corpora_folder, expect, locate
 from replication.corpora.collection import Items, with_queries
 from replication.corpora.corpus import UNLABELLED, Corpus, Originals, encode_labels, listing
-from replication.errors import InputError
+from replication.errors import WARNING, InputError
 
 _WITH_OWN_MODULE = {"reuters": reuters, "ohsumed": ohsumed, "imdb": imdb}
 
@@ -124,4 +124,7 @@ def _with_ids(found: search_layouts.Published, credit: str) -> Corpus:
     corpus = Corpus(titled, np.full(len(ids), UNLABELLED, np.int32), [], credit=credit)
     corpus.originals = Originals(list(range(len(ids))), ids, [])
     queries = Items(list(found.queries), list(found.queries.values()))
-    return with_queries(corpus, Items(ids, texts), queries, found.judgements)
+    corpus = with_queries(corpus, Items(ids, texts), queries, found.judgements)
+    # A published collection's known flaws are nothing that the user can correct.
+    notes = [note.removeprefix(WARNING) for note in corpus.notes]
+    return replace(corpus, notes=[note[0].upper() + note[1:] for note in notes])

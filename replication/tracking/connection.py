@@ -16,14 +16,16 @@ from replication.tracking.library import mlflow_settings
 EXPERIMENT = "fuzzylash"
 STUDY_TAG = "fuzzylash.study"
 VIEW = "cells"
-# A saved view that lists the cells by F1. MLflow's default view hides them under their parent run.
+_OF_OTHER_TASKS = ("ndcg_at_10", "neighbour_recall", "v_measure", "macro_f1")
+# A saved view that lists the cells, by F1 if they have one. MLflow's default view hides them under their parent run.
 _VIEW_STATE = {
-    "searchFilter": "metrics.f1 >= 0",
+    "searchFilter": "metrics.n_test > 0",
     "orderByKey": "metrics.`f1`",
     "orderByAsc": False,
     "selectedColumns": [
-        *("attributes.`Duration`", "metrics.`f1`", "metrics.`accuracy`"),
-        *(f"params.`{name}`" for name in ("dataset", "reducer", "dim", "classifier", "seed")),
+        "attributes.`Duration`",
+        *(f"metrics.`{name}`" for name in ("f1", "accuracy", *_OF_OTHER_TASKS, "bytes_per_document")),
+        *(f"params.`{name}`" for name in ("dataset", "task", "reducer", "dim", "quantiser", "classifier", "seed")),
     ],
 }
 _TAGS = {

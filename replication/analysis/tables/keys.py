@@ -25,6 +25,7 @@ from replication.analysis.tables.settings import SETTINGS, USUAL, spelt
 from replication.experiment.cell import ABSENT, Cell
 
 _DIGEST, _NAME, _PATH = "dataset.digest", "dataset.name", "dataset.path"
+_NOT_PREPROCESSING = {"dataset", "task", "protocol", "reducer", "quantiser", "classifier"}
 _BUDGET = "quantiser.n_bytes"
 
 
@@ -103,21 +104,12 @@ def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Ser
     settings = settings.assign(corpus=corpus)
     reading = settings["reading"].str.replace("_", " ").where(settings["reading"] != USUAL["reading"], "")
     split = {"corpus": corpus.map(str), "reading": reading}
-    split |= (
-        {"task": settings["task"].map(partial(names.shown, "task"))} if _varies(settings, "task", "reading") else {}
-    )
-    split |= (
-        {"protocol": settings["protocol"] + " protocol"} if _varies(settings, "protocol", "reading", "task") else {}
-    )
+    if _varies(settings, "task", "reading"):
+        split["task"] = settings["task"].map(partial(names.shown, "task"))
+    if _varies(settings, "protocol", "reading", "task"):
+        split["protocol"] = (settings["protocol"] + " protocol").mask(settings["protocol"] == ABSENT.name, "")
     split |= details("task", "protocol")
-    rest = {name.partition(".")[0] for name in columns} - {
-        "dataset",
-        "task",
-        "protocol",
-        "reducer",
-        "quantiser",
-        "classifier",
-    }
+    rest = {name.partition(".")[0] for name in columns} - _NOT_PREPROCESSING
     steps, make_steps = choice("tokens", " tokens") | choice("weighting") | details(*rest), KeyMaker()
     applied = {name: own if name == "decimals" else own.mask(reads_text, "") for name, own in steps.items()}
     applied_values = settings[list(steps)].mask(pd.DataFrame(applied, settings.index) == "", "")
