@@ -86,6 +86,7 @@ class Comparison:
     def transformer(self, metric: str | None = None, **where: Any) -> DocumentTransformer:
         """The setting that `fuzzylash export` would choose, fitted on all documents. Keywords narrow that: bytes=32.
 
+        It is one of this call's settings, even if the study's folder holds others.
         It has `transform` for features, and `encode` and `decode` for codes. For task=classify it has `predict` too.
         """
         own = self._tables.where({"cell": sorted(self._cells.keys() & self._tables.cells.keys())}).where(where)

@@ -18,6 +18,7 @@ from replication.export.destination import check_free
 from replication.wording import counted, in_bytes
 
 if TYPE_CHECKING:
+    from replication.export.exporting import Exported
     from replication.export.indexing import Indexed
 
 
@@ -34,13 +35,13 @@ def main(arguments: list[str]) -> None:
     done = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
     print(f"Exported {done.cell.title.replace(' · whole', '')} to {given.to}.")
     if done.indexed:
-        print(*_about_index(done.indexed, done.fitted_on, given.to, in_study), sep="\n")
+        print(*_about_index(done.indexed, done, given.to, in_study), sep="\n")
     else:
         print(f"From the shell: fuzzylash predict {shlex.quote(str(given.to))} FILE")
         print(f"In Python: mlflow.pyfunc.load_model({str(given.to / 'model')!r}).predict([...])")
 
 
-def _about_index(indexed: "Indexed", fitted_on: int, folder: Path, in_study: str | None) -> Iterator[str]:
+def _about_index(indexed: "Indexed", done: "Exported", folder: Path, in_study: str | None) -> Iterator[str]:
     documents, size = counted(indexed.documents, "document"), in_bytes(indexed.bytes_per_document, exact=True)
     yield f"codes.npy has {size} for each of {documents}, and ids.npy says which is which."
     if has_index := (index := folder / "index.faiss").exists():
@@ -52,10 +53,12 @@ def _about_index(indexed: "Indexed", fitted_on: int, folder: Path, in_study: str
             f"nearest neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or "
             f"{recall.rescored:.1%} if the full vectors rescore the top 100.{in_study or ''}"
         )
-        if fitted_on > indexed.documents / 2:
-            share = "all" if fitted_on >= indexed.documents else "most"
+        if done.fitted_on > indexed.documents / 2:
+            share = "all" if done.fitted_on >= indexed.documents else "most"
             yield f"The model was fitted on {share} of these documents, so new documents and queries may keep fewer."
     yield f"For new documents: fuzzylash transform {shlex.quote(str(folder))} FILE --to codes.npy"
+    if has_index and done.takes_texts:
+        yield f"For full query vectors: fuzzylash transform {shlex.quote(str(folder))} FILE --queries --full --to q.npy"
     if has_index:
         yield f"To search: faiss.read_index({str(index)!r}).search(full_query_vectors, 10)"
 

@@ -43,8 +43,8 @@ def print_sizes(view: View) -> None:
             is_best = settings[main] > settings[main].cummax().shift(fill_value=-np.inf)
             settings, title = settings[is_best], "the settings that beat all smaller ones"
         print(f"\n{visible(', '.join(filter(None, (condition.label, model.label))))}: {title}")
-        headers = ("bytes", Column("setting", no_wrap=True), *(metric.label for metric in metrics))
-        table = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False)
+        labels = (metric.label for metric in metrics)
+        table = Table("bytes", Column("setting", no_wrap=True), *labels, box=box.SIMPLE_HEAD, show_edge=False)
         for _, row in pd.concat([settings, rows[is_reference]]).iterrows():
             scores = (metric.spell(row[metric.name]) for metric in metrics)
             table.add_row(*map(Text, (f"{row['bytes_per_document']:,.0f}", visible(setting_name(row)), *scores)))

@@ -20,15 +20,17 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--to", type=user_path, required=True, metavar="FILE.npy", help="a new file")
     parser.add_argument("--floats", action="store_true", help="write the features, without quantising them")
     parser.add_argument("--queries", action="store_true", help="the same, for queries: texts get the queries' prefix")
+    parser.add_argument("--full", action="store_true", help="write the texts' full embeddings, which index.faiss takes")
     given = parser.parse_intermixed_args(arguments)
     keys = checked_keys(given, "transform")
     if given.to.suffix.lower() != ".npy":
         raise InputError(f"transform writes a .npy file, so the name after --to must end in .npy; got {given.to}.")
 
     from replication.corpora.formats.table import Keys
-    from replication.export.transforming import transform_file
+    from replication.export.transforming import Wanted, transform_file
 
     tell = partial(print, file=sys.stderr)
-    written = transform_file(given.model, given.file, given.to, Keys(**keys), given.floats, given.queries, tell)
+    wanted = Wanted(given.floats, given.queries, given.full)
+    written = transform_file(given.model, given.file, given.to, Keys(**keys), wanted, tell)
     what = "byte" if written.dtype.kind == "u" else f"{written.dtype} feature"
     print(f"Wrote {counted(len(written), 'row')} of {counted(written.shape[1], what)} to {given.to}.")

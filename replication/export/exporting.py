@@ -38,6 +38,7 @@ class Exported:
     cell: Cell  # as it was fitted
     indexed: Indexed | None  # None for a classifier
     fitted_on: int  # documents
+    takes_texts: bool
 
 
 def export(
@@ -69,7 +70,7 @@ def export(
         for name in (name for name in FILES if (scratch / name).exists()):
             (scratch / name).rename(folder / name)
         (folder / "export.json").write_text(json.dumps(about, indent=1))
-    return Exported(cell, indexed, len(fitted.rows))
+    return Exported(cell, indexed, len(fitted.rows), not fitted.model.takes_matrix)
 
 
 def _write_features(
@@ -90,10 +91,10 @@ def _every_document(cell: Cell, planner: Planner, tell: Callable[[str], None]) -
     """A user's file is read again, since the fit may have had only a sample of it."""
     if cell.dataset.settings.get("_target_") != FILE_READER:
         corpus = planner.corpus(cell)
-        return Documents(corpus.documents, corpus.labels.documents, corpus.originals and corpus.originals.ids)
+        return Documents(corpus.documents, corpus.labels.documents, corpus.originals.ids if corpus.originals else None)
     rows = every_row(**cell.dataset.arguments)
     content = rows.content if isinstance(rows.content, list) else rows.content.values
-    if missing := np.count_nonzero(rows.missing):
+    if missing := int(rows.missing.sum()):
         tell(f"There are no codes for {counted(missing, 'empty row')}. {IDS} says which document each code is for.")
     return Documents(content, np.flatnonzero(~rows.missing), rows.cells.get("id"))
 

@@ -38,9 +38,24 @@ def empty_index(model: DocumentTransformer, vectors: Any) -> Any:
     if not hasattr(model.quantiser_, "to_faiss"):
         raise NoIndexError("Faiss cannot express this quantiser, which has no method to_faiss.")
     try:
-        return with_transforms(transforms, model.quantiser_.to_faiss(metric))
+        index = model.quantiser_.to_faiss(metric)
     except NotImplementedError as error:
         raise NoIndexError(f"Faiss cannot express this setting. {error}") from error
+    if not type(model.quantiser_).__module__.startswith("replication."):
+        _check_decoding(index, model.quantiser_, model.to_codes(model.transform_vectors(vectors[:_ROWS_CHECKED])))
+    return with_transforms(transforms, index)
+
+
+def _check_decoding(index: Any, quantiser: Any, codes: np.ndarray) -> None:
+    """A user's index gets the quantiser's codes as they are, so it must read them in the same way."""
+    reason = NoIndexError("the index from this quantiser's to_faiss does not decode the codes as the quantiser does.")
+    try:
+        found = index.sa_decode(np.ascontiguousarray(codes))
+    except (AssertionError, RuntimeError) as error:  # codes of another size, or an index that has none
+        raise reason from error
+    expected = quantiser.decode(codes)
+    if found.shape != expected.shape or not np.linalg.norm(found - expected) <= _TOLERANCE * np.linalg.norm(expected):
+        raise reason
 
 
 def add_codes(index: Any, codes: np.ndarray) -> None:

@@ -74,7 +74,7 @@ def write_index(
             index = with_positions(index, np.flatnonzero(np.concatenate(is_indexed)))
             tell(f"{INDEX} leaves out {counted(zeros, 'row')} of zeros, for which there is no cosine.")
         with (folder / INDEX).open("wb") as file:  # Python's file, so that any path works and a full disk is an OSError
-            faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
+            faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
     size = np.load(folder / CODES, mmap_mode="r")[0].nbytes
     return Indexed(len(rows), size, check.result(index) if check else None)
 

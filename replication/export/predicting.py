@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from scipy import sparse
 
 from replication.corpora.corpus import Layout
 from replication.corpora.formats.matrix import aligned
@@ -80,7 +81,7 @@ def loaded_model(folder: Path) -> DocumentTransformer:
 
 def _matrix(numbers: Numbers, path: Path, model: DocumentTransformer, layout: Layout) -> Any:
     if numbers.is_open_ended and layout.first_index is None:
-        if not numbers.values[:, :1].nnz:
+        if not sparse.csr_array(numbers.values[:, :1]).nnz:
             raise InputError(
                 f"{path} does not show whether its columns count from 0 or from 1, and the model does not say. "
                 "Save the matrix as .npz or .mtx."

@@ -160,6 +160,38 @@ def test_a_tiny_class_stops_only_the_task_that_it_does_not_suit(shrink):
     assert shrink(*keys, "task=neighbours,few_labels").status == 1
 
 
+@pytest.mark.usefixtures("folder", "no_faiss")
+def test_advice_names_a_smaller_index_where_the_model_outweighs_the_codes(shrink):
+    np.save("vectors.npy", vectors(100, 256))
+    assert shrink(*FILE, "reducer=svd,none", "quantiser=int8", "bytes=32,256").status == 0
+    results = load_results("studies/shrink").query("quantiser == 'int8'")
+    sizes = 100 * results["bytes_per_document"] + results["model_bytes"]
+    assert results["reducer"][sizes.idxmin()] == "none"
+    [finding] = [text for text in findings("studies/shrink") if "less in all" in text]
+    assert f"{sizes.min() / 1000:.1f} kB" in finding
+
+
+@pytest.mark.extra
+@needs_faiss
+@pytest.mark.parametrize(("kind", "has_index"), [("QT_fp16", True), ("QT_bf16", False), ("QT_8bit_direct", False)])
+@pytest.mark.usefixtures("saved", "models")
+def test_the_index_of_a_users_quantiser_must_read_its_codes(kind, has_index, command, mine):
+    mine(
+        f"halves_{kind}.py",
+        "import faiss\n"
+        "class Halves:\n"
+        "    def fit(self, X): return self\n"
+        "    def encode(self, X): return X.astype('f2', order='C').view('u1')\n"
+        "    def decode(self, codes): return codes.view('f2').astype('f4')\n"
+        "    def to_faiss(self, metric):\n"
+        f"        return faiss.IndexScalarQuantizer(32, faiss.ScalarQuantizer.{kind}, metric)\n",
+    )
+    mine("quantiser/mine.yaml", f"_target_: halves_{kind}.Halves")
+    assert (done := command(*ONE, "quantiser=mine", "reducer=none", "--config-dir", "mine")).status == 0, done.text
+    assert Path("small/index.faiss").exists() == has_index == ("does not decode" not in done.text)
+    assert measured()["kept"]["mean"] > 0.99
+
+
 @pytest.mark.parametrize("scale", [1e20, 1e-25])
 def test_vectors_whose_squares_do_not_fit_a_float_are_refused(scale, command):
     np.save("vectors.npy", vectors(30) * np.float32(scale))
@@ -245,6 +277,11 @@ def test_texts_are_encoded_and_queries_get_their_own_encoding(command, models, m
         np.testing.assert_array_equal(np.load(f"c{number}.npy"), np.load(f"e{number}/codes.npy"))
     texts = [text for text, _ in documents(3)]
     np.testing.assert_allclose(models[0].transform(texts, queries=True), -models[0].transform(texts))
+    assert "no encoder" in command("transform", "e1", "corpus.csv", "--full", "--to", "full.npy").text
+    models.pop()
+    Path("queries.txt").write_text("abba\nhead\n")
+    assert command("transform", "e0", "queries.txt", "--queries", "--full", "--to", "full.npy").status == 0
+    np.testing.assert_array_equal(-np.load("full.npy"), [[3, 3, 1, 1, 1, 1, 1, 1], [2, 1, 1, 2, 2, 1, 1, 2]])
 
 
 def test_a_classifier_gives_its_features_and_can_have_a_quantiser(command, models):

@@ -38,6 +38,7 @@ def section(view: View) -> Section | None:
                 f" This was measured among {searched:,} of the {counted(documents, 'document')}. Recall falls as a "
                 "collection grows, so fuzzylash export measures it again on all of them."
             )
+        findings += [start + sentence for sentence in _smaller_in_all(frontier, rows, documents)]
         blocks.append(Table(f"advice_{number}", start + _CAPTION, _table(rows, documents), {"bytes": ",.0f"}))
     return Section(TITLE, blocks, findings)
 
@@ -83,6 +84,21 @@ def _sentences(rows: dict[str, pd.Series], documents: int) -> list[str]:
         start = f"No setting that was tried keeps {missed} of the nearest neighbours."
         sentences.append(f"{start} The best is {_described(best, documents)}" if "best" in rows else start)
     return sentences
+
+
+def _smaller_in_all(frontier: Frontier, rows: dict[str, pd.Series], documents: int) -> list[str]:
+    """With few documents the model can outweigh the codes, so that larger codes make a smaller index."""
+    table, (goal, first) = frontier.table, next(iter(rows.items()))
+    sizes = documents * table["bytes_per_document"] + table["model_bytes"]
+    better = sizes[(table["score"] >= _GOALS.get(goal, first["score"])) & (sizes < sizes[first.name] / 2)]
+    if not documents or better.empty:
+        return []
+    row = table.loc[better.idxmin()]
+    return [
+        f"With so few documents, the model is most of the index. So {setting_name(row)} takes less in all "
+        f"({_index_size(row, documents)}), at {in_bytes(row['bytes_per_document'], exact=True)} per document, and "
+        f"keeps {row['score']:.1%}."
+    ]
 
 
 def _described(row: pd.Series, documents: int) -> str:
