@@ -121,7 +121,7 @@ def test_dims_reach_the_last_step_that_takes_one_and_the_users_objects_stay_unfi
     loss = study.results.set_index("reducer")["log_loss"]
     assert loss["from text"].tolist() == pytest.approx(loss["lsa"].tolist(), rel=1e-4)
     [axes] = study.plot().axes
-    assert {line.get_gid() for line in axes.lines} == set(reducers)
+    assert {line.get_gid() for line in axes.lines} - {None} == set(reducers)
 
 
 def test_the_result_shows_as_a_table_and_draws_figures():

@@ -154,7 +154,7 @@ def test_advice_for_a_cheaper_setting_bounds_the_loss(noise):
     seconds = table.drop_duplicates("cell").eval("reduce_seconds = dim + 100 * (reducer == 'pls')")
     made = page(View.of(Tables(table, seconds[["cell", "reduce_seconds"]])))
     text, gaps = markdown_page(made), {b.name: b for s in made.sections for b in s.blocks if isinstance(b, Table)}
-    stated = float(re.search(r"smallest.*? PLS at 20.*? up to ([\d.]+) F1", text)[1])
+    stated = float(re.search(r"fewest dim.*? PLS at 20.*? at most ([\d.]+) F1", text)[1])
     assert 0 <= stated + gaps["ranking_1"].data["low"].iloc[1] < 0.001
     advised = re.findall(r"For (fewer features|a faster fit), use (\w+ at \d+)", text)
     losses = [float(loss) for loss in re.findall(r"may lose up to (\d\.\d+)", text)]

@@ -97,6 +97,7 @@ def test_queries_get_their_own_prefix_and_their_own_place_in_the_cache(folder, m
 
     encoded = []
     monkeypatch.setattr(sentences, "is_installed", lambda: True)
+    monkeypatch.setattr(sentences, "hub_commit", lambda model, revision: (model, embeddings.BENCHMARK_COMMIT))
     monkeypatch.setattr(sentences, "_from_hub", lambda *_: Model())
     monkeypatch.setattr(embeddings.platformdirs, "user_cache_path", lambda name: folder / "user")
 
