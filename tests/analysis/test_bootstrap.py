@@ -93,6 +93,7 @@ def test_seeds_that_repeat_each_other_do_not_narrow_an_interval(fill):
     assert four > 0.6 * one  # independent seeds would halve it
 
 
+@pytest.mark.slow
 def test_the_best_of_many_settings_on_noise_is_corrected_to_chance(fill, mine):
     mine("classifier/coin.yaml", "{_target_: sklearn.dummy.DummyClassifier, strategy: uniform, random_state: 0}")
     flattered, honest = [], []

@@ -131,6 +131,7 @@ def benchmark(mine, monkeypatch):
 
 
 @pytest.mark.usefixtures("blank_figures")
+@pytest.mark.slow
 def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
     assert len(benchmark("reducer=mine,svd", "output=own").records) == 12
     outcome = command("report", "own", "--with-benchmark")

@@ -11,6 +11,7 @@ from tests.helpers import COMMAND
 @pytest.mark.parametrize(
     ("arguments", "unbuffered"), [("errors study", "1"), ("corpora", ""), ("--help", ""), ("run --cfg job", "1")]
 )
+@pytest.mark.slow
 def test_it_ends_quietly(arguments, unbuffered, synced):
     reader, writer = os.pipe()
     os.close(reader)

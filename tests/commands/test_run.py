@@ -75,6 +75,7 @@ GRID_SIZES = {
 
 
 @pytest.mark.parametrize("experiment", sorted(path.stem for path in CONF.glob("experiment/*.yaml")))
+@pytest.mark.slow
 def test_every_experiment_expands_to_its_grid(experiment, command, monkeypatch):
     cells = []
     monkeypatch.setattr(sweep_module, "run_sweep", lambda config, found, *_: cells.extend(found))
@@ -110,6 +111,7 @@ def test_mistakes_stop_the_sweep_before_any_work(override, cause, sweep):
     assert not RECORDS.exists()
 
 
+@pytest.mark.slow
 def test_compare_fits_itself_to_a_small_corpus_of_many_classes(command):
     write_csv("my data, é.csv", documents(18, ["=1+1", "<b>$x_$", "日本|"]))
     outcome = command(

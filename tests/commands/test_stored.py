@@ -199,6 +199,7 @@ def test_time_fits_each_dim_and_subsets_and_the_report_shows_them(stored, comman
     assert "uncached fits" in Path("study/report/README.md").read_text()
 
 
+@pytest.mark.slow
 def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
     rows = documents(labels=["=ham", "it's, é"])
     write_csv("corpus.csv", rows)

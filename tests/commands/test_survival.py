@@ -86,6 +86,7 @@ def test_a_sweep_resumes_after_ctrl_c_a_killed_worker_and_being_killed(command, 
 
 
 @pytest.mark.parametrize("launcher", [[], ["hydra.launcher.timeout=900"]], ids=["ours", "Hydra's"])
+@pytest.mark.slow
 def test_workers_end_with_a_sweep_that_is_killed_while_they_start(launcher, folder):
     def workers():
         return [child for child in psutil.Process(process.pid).children() if "tracker" not in str(child.cmdline())]
@@ -105,6 +106,7 @@ def test_two_sweeps_and_four_workers_share_a_fresh_study(folder, undisturbed):
 
 
 @pytest.mark.usefixtures("blank_figures")
+@pytest.mark.slow
 def test_a_cluster_jobs_files_hold_no_password(command):
     pytest.importorskip("submitit")
     with socket.socket() as unused:  # bound and not listening, so the tracker is refused at once

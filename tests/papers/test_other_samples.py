@@ -49,6 +49,7 @@ def test_the_draws_can_give_either_verdict(lead, verdict, bound):
     assert bound in section.findings[2]
 
 
+@pytest.mark.slow
 def test_a_study_of_nothing_but_draws_leaves_out_each_draws_details():
     table = drawn(np.linspace(0, 0.01, 5)).query("dim == 10")
     brief = page(View.of(Tables(table)))

@@ -171,6 +171,7 @@ def test_with_output_it_is_a_study_that_resumes_and_verifies_what_it_can(command
     assert command("verify", "study", "--corpus", "corpus.csv").status == 0
 
 
+@pytest.mark.slow
 def test_workers_run_the_code_in_memory_even_if_its_file_is_ahead(mine):
     mine("my_module.py", NOTEBOOK_CELL)
     reducers = {"module": importlib.import_module("my_module").Mine(), "notebook": defined(NOTEBOOK_CELL)()}

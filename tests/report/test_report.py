@@ -205,6 +205,7 @@ def test_holdout_chooses_on_validation_and_reports_test():
 @pytest.mark.parametrize(
     "report", sorted(path.parent for path in ROOT.glob("reports/*/results.csv")), ids=lambda p: p.name
 )
+@pytest.mark.slow
 def test_committed_pages_are_what_their_results_give(report):
     assert markdown_page(page(View.of(Tables.read(report)))) == (report / "README.md").read_text()
 
