@@ -107,4 +107,4 @@ def _progress(total: int) -> tqdm:
 
 def _work(cells: Iterable[Cell]) -> int:
     """A rough cost. Large dims run first, so counting cells would overstate the time left."""
-    return sum(40 + cell.dim for cell in cells)
+    return sum(40 + min(cell.dim, 100) for cell in cells)
