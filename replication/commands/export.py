@@ -53,8 +53,8 @@ def _about_index(indexed: "Indexed", done: "Exported", folder: Path, in_study: s
             f"nearest neighbours (95% interval {max(kept.low, 0):.1%} to {min(kept.high, 1):.1%}), or "
             f"{recall.rescored:.1%} if the full vectors rescore the top 100.{in_study or ''}"
         )
-        if done.fitted_on > indexed.documents / 2:
-            share = "all" if done.fitted_on >= indexed.documents else "most"
+        if done.fitted_on > indexed.documents / 10:
+            share = "all" if done.fitted_on >= indexed.documents else f"{done.fitted_on:,}"
             yield f"The model was fitted on {share} of these documents, so new documents and queries may keep fewer."
     yield f"For new documents: fuzzylash transform {shlex.quote(str(folder))} FILE --to codes.npy"
     if has_index and done.takes_texts:
