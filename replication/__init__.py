@@ -15,6 +15,7 @@ _HOMES = {
     "ExactSVD": "reducers.linear",
     "FunctionalTreeClassifier": "classifiers.functional_tree",
     "FuzzyCMeans": "reducers.cmeans",
+    "FuzzyDiffusionEmbedding": "reducers.diffusion",
     "FuzzyNeighbourEmbedding": "reducers.neighbours",
     "FuzzySphericalKMeans": "reducers.fuzzy",
     "LaplacianScoreSelector": "reducers.selection",

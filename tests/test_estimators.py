@@ -20,6 +20,7 @@ from replication.reducers.truncation import Truncation
         ours.SphericalKMeans(),
         ours.FuzzyCMeans(),
         ours.FuzzyNeighbourEmbedding(1),
+        ours.FuzzyDiffusionEmbedding(2),
         ours.ExactSVD(1),
         ours.ExactPCA(1),
         ours.ExactPCA(1, scale=True, scores="u"),

@@ -121,7 +121,7 @@ def _refuse(cell: Cell, formats: list[str] | None) -> None:
         raise InputError(
             f"reducer={cell.reducer.name} cannot be exported. A fitted UMAP holds compiled functions, which only a "
             "pickle can store, and its features for a document depend on the other documents in the batch. "
-            "Choose another reducer, such as reducer=fuzzy_neighbours or reducer=svd."
+            "Choose another reducer, such as reducer=fuzzy_diffusion, reducer=fuzzy_neighbours or reducer=svd."
         )
 
 

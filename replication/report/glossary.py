@@ -18,6 +18,7 @@ _TERMS = (
     ),
     ("prototype", r"prototypes?", "the centre of a cluster."),
     ("fuzzy neighbours", r"fuzzy neighbours", "our own reducer, which uses each document's nearest neighbours."),
+    ("fuzzy diffusion", r"[Ff]uzzy diffusion", "our own reducer for clustering, which draws neighbours together."),
     ("functional tree", r"functional tree", "a decision tree with logistic models at its nodes, as in Weka."),
     ("effective rank", r"[Ee]ffective rank", "roughly how many independent features there are."),
     ("silhouette, Xie–Beni", r"Xie–Beni", "two scores of the quality of clusters that need no labels."),

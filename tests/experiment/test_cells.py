@@ -27,7 +27,7 @@ from tests.helpers import documents, evaluate, write_csv
 GROUPS = ("tokens", "reducer", "classifier", "protocol")
 CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in sorted(CONF.glob(f"{group}/*.yaml"))]
 # UMAP has a test of its own. BM25 is for search, and truncation for embeddings.
-CHOICES = [choice for choice in CHOICES if choice not in ("reducer=umap", "reducer=bm25", "reducer=truncate")]
+CHOICES = [choice for choice in CHOICES if not choice.startswith(("reducer=umap", "reducer=bm25", "reducer=truncate"))]
 NEEDS_EXTRA = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="the extra 'embeddings' is missing")
 CHOICES[CHOICES.index("tokens=minilm")] = pytest.param("tokens=minilm", marks=[pytest.mark.extra, NEEDS_EXTRA])
 

@@ -13,7 +13,7 @@ from tests.helpers import ROOT
 GOOD_AUC, GOOD_PRECISION = 0.95, 0.6
 COLLAPSING = ["fc", "fc15", "fc2"]
 WEAK = [*COLLAPSING, "laplacian", "random_projection"]
-SLOW = ["lda", "umap"]
+SLOW = ["lda", "umap", "umap_clustering"]
 NOT_FOR_THIS = ["bm25", "truncate"]  # they are for search and for embeddings
 SHIPPED = [path.stem for path in sorted(ROOT.glob("conf/reducer/*.yaml"))]
 OTHERS = [name for name in SHIPPED if name not in WEAK + SLOW + NOT_FOR_THIS]

@@ -3,7 +3,10 @@
 from math import nan
 from typing import Any
 
-_FUZZY = {"replication.FuzzySphericalKMeans", "replication.FuzzyCMeans", "replication.FuzzyNeighbourEmbedding"}
+_FUZZY = {
+    *("replication.FuzzySphericalKMeans", "replication.FuzzyCMeans"),
+    *("replication.FuzzyNeighbourEmbedding", "replication.FuzzyDiffusionEmbedding"),
+}
 _UNREDUCED = {"_target_": "sklearn.preprocessing.FunctionTransformer", "accept_sparse": True}
 # Classes that cannot be fitted without labels. Records of the first release say that some of them used none.
 _SUPERVISED = {
@@ -16,6 +19,7 @@ _UNSUPERVISED = {
     *("ExactSVD", "ExactPCA", "FuzzySphericalKMeans", "FuzzyCMeans", "FuzzyNeighbourEmbedding", "SphericalKMeans"),
     *("LaplacianScoreSelector", "TermWeighting", "TfidfTransformer", "NMF", "LatentDirichletAllocation"),
     *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline", "ScaledSVD", "Truncation", "BM25"),
+    "FuzzyDiffusionEmbedding",
 }
 
 Flat = dict[str, Any]  # a method's settings under their dotted keys

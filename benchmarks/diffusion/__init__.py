@@ -1,0 +1,1 @@
+"""Does fuzzy diffusion give better features for clustering than UMAP, and why?"""

@@ -1,0 +1,22 @@
+"""Usage: python -m benchmarks.diffusion OUT [CORPUS ...]. The default is the development corpora.
+
+It adds the rows that OUT's tables lack, and writes the page. To compute a table anew, delete it first.
+"""
+
+import sys
+from pathlib import Path
+
+from benchmarks.design_data import DEVELOPMENT
+from benchmarks.diffusion import gather
+from benchmarks.diffusion.page import page
+from replication.report.pages import markdown_page
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    out, corpora = Path(sys.argv[1]), sys.argv[2:] or DEVELOPMENT
+    out.mkdir(parents=True, exist_ok=True)
+    gather.candidates(out, corpora)
+    gather.comparison(out, corpora)
+    gather.growth(out)
+    (out / "README.md").write_text(markdown_page(page(out)), encoding="utf-8")
