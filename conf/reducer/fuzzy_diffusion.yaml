@@ -3,7 +3,7 @@ _target_: replication.FuzzyDiffusionEmbedding
 n_components: ${dim}
 n_neighbors: 30
 fuzzifier: 2.0
-n_steps: 8
+n_steps: 4
 n_axes: 30
 max_anchors: 8000
 random_state: ${seed}

@@ -49,7 +49,7 @@ class FuzzyDiffusionEmbedding(SparseReducer):
         *,
         n_neighbors: int = 30,
         fuzzifier: float = 2.0,
-        n_steps: int = 8,
+        n_steps: int = 4,
         n_axes: int = 30,
         max_anchors: int = 8000,
         random_state: Any = 0,
