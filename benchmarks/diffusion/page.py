@@ -14,7 +14,8 @@ from replication.report.document import Block, Code, Page, Section, Table, with_
 
 TIME_GOAL = 1 / 5
 _ALGORITHMS = {"kmeans": "k-means", "hdbscan": "HDBSCAN"}
-_SCORES = _ALGORITHMS | {"hdbscan_filled": "HDBSCAN, filled", "few_labels": "few labels"}
+_CLUSTERINGS = _ALGORITHMS | {"hdbscan_filled": "HDBSCAN, filled"}
+_SCORES = _CLUSTERINGS | {"few_labels": "few labels"}
 _INTERVALS = "The pointwise 95% intervals come from resampling the corpora."
 
 
@@ -26,7 +27,7 @@ def page(folder: Path) -> Page:
     sections = [_scope(sets)]
     for name, rows in sets.items():
         sections += [_against_umap(name, rows), _ablations(name, rows)]
-    sections += [_choice(candidates, folder / "prototypes.csv"), _growth(growth)]
+    sections += [_choice(candidates, folder / "designs.csv"), _growth(growth)]
     return Page.of(sections, "Does fuzzy diffusion beat UMAP for clustering?")
 
 
@@ -69,7 +70,7 @@ def _scope(sets: dict[str, pd.DataFrame]) -> Section:
 
 def _against_umap(name: str, rows: pd.DataFrame) -> Section:
     found = []
-    for score, algorithm in _ALGORITHMS.items():
+    for score, algorithm in _CLUSTERINGS.items():
         for (kind, dim), own in rows.groupby(["input", "dim"]):
             gaps, means = _gaps(own, score), own.groupby("method")[score].mean()
             lead, ahead = _lead(gaps), f"{(gaps > 0).sum()} of {len(gaps)}"
@@ -79,7 +80,7 @@ def _against_umap(name: str, rows: pd.DataFrame) -> Section:
     wins = (table["lead"] > 0).groupby(table["clustering"]).sum()
     means, seconds = rows.groupby("method").mean(numeric_only=True), rows.pivot_table("seconds", "input", "method")
     shares = seconds[OURS] / seconds[UMAP]
-    is_met = (table["lead"] > 0).all() and shares.max() <= TIME_GOAL
+    is_met = (wins[list(_ALGORITHMS.values())] == 4).all() and shares.max() <= TIME_GOAL
     findings = [
         "The goal was a higher mean V-measure than UMAP's, at 5 and 10 dimensions on both inputs, under k-means and "
         f"HDBSCAN, in a fifth of the time. On the {name} corpora it was {'met' if is_met else 'missed'}. Under k-means "
@@ -143,13 +144,13 @@ def ranked(candidates: pd.DataFrame) -> pd.DataFrame:
     return means.assign(mean=means.mean(axis=1)).sort_values("mean", ascending=False).reset_index()
 
 
-def _choice(candidates: pd.DataFrame, prototypes: Path) -> Section:
+def _choice(candidates: pd.DataFrame, designs: Path) -> Section:
     caption = "V-measure on the validation halves of the development corpora. The defaults are the first row's."
     blocks: list[Block] = [Table("candidates", caption, ranked(candidates))]
-    if prototypes.exists():
+    if designs.exists():
         blocks.append(
-            f"The method's form was chosen among {(pd.read_csv(prototypes)['method'] != UMAP).sum()} prototypes, on "
-            "the same halves but without the embeddings of BBC and Ohsumed. prototypes.csv describes them and has "
+            f"The method's form was chosen among {(pd.read_csv(designs)['method'] != UMAP).sum()} designs, on "
+            "the same halves but without the embeddings of BBC and Ohsumed. designs.csv describes them and has "
             "their mean scores. Their code is not kept, so that table cannot be recomputed."
         )
     return Section("The candidates for the defaults", blocks)
