@@ -9,6 +9,7 @@ from typing import Any
 # Imported on first use, so that the command line starts without NumPy.
 _HOMES = {
     "AdaBoostM1Classifier": "classifiers.adaboost",
+    "AllocatedBitsQuantiser": "quantisers.allocated",
     "CollapseWarning": "reducers.fuzzy",
     "ExactForestClassifier": "classifiers.forest",
     "ExactPCA": "reducers.linear",

@@ -19,4 +19,5 @@ hydra:
       - {reducer: svd, quantiser: 'int8,int4', bytes: '8,16,32,48,64,96,128,192,256,384,512,768,1024,2048,4096'}
       - {reducer: 'pca,truncate', quantiser: int4, bytes: '8,16,32,64,128,256,512,1024,2048'}
       - {reducer: svd, quantiser: pq, bytes: '8,16,32,48,64,96,128'} # its fit takes longer with every byte
+      - {reducer: none, quantiser: allocated, bytes: '8,16,32,48,64,96,128,192,256'}
       - {reducer: none, quantiser: 'int8,int4,sign'}

@@ -37,7 +37,7 @@ _SHOWN = {
         "truncate": "truncation",
         "bm25": "BM25",
     },
-    "quantiser": {"pq": "PQ", "opq": "OPQ", "rabitq": "RaBitQ", "sign": "sign bits"},
+    "quantiser": {"pq": "PQ", "opq": "OPQ", "rabitq": "RaBitQ", "sign": "sign bits", "allocated": "allocated bits"},
     "task": {
         "classify": "classification",
         "neighbours": "neighbours",

@@ -1,7 +1,6 @@
 """A cell's size: the dim and the quantiser's setting that use the budget `bytes`, within what the corpus allows."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -25,7 +24,7 @@ def sized(cell: Cell, inputs: Inputs, limit: int, adapt: bool) -> Cell:
     is_suggested = adapt and cell.wishes.budget and "bytes" not in cell.wishes.typed
     if is_suggested and isinstance(data := inputs.representation(cell), Matrix):
         cell = _within_a_quarter(cell, unquantised_bytes(data.values))
-    asked, cell = cell, _within_budget(cell, limit, _columns(cell, inputs), partial(inputs.bytes_of, cell.quantiser))
+    asked, cell = cell, _within_budget(cell, inputs, limit)
     if cell.dim != asked.dim and "dim" in cell.wishes.typed:
         inputs.note(f"With quantiser={cell.quantiser.name}, bytes= chooses the dim, so dim= is ignored.")
     if cell.dim <= limit:
@@ -52,14 +51,15 @@ def _columns(cell: Cell, inputs: Inputs) -> int | None:
     return len(data.terms) if is_unreduced else None
 
 
-def _within_budget(cell: Cell, limit: int, columns: int | None, size_of: Callable[[int], int]) -> Cell:
-    """`size_of` gives the bytes that the cell's quantiser takes for a number of features."""
+def _within_budget(cell: Cell, inputs: Inputs, limit: int) -> Cell:
+    columns, size_of = _columns(cell, inputs), partial(inputs.bytes_of, cell.quantiser)
     budget, names = cell.wishes.budget, f"reducer={cell.reducer.name} with quantiser={cell.quantiser.name}"
     if cell.quantiser.spends_budget:
         n_bytes = cell.quantiser.settings["n_bytes"]
         if can_shrink(cell) and cell.dim and cell.wishes.leaves_dim_open:
             cell = at_dim(cell, min(_FEATURES_PER_BYTE * n_bytes, limit))
-        if (width := cell.dim or columns) and width < n_bytes:
+        takes_surplus = getattr(inputs.method(cell.quantiser).example, "takes_surplus_bytes", False)
+        if (width := cell.dim or columns) and width < n_bytes and not takes_surplus:
             raise LeftOutError(f"{names} cannot spend {counted(n_bytes, 'byte')} on {counted(width, 'feature')}.")
         return cell
     if budget is None or not (cell.dim or (columns and cell.is_quantised)):  # its measured size says where it competes

@@ -54,6 +54,11 @@ _TERMS = (
         r"O?PQ",
         "product quantisation, in which each byte names one of 256 centroids. OPQ first learns a rotation.",
     ),
+    (
+        "allocated bits",
+        r"allocated bits",
+        "transform coding: a quantiser that takes principal components, and gives more bits to those that vary more.",
+    ),
     ("BM25", r"BM25", "the usual keyword search. It needs no vectors, and its bytes are those of its term weights."),
     ("nDCG@10", r"nDCG@10", "how good the first ten results of a search are, from 0 to 1 for the best possible order."),
     (

@@ -318,6 +318,8 @@ def test_in_python_the_study_gives_a_fitted_transformer():
         "quantiser=sign dim=20 reducer=random_projection",
         "quantiser=float16 dim=12 reducer=truncate",
         "quantiser=pq bytes=5",
+        "quantiser=allocated bytes=4 reducer=none",
+        "quantiser=allocated bytes=4 reducer=none task.distance=inner_product",
         "quantiser=opq bytes=4 reducer=none",
         "dim=12 reducer=scaled_svd",
         "quantiser=int4 dim=12 task.distance=inner_product",

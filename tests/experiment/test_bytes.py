@@ -86,6 +86,12 @@ def test_rabitq_pays_for_its_corrections_and_pq_spends_the_budget(planned):
         planned("quantiser=pq", "bytes=8", "dim=6")
 
 
+def test_allocated_bits_spend_any_budget_without_faiss(fill, monkeypatch):
+    monkeypatch.setattr(planning, "has_faiss", lambda: False)
+    records = fill("task=neighbours", "quantiser=allocated", "bytes=2,8", "dim=6", "references=false").records
+    assert sorted(record.diagnostics()["bytes_per_document"] for record in records) == [2, 8]
+
+
 def test_an_impossible_setting_is_left_out_with_a_note_and_is_an_error_if_nothing_else_remains(planned):
     cells, notes = planned("quantiser=none,int8", "bytes=3")
     assert cells == [("int8", 3)]
