@@ -20,7 +20,7 @@ RUN := $(BIN)/fuzzylash run -m
 PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
-.PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours diffusion published report verify ui test test-more extras lint wheel bench coverage agreement lock
+.PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours diffusion allocated published report verify ui test test-more extras lint wheel bench coverage agreement lock
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
@@ -75,6 +75,9 @@ neighbours: $(READY) ## fuzzy neighbours against SVD, with ablations, into repor
 
 diffusion: $(EMBEDDINGS) ## fuzzy diffusion against UMAP for clustering, into reports/diffusion (or CORPORA="r8 bbc")
 	$(BIN)/python -m benchmarks.diffusion reports/diffusion $(CORPORA)
+
+allocated: $(EMBEDDINGS) $(FAISS) ## allocated bits against PQ and OPQ, into reports/allocated (or only SETS='trec my.npy')
+	$(BIN)/python -m benchmarks.allocated reports/allocated $(SETS)
 
 published: $(EMBEDDINGS) ## other papers' scores, into reports/published
 	for file in conf/experiment/published/*.yaml; do $(RUN) experiment=published/$$(basename $$file .yaml) || exit 1; done

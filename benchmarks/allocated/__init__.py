@@ -1,0 +1,1 @@
+"""Is the allocated-bits quantiser as good as OPQ? Also the candidates from which its defaults were chosen."""
