@@ -64,8 +64,10 @@ def _goal(scores: pd.DataFrame) -> Section:
     )
     main = [group for group in (_CONFIRMATION, _DEVELOPMENT) if (scores["sets"] == group).any()]
     findings = [scope, *(_verdict(group, scores[scores["sets"] == group]) for group in main)]
-    if others := [_in_brief(own) for group, own in scores.groupby("sets", sort=False) if group not in main]:
-        findings.append(f"In the other cases, the differences in recall from OPQ and SVD + PQ are {'; '.join(others)}.")
+    others = [own for group, own in scores.groupby("sets", sort=False) if group not in main]
+    for is_met, start in ((False, "Where it misses OPQ's recall:"), (True, "Where else it reaches OPQ's recall:")):
+        if cases := [_in_brief(own) for own in others if (_lead(_wide(own, _RECALL, "set"), OPQ).mean >= 0) == is_met]:
+            findings.append(f"{start} {'; '.join(cases)}.")
     goal = (
         "The method is transform coding, and is not new. The goal is OPQ's mean neighbour recall or more, in a "
         "twentieth of its fitting time, with no lower nDCG@10 than PQ. PQ and OPQ get the full vectors. SVD + PQ "
@@ -111,13 +113,19 @@ def _verdict(group: str, rows: pd.DataFrame) -> str:
         for word, is_met in (("met", True), ("missed", False))
         if (own := [name for name in met if met[name] == is_met])
     ]
-    return f"{text} In the means, the goal is {', and '.join(parts)}."
+    text += f" In the means, the goal is {', and '.join(parts)}."
+    for value, label, rival in ((_RECALL, "recall", OPQ), (_NDCG, "nDCG@10", PQ)):
+        for n_bytes, means in _wide(rows, value, "bytes").iterrows():
+            if (gap := means[rival] - means[OURS]) > 0:
+                text += f" At {n_bytes} bytes alone, {label} is {gap:.3f} below {rival}'s."
+    return text
 
 
 def _in_brief(rows: pd.DataFrame) -> str:
     recall = _wide(rows, _RECALL, "set")
-    gaps = " and ".join(signed(_lead(recall, rival).mean, 3) for rival in (OPQ, SVD_PQ))
-    return f"{gaps} for “{rows['sets'].iloc[0]}” ({rows['fitted_rows'].mean():,.0f} rows to fit on)"
+    gaps = [f"from {rival} by {signed(_lead(recall, rival).mean, 3)}" for rival in (OPQ, PQ, SVD_PQ)]
+    fitted = f"{rows['fitted_rows'].mean():,.0f} rows to fit on"
+    return f"on “{rows['sets'].iloc[0]}”, with {fitted}, it differs {names.enumerated(gaps)}"
 
 
 def _by_set(scores: pd.DataFrame) -> Section:

@@ -57,7 +57,7 @@ _TERMS = (
     (
         "allocated bits",
         r"allocated bits",
-        "transform coding: a quantiser that takes principal components, and gives more bits to those that vary more.",
+        "a quantiser that gives more bits to the principal components that vary more. It is transform coding.",
     ),
     ("BM25", r"BM25", "the usual keyword search. It needs no vectors, and its bytes are those of its term weights."),
     ("nDCG@10", r"nDCG@10", "how good the first ten results of a search are, from 0 to 1 for the best possible order."),
