@@ -29,8 +29,9 @@ def empty_index(model: DocumentTransformer, vectors: Any) -> Any:
 
     transforms, width = _linear_steps(model, np.asarray(vectors[:_ROWS_CHECKED], np.float32))
     # A code decodes to a little more or less than unit length. The Euclidean distance allows for that, and so stays
-    # nearer to the cosine than the inner product does.
-    metric = faiss.METRIC_INNER_PRODUCT if model.distance_ == INNER_PRODUCT else faiss.METRIC_L2
+    # nearer to the cosine than the inner product does. But where axes are dropped, it favours the codes that lost most.
+    drops_axes = model.distance_ == COSINE and getattr(model.quantiser_, "drops_axes", False)
+    metric = faiss.METRIC_INNER_PRODUCT if model.distance_ == INNER_PRODUCT or drops_axes else faiss.METRIC_L2
     if model.distance_ == COSINE:
         transforms.append(faiss.NormalizationTransform(width))
     if model.quantiser_ is None:

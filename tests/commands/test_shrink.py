@@ -320,6 +320,7 @@ def test_in_python_the_study_gives_a_fitted_transformer():
         "quantiser=pq bytes=5",
         "quantiser=allocated bytes=4 reducer=none",
         "quantiser=allocated bytes=4 reducer=none task.distance=inner_product",
+        "quantiser=allocated bytes=4 reducer=none task.distance=euclidean",
         "quantiser=opq bytes=4 reducer=none",
         "dim=12 reducer=scaled_svd",
         "quantiser=int4 dim=12 task.distance=inner_product",
@@ -338,7 +339,8 @@ def test_plain_faiss_finds_what_the_codes_give(keys, command, models):
     stored = codes if model.quantiser_ is None else model.quantiser_.decode(codes)
 
     def scores(queries, rows):
-        lengths = 0 if "inner_product" in keys else (rows**2).sum(axis=1) / 2
+        by_product = "inner_product" in keys or ("allocated" in keys and "euclidean" not in keys)
+        lengths = 0 if by_product else (rows**2).sum(axis=1) / 2
         return queries.astype(float) @ rows.T - lengths
 
     found = faiss.read_index("small/index.faiss").search(X, 11)[1]
