@@ -65,7 +65,7 @@ def _goal(scores: pd.DataFrame) -> Section:
     main = [group for group in (_CONFIRMATION, _DEVELOPMENT) if (scores["sets"] == group).any()]
     findings = [scope, *(_verdict(group, scores[scores["sets"] == group]) for group in main)]
     others = [own for group, own in scores.groupby("sets", sort=False) if group not in main]
-    for is_met, start in ((False, "Where it misses OPQ's recall:"), (True, "Where else it reaches OPQ's recall:")):
+    for is_met, start in ((False, "It misses OPQ's recall"), (True, "It also reaches OPQ's recall")):
         if cases := [_in_brief(own) for own in others if (_lead(_wide(own, _RECALL, "set"), OPQ).mean >= 0) == is_met]:
             findings.append(f"{start} {'; '.join(cases)}.")
     goal = (
@@ -125,7 +125,7 @@ def _in_brief(rows: pd.DataFrame) -> str:
     recall = _wide(rows, _RECALL, "set")
     gaps = [f"from {rival} by {signed(_lead(recall, rival).mean, 3)}" for rival in (OPQ, PQ, SVD_PQ)]
     fitted = f"{rows['fitted_rows'].mean():,.0f} rows to fit on"
-    return f"on “{rows['sets'].iloc[0]}”, with {fitted}, it differs {names.enumerated(gaps)}"
+    return f"on “{rows['sets'].iloc[0]}” ({fitted}), where it differs {names.enumerated(gaps)}"
 
 
 def _by_set(scores: pd.DataFrame) -> Section:
