@@ -67,8 +67,8 @@ def next_steps(view: View, folder: Path, budget: int | None, findings: list[str]
             yield from map(visible, within_budget(own, budget, findings))
     if not has_faiss():
         yield (
-            "With Faiss, the study would also try product quantisation, which is often best at small sizes, and an "
-            f"export would include an index to search. {HOW_TO_GET_FAISS}"
+            "With Faiss, the study would also try product quantisation, and an export would include an index to "
+            f"search. {HOW_TO_GET_FAISS}"
         )
     size = budget or "N"
     command = f"fuzzylash export {shlex.quote(str(folder))} bytes={size} --to small"

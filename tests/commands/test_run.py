@@ -69,7 +69,7 @@ GRID_SIZES = {
     "topics": 297,
     "benchmark": 168,
     "benchmark_quick": 96,
-    "shrink": 4 * (30 + 18 + 7 + 3),
+    "shrink": 4 * (30 + 18 + 7 + 3 + 9),
     "beyond": 42 + 32 + 90,
 }
 
