@@ -28,10 +28,7 @@ def empty_index(model: DocumentTransformer, vectors: Any) -> Any:
     import faiss
 
     transforms, width = _linear_steps(model, np.asarray(vectors[:_ROWS_CHECKED], np.float32))
-    # A code decodes to a little more or less than unit length. The Euclidean distance allows for that, and so stays
-    # nearer to the cosine than the inner product does. But where axes are dropped, it favours the codes that lost most.
-    drops_axes = model.distance_ == COSINE and getattr(model.quantiser_, "drops_axes", False)
-    metric = faiss.METRIC_INNER_PRODUCT if model.distance_ == INNER_PRODUCT or drops_axes else faiss.METRIC_L2
+    metric = faiss.METRIC_INNER_PRODUCT if model.distance_ == INNER_PRODUCT else faiss.METRIC_L2
     if model.distance_ == COSINE:
         transforms.append(faiss.NormalizationTransform(width))
     if model.quantiser_ is None:
@@ -68,6 +65,26 @@ def add_codes(index: Any, codes: np.ndarray) -> None:
         index.ntotal = index.index.ntotal
     else:
         index.add_sa_codes(np.ascontiguousarray(codes).view(np.uint8))
+
+
+def possible_metrics(model: DocumentTransformer, index: Any) -> list[int]:
+    """Those by which the filled index can be searched.
+
+    Faiss has no cosine, and a code decodes to a little more or less than unit length. Whether the Euclidean distance or
+    the inner product then comes nearer to the cosine depends on the quantiser and on how dense the collection is.
+    """
+    import faiss
+
+    is_open = model.distance_ == COSINE and getattr(model.quantiser_, "serves_any_metric", False)
+    return [faiss.METRIC_L2, faiss.METRIC_INNER_PRODUCT] if is_open else [index.metric_type]
+
+
+def set_metric(index: Any, metric: int) -> None:
+    import faiss
+
+    index.metric_type = metric
+    if isinstance(index, faiss.IndexPreTransform | faiss.IndexIDMap):
+        set_metric(faiss.downcast_index(index.index), metric)
 
 
 def with_positions(index: Any, positions: np.ndarray) -> Any:

@@ -12,7 +12,14 @@ from replication.corpora.corpus import Vectors, take
 from replication.experiment.cell import Cell
 from replication.experiment.methods.building import build
 from replication.experiment.representation import embedded
-from replication.export.faiss_index import NoIndexError, add_codes, empty_index, with_positions
+from replication.export.faiss_index import (
+    NoIndexError,
+    add_codes,
+    empty_index,
+    possible_metrics,
+    set_metric,
+    with_positions,
+)
 from replication.export.recall import Recall, RecallCheck
 from replication.export.row_files import block_size, in_blocks, write_rows
 from replication.features.distances import COSINE
@@ -67,16 +74,29 @@ def write_index(
     write_rows(folder / CODES, codes(), len(rows))
     ids = documents.rows if documents.ids is None else np.array(documents.ids)[documents.rows]
     np.save(folder / IDS, ids, allow_pickle=False)
+    recall = check.result(None) if check and index is None else None
     if index is not None:
         import faiss
 
         if zeros := len(rows) - index.ntotal:
             index = with_positions(index, np.flatnonzero(np.concatenate(is_indexed)))
             tell(f"{INDEX} leaves out {counted(zeros, 'row')} of zeros, for which there is no cosine.")
+        recall = _with_best_metric(index, possible_metrics(model, index), check) if check else None
         with (folder / INDEX).open("wb") as file:  # Python's file, so that any path works and a full disk is an OSError
             faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
     size = np.load(folder / CODES, mmap_mode="r")[0].nbytes
-    return Indexed(len(rows), size, check.result(index) if check else None)
+    return Indexed(len(rows), size, recall)
+
+
+def _with_best_metric(index: Any, metrics: list[int], check: RecallCheck) -> Recall:
+    """Sets the metric that keeps the most neighbours, and returns that recall."""
+    recalls = {}
+    for metric in metrics:
+        set_metric(index, metric)
+        recalls[metric] = check.result(index)
+    best = max(recalls, key=lambda metric: recalls[metric].kept.mean)
+    set_metric(index, best)
+    return recalls[best]
 
 
 def _full_vectors(

@@ -33,7 +33,6 @@ class AllocatedBitsQuantiser(Quantiser):
     """
 
     takes_surplus_bytes = True  # so a sweep may give it more bytes than features
-    drops_axes = True  # so an exported index ranks cosines by the inner product
 
     def __init__(self, n_bytes: int = 8, *, power: float = 2.5, max_iter: int = 10) -> None:
         self.n_bytes = n_bytes

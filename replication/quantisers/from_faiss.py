@@ -102,6 +102,8 @@ class OptimisedProductQuantiser(ProductQuantiser):
 class RaBitQuantiser(FaissQuantiser):
     """RaBitQ (Gao and Long, 2024): a bit for each feature after a random rotation, and 8 bytes of corrections."""
 
+    serves_any_metric = False
+
     def __init__(self, *, random_state: Any = 0) -> None:
         self.random_state = random_state
 

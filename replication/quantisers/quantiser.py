@@ -19,6 +19,7 @@ class Quantiser(BaseEstimator, ABC):
     """`encode` gives a row of bytes for each document, and `decode` turns such rows back into features."""
 
     code_size_: int  # bytes per document
+    serves_any_metric = True  # its Faiss index holds the same codes and codebooks, whatever the metric
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()

@@ -338,19 +338,24 @@ def test_plain_faiss_finds_what_the_codes_give(keys, command, models):
     [model], codes = models, np.load("small/codes.npy")
     stored = codes if model.quantiser_ is None else model.quantiser_.decode(codes)
 
-    def scores(queries, rows):
-        by_product = "inner_product" in keys or ("allocated" in keys and "euclidean" not in keys)
+    index = faiss.read_index("small/index.faiss")
+    is_by_product = index.metric_type == faiss.METRIC_INNER_PRODUCT
+    assert "distance" not in keys or is_by_product == ("inner_product" in keys)
+
+    def scores(queries, rows, by_product=is_by_product):
         lengths = 0 if by_product else (rows**2).sum(axis=1) / 2
         return queries.astype(float) @ rows.T - lengths
 
-    found = faiss.read_index("small/index.faiss").search(X, 11)[1]
-    found = np.array([own[own != row][:10] for row, own in enumerate(found)])
+    found = np.array([own[own != row][:10] for row, own in enumerate(index.search(X, 11)[1])])
     ours = scores(model.transform(X), stored)
     best = np.take_along_axis(ours, nearest_others(ours), axis=1)  # by their scores, since equal codes tie
     np.testing.assert_allclose(np.take_along_axis(ours, found, axis=1), best, atol=1e-4)
     full = X if "distance" in keys else normalize(X)
     assert measured()["through_index"]
     assert measured()["kept"]["mean"] == pytest.approx(recall(nearest_others(scores(full, full)), found), abs=2e-3)
+    if "distance" not in keys and "sign" not in keys:  # whose many ties fall differently in a plain script
+        other = nearest_others(scores(model.transform(X), stored, not is_by_product))
+        assert recall(nearest_others(full @ full.T), other) <= measured()["kept"]["mean"] + 2e-3
 
 
 @pytest.mark.extra
