@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.measure import FUZZYLASH, watched
 
-SIZES = ((250_000, 384), (1_000_000, 384), (20_000, 4096))
+SIZES = ((250_000, 384), (1_000_000, 384))
 _BLOCK, _TOPICS, _QUERIES = 10_000, 1000, 200
 
 
