@@ -24,6 +24,7 @@ MAX_CELLS = 50_000
 _UNSWEPT = ("experiment", "output", "tracking_uri", "tracking_experiment", "dataset.name", "dataset.id")
 _MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a label may be spelt that way
 _UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
+_IF = "_if_"  # in a grid: it is left out unless the command line sets one of these keys
 _PLAIN_VALUES = ("dim", "seed", "bytes")
 _LATER_KEY = "query_prefix"  # of an encoder. It is left out while it is null, so that stored cells keep their IDs
 Result = TypeVar("Result")
@@ -62,12 +63,8 @@ def expand(loader: ConfigLoader, master: DictConfig, arguments: list[str]) -> li
     """The cells of all grids, each with the command line's keys in place of its own."""
     parser = OverridesParser.create(config_loader=loader)
     jobs: list[list[str]] = []
-    for part in master.hydra.sweeper.grids or [{}]:
-        grid = {**master.hydra.sweeper.params, **part}
-        if set(grid.get(_UNLESS, ())) & set(map(key_of, arguments)):
-            continue
-        own = [f"{key}={value}" for key, value in grid.items() if key != _UNLESS]
-        overrides = parser.parse_overrides(_last_of_each(own + arguments))
+    for texts in _grids(master.hydra.sweeper, arguments, parser):
+        overrides = parser.parse_overrides(texts)
         check_cell_count(len(jobs) + math.prod(map(_count_values, overrides)))
         for override in overrides:
             _check_sweepable(override)
@@ -78,6 +75,31 @@ def expand(loader: ConfigLoader, master: DictConfig, arguments: list[str]) -> li
     if not cells:
         raise InputError("The grid is empty: check its ranges, and that the chosen reading= applies to these cells.")
     return cells
+
+
+def _grids(sweeper: DictConfig, arguments: list[str], parser: OverridesParser) -> Iterator[list[str]]:
+    """The overrides of each grid that applies.
+
+    For a key in `selects`, a typed value goes to the grids that list it. A value that none lists goes to all.
+    """
+    grids = [{**sweeper.params, **part} for part in sweeper.grids or [{}]]
+    typed = {key_of(text): text for text in arguments}
+    selecting = {key: _values(parser, typed[key]) for key in sweeper.selects if key in typed}
+    listed = [{key: _values(parser, f"{key}={grid[key]}") for key in selecting} for grid in grids]
+    for grid, own in zip(grids, listed, strict=True):
+        if typed.keys() & set(grid.get(_UNLESS, ())) or (_IF in grid and not typed.keys() & set(grid[_IF])):
+            continue
+        selected = {
+            key: [value for value in values if value in own[key] or not any(value in one[key] for one in listed)]
+            for key, values in selecting.items()
+        }
+        if all(selected.values()):
+            texts = [f"{key}={value}" for key, value in grid.items() if key not in (_UNLESS, _IF)]
+            yield _last_of_each([*texts, *arguments, *(f"{key}={','.join(some)}" for key, some in selected.items())])
+
+
+def _values(parser: OverridesParser, text: str) -> list[str]:
+    return [job[0].partition("=")[2] for job in combinations(parser.parse_overrides([text]))]
 
 
 def with_typed_keys(cell: Cell, arguments: Sequence[str]) -> Cell:

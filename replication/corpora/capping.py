@@ -17,7 +17,7 @@ def capped(corpus: Corpus, train: int, test: int) -> Corpus:
     if not isinstance(corpus.documents, list) or corpus.groups is not None:
         raise InputError("The benchmark needs texts, and cannot use groups. For this corpus, use experiment=compare.")
     if len(corpus.labels.labelled) < len(corpus.y):
-        raise InputError("The benchmark needs a label for every document, and takes no queries.")
+        raise InputError("The benchmark needs a label for every document.")
     official = np.zeros(len(corpus.y), bool) if corpus.official_test is None else corpus.official_test
     first: dict[tuple[str, bool], int] = {}
     for row, text in enumerate(corpus.documents):

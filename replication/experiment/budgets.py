@@ -21,7 +21,7 @@ _MOST_FEATURES_PER_BYTE = 8  # for the others: a bit each
 
 def sized(cell: Cell, inputs: Inputs, limit: int, adapt: bool) -> Cell:
     """`limit` is the largest possible dim. With `adapt`, a larger one shrinks to it."""
-    is_suggested = adapt and cell.wishes.budget and "bytes" not in cell.wishes.typed
+    is_suggested = adapt and cell.wishes.budget and "bytes" not in cell.wishes.typed and not cell.dataset.benchmark
     if is_suggested and isinstance(data := inputs.representation(cell), Matrix):
         cell = _within_a_quarter(cell, unquantised_bytes(data.values))
     asked, cell = cell, _within_budget(cell, inputs, limit)

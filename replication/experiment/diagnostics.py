@@ -41,6 +41,11 @@ def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:
     return about
 
 
+def empty_share(features: np.ndarray) -> float:
+    """The share of the rows that are all zero, as when a document has none of the selected terms."""
+    return float(np.mean(~features.any(axis=1))) if len(features) else 0.0
+
+
 def length_ratio(vectors: np.ndarray) -> float:
     """How much the vectors' lengths vary: their 95th percentile over their 5th. Rows of zeros do not count."""
     lengths = np.linalg.norm(vectors, axis=1)

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from replication.corpora.corpus import UNLABELLED
 from replication.experiment.cell import ABSENT, CLASSIFY, Cell
-from replication.experiment.diagnostics import document_map
+from replication.experiment.diagnostics import document_map, empty_share
 from replication.experiment.methods.fitting import fit_classifier
 from replication.experiment.methods.method import Method, method_of
 from replication.experiment.quantising import quantised
@@ -29,6 +29,8 @@ from replication.tasks.task import Given, Outputs, Split, Task
 
 # Warnings and CPU time are counted for the whole process, so other threads work only while they hold this lock.
 MEASURING = threading.RLock()
+_NOT_CONVERGED = "ConvergenceWarning"
+_MOST_FOR_RANK = 1000  # features. For more, the effective rank is slow, and only classification reports it
 
 
 def evaluate(cell: Cell, data: Representation, cache: Path, fits: SharedFits | None = None) -> tuple[Record, Outputs]:
@@ -50,6 +52,8 @@ def evaluate(cell: Cell, data: Representation, cache: Path, fits: SharedFits | N
                 if last is None and cell.dim and task.needs_labels:
                     record.map = _map(record, features, data, split)
                 _note_fit(record, summary, features[rows])
+                if cell.dim:
+                    summary.fit["empty_share"] = empty_share(features[data.first_copy >= 0])
                 unquantised = features if distance is None else comparable(features, distance)
                 stored = _stored(record, summary, unquantised, rows, data, cache, distance)
             unreduced = partial(_unreduced, cell, data, fitted_on, cache)
@@ -57,6 +61,8 @@ def evaluate(cell: Cell, data: Representation, cache: Path, fits: SharedFits | N
             tuned = {f"reducer.{name}": value for name, value in summary.tuned.items()}
             parts += _run_task(task, classifier, record, data, given, split, tuned)
             last = split
+    if _NOT_CONVERGED in raised:  # the reducer's own warnings are collected apart
+        record.fits[-1]["task_converged"] = 0.0
     record.warnings |= raised
     record.seconds = time.time() - record.provenance.created
     record.provenance.created += record.seconds
@@ -76,7 +82,9 @@ def _map(record: Record, features: Any, data: Representation, split: Split) -> D
 
 def _note_fit(record: Record, summary: FitSummary, training_features: Any) -> None:
     cell, width = record.cell, training_features.shape[1]
-    if cell.dim and cell.task == CLASSIFY:
+    if _NOT_CONVERGED in summary.warnings:
+        summary.fit["converged"] = 0.0
+    if cell.dim and (cell.task == CLASSIFY or width <= _MOST_FOR_RANK):
         summary.fit["effective_rank"] = effective_rank(training_features)
     summary.fit["bytes_per_document"] = unquantised_bytes(training_features)
     if 0 < cell.dim < width:

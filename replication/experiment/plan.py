@@ -8,6 +8,7 @@ import numpy as np
 
 from replication.classifiers.functional_tree import FunctionalTreeClassifier
 from replication.errors import InputError, LeftOutError
+from replication.experiment.benchmark_rules import without_unfit_tasks
 from replication.experiment.budgets import sized, with_budget_spent
 from replication.experiment.cell import ABSENT, CLASSIFY, Cell
 from replication.experiment.inputs import Inputs
@@ -34,7 +35,7 @@ class Planner(Inputs):
             cells = [cell for cell in cells if self._accepts_its_input(cell)] or cells
             # A ready-made matrix is the same under all tokens, so the first choice stands for the rest.
             cells = [cell if self.has_texts(cell) else replace(cell, tokens=cells[0].tokens) for cell in cells]
-        cells = self._possible(cells, lambda cell: self._with_checked_classes(cell, adapt))
+        cells = self._possible(without_unfit_tasks(cells, self), lambda cell: self._with_checked_classes(cell, adapt))
         # Cells that are to be compared get the same dims, whatever their folds.
         limits: dict[str, int] = {}
         for cell in cells:
@@ -115,7 +116,8 @@ class Planner(Inputs):
     def _with_checked_corpus(self, cell: Cell, adapt: bool) -> Cell:
         _refuse(lack_of_corpus(cell, self.task(cell), self.corpus(cell).labels), cell, "task", adapt)
         methods = {group: self.method(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"}
-        _refuse(misfit_of_method(cell, self.task(cell), methods, self.has_texts(cell)), cell, "reducer", adapt)
+        chosen_by = "task" if cell.dataset.benchmark else "reducer"  # a user's reducer enters the tasks that it can
+        _refuse(misfit_of_method(cell, self.task(cell), methods, self.has_texts(cell)), cell, chosen_by, adapt)
         if self.task(cell).distance and not self.has_texts(cell) and not self.values_are(cell, _of_usual_size):
             raise InputError(
                 "These vectors are too large or too small for distances in 32-bit floats. Multiply them all by one "

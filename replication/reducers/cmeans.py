@@ -1,5 +1,6 @@
 """scikit-fuzzy's Euclidean c-means as a transformer."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +10,16 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from replication.reducers.fuzzy import CollapseWarning
+
+_SAME_WITHIN = 0.01  # of the documents' typical distance from their mean
+
 
 class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Memberships in Euclidean fuzzy clusters, for dense input. Fitted: ``cluster_centers_``, ``n_iter_``."""
+    """Memberships in Euclidean fuzzy clusters, for dense input. It warns if their centres merge.
+
+    Fitted: ``cluster_centers_``, ``n_distinct_``, ``n_iter_``, ``converged_``.
+    """
 
     def __init__(
         self,
@@ -41,6 +49,15 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         start = self._memberships(X, X[chosen]).T
         fitted = cmeans(X.T, self.n_components, self.fuzzifier, self.tol, self.max_iter, init=start)
         self.cluster_centers_, self.n_iter_ = fitted[0], fitted[5]
+        self.converged_ = self.n_iter_ < self.max_iter
+        is_close = cdist(fitted[0], fitted[0]) <= _SAME_WITHIN * np.sqrt(X.var(axis=0).sum())
+        self.n_distinct_ = int(np.count_nonzero(~np.tril(is_close, -1).any(axis=1)))
+        if self.n_distinct_ < self.n_components:
+            message = (
+                f"Only {self.n_distinct_} of the {self.n_components} centres of c-means are distinct. Scale the rows "
+                "to unit length, and use a fuzzifier closer to 1."
+            )
+            warnings.warn(message, CollapseWarning, stacklevel=2)
         return self
 
     def transform(self, X: Any) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Rough-set attribute reduction: Jensen and Shen's QuickReduct, on whether a term is present."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from replication.reducers.selection import information_gain
+from replication.reducers.selection import information_gain, is_common
 
 
 class RoughSetSelector(SelectorMixin, BaseEstimator):
@@ -19,7 +19,8 @@ class RoughSetSelector(SelectorMixin, BaseEstimator):
     A document's class is determined if all documents that agree with it on the chosen terms have that class.
     The candidates are the `shortlist` terms of highest information gain, and never fewer than `n_components`. A tie
     goes to the higher information gain, then to the earlier column. It stops at `n_components` terms, or with fewer
-    once the share is that of the whole shortlist.
+    once the share is that of the whole shortlist. The rule favours very rare terms, so `min_share` can limit the
+    candidates to terms in that share of the documents.
 
     Attributes
     ----------
@@ -27,19 +28,24 @@ class RoughSetSelector(SelectorMixin, BaseEstimator):
     dependency_ : the share after each of them.
     """
 
-    def __init__(self, n_components: int = 2, shortlist: int = 1000) -> None:
+    min_share = 0.0  # for a model that was stored without it
+
+    def __init__(self, n_components: int = 2, shortlist: int = 1000, min_share: float = 0.0) -> None:
         self.n_components = n_components
         self.shortlist = shortlist
+        self.min_share = min_share
 
     def _validate_params(self) -> None:
         for name in ("n_components", "shortlist"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
+        check_scalar(self.min_share, "min_share", Real, min_val=0, max_val=1)
 
     def fit(self, X: Any, y: Any) -> Self:
         self._validate_params()
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         y = np.unique(y, return_inverse=True)[1]
         by_gain = np.argsort(-information_gain(X, y).round(12), kind="stable")  # rounding must not break ties
+        by_gain = by_gain[is_common(X, self.min_share, self.n_components)[by_gain]]
         candidates = by_gain[: max(self.shortlist, self.n_components)]
         present = sparse.csr_array(X[:, candidates] != 0, dtype=np.int64)
         attainable = _is_determined(_equal_rows(present), y).sum()

@@ -35,7 +35,7 @@ DIAGNOSTICS = (
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
     *("fuzzifier", "partition_coefficient", "fuzzy_silhouette", "xie_beni", "critical_m1", "critical_mk"),
     *("uses_labels", "stuck_prototypes", "depends_on_batch", "query_seconds", "quantise_seconds"),
-    "length_ratio",
+    *("length_ratio", "empty_share", "task_converged"),
 )
 # Facts about a cell that are no settings. Each has a column in results.csv only where there is something to tell.
 SIZES = ("bytes_per_document", "model_bytes")

@@ -17,7 +17,7 @@ from replication.io import storage
 def read_corpus(cell: Cell, cache: Path) -> Corpus:
     if not cell.dataset.is_given:
         corpus, caps = build(cell.dataset), cell.dataset.benchmark
-        return capped(corpus, caps["train"], caps["test"]) if caps else corpus
+        return capped(corpus, caps["train"], caps["test"]) if caps and corpus.judgements is None else corpus
     if (corpus := saved_corpus(cache, cell.corpus)) is None:
         raise InputError(f"The corpus was given in memory, and {cache} has no copy of it. Call compare again.")
     return corpus

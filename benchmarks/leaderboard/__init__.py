@@ -1,0 +1,1 @@
+"""The benchmark's one command: choosing the rivals' settings, running the boards, and two checks."""
