@@ -7,7 +7,7 @@ from benchmarks.allocated import runs
 from benchmarks.allocated.candidates import CANDIDATES, METHODS
 from benchmarks.allocated.page import page
 from benchmarks.allocated.trial import TEST, VALIDATION
-from benchmarks.allocated.vector_sets import DESIGN_SETS, SECOND_ENCODER
+from benchmarks.allocated.vector_sets import ALL_SETS, DESIGN_SETS
 from replication.report.pages import markdown_page
 
 if __name__ == "__main__":
@@ -17,7 +17,7 @@ if __name__ == "__main__":
     parser.add_argument("--bytes", nargs="+", type=int, default=runs.BUDGETS)
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
-    sets = given.sets or (*DESIGN_SETS, *SECOND_ENCODER)
+    sets = given.sets or ALL_SETS
     candidates = {name: lambda n_bytes, new=new: (None, new(n_bytes)) for name, new in CANDIDATES.items()}
     for_design = [name for name in sets if name in DESIGN_SETS]
     runs.fill(given.out / "candidates.csv", for_design, given.bytes, candidates, [VALIDATION])

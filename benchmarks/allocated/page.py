@@ -71,14 +71,16 @@ def _goal(scores: pd.DataFrame) -> Section:
     goal = (
         "The method is transform coding, and is not new. The goal is OPQ's mean neighbour recall or more, in a "
         "twentieth of its fitting time, with no lower nDCG@10 than PQ. PQ and OPQ get the full vectors. SVD + PQ "
-        "first reduces them to 4 features for each byte."
+        "first reduces them to 4 features for each byte. Faiss trains with distance_compute_blas_threshold=1. With its "
+        "default, PQ and OPQ take several times as long on a few thousand rows, which would flatter our method."
     )
     setup = (
         "Each method is fitted once, on half of a set's documents. Only the other half is coded and searched, so the "
         "scores are not comparable with those for a whole collection. Queries are not quantised, and decoded vectors "
         "are scaled to unit length. The vectors are MiniLM's, or e5-small-v2's where marked E5. The pooled set joins "
         f"{names.enumerated([names.shown('dataset', name) for name in IN_POOL])}. The set with heavy tails is "
-        "synthetic, from Student's t with 3 degrees of freedom. Intervals come from resampling the sets, and need five."
+        "synthetic, from Student's t with 3 degrees of freedom. The large set joins nine corpora of short texts, and "
+        "10,000 of its documents are stored. Intervals come from resampling the sets, and need five."
     )
     tables = [
         Table(name, caption, _wide(scores, value, "sets", "bytes").iloc[:, :columns].reset_index(), formats)
@@ -164,7 +166,8 @@ def _choice(candidates: pd.DataFrame) -> Section:
 
 def _provenance() -> Section:
     text = (
-        "The page is made from scores.csv and candidates.csv. Times are for one thread of an AMD EPYC that ran other "
-        "jobs too. The first command computes the rows that the files lack, and the second adds other sets:"
+        "The page is made from scores.csv and candidates.csv. Times are for one thread of an Intel Xeon (Ice Lake) whose "
+        "other core was busy, and the candidates' times for an AMD EPYC. "
+        "The first command computes the rows that the files lack, and the second adds other sets:"
     )
     return Section("Provenance", [text, Code(["make allocated", "make allocated SETS='mr:e5 vectors.npy'"])])

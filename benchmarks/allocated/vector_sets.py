@@ -6,13 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import design_data
+from replication.corpora import catalogue
+from replication.corpora.capping import capped
 from replication.corpora.corpus import UNLABELLED, Labels
 from replication.features.distances import COSINE, comparable
 
-HEAVY_TAILS, POOLED = "heavy_tails", "pooled"
+HEAVY_TAILS, POOLED, LARGE = "heavy_tails", "pooled", "large"
 IN_POOL = ("agnews", "banking77", "mr", "trec", "r8")
+IN_LARGE = ("agnews", "banking77", "mr", "trec", "subj", "sms_spam", "emotion", "stackoverflow", "phrasebank")
 DESIGN_SETS = (*design_data.DEVELOPMENT, *design_data.DEVELOPMENT_COLLECTIONS, POOLED, HEAVY_TAILS)
-SECOND_ENCODER = ("trec:e5", "banking77:e5")
+SECOND_ENCODER = ("trec:e5", "banking77:e5", "emotion:e5", "stackoverflow:e5", "subj:e5")
+ALL_SETS = (*DESIGN_SETS, *design_data.CONFIRMATION, *design_data.CONFIRMATION_COLLECTIONS, *SECOND_ENCODER, LARGE)
 ENCODERS = {"": {}, "e5": {"model": "intfloat/e5-small-v2", "prefix": "query: "}}
 _FOR_SEARCH = {"e5": {"prefix": "passage: ", "query_prefix": "query: "}}
 _MOST_FITTED, _MOST_STORED = 50_000, 10_000
@@ -26,11 +30,13 @@ class VectorSet:
 
 
 def load(name: str) -> VectorSet:
-    """`name` is a corpus, with ":e5" for that encoder; "heavy_tails"; "pooled"; or the path of a .npy file."""
+    """`name` is a corpus, with ":e5" for that encoder; "heavy_tails", "pooled" or "large"; or a .npy file's path."""
     if name == HEAVY_TAILS:
         return divided(heavy_tailed())
     if name == POOLED:
         return divided(np.vstack([design_data.embeddings(design_data.sample(own)) for own in IN_POOL]))
+    if name == LARGE:
+        return divided(np.vstack([design_data.embeddings(capped(catalogue.load(own), 6600, 3000)) for own in IN_LARGE]))
     if Path(name).suffix == ".npy":
         return divided(np.load(name))
     name, _, encoder = name.partition(":")

@@ -15,6 +15,7 @@ from benchmarks.diffusion.methods import CANDIDATES, COMPARED
 from benchmarks.diffusion.scores import scores
 from replication.io.spreadsheet import to_csv
 
+_NOT_ENGLISH = ("thucnews",)  # so MiniLM cannot read them
 Rows = Iterable[dict[str, Any]]
 
 
@@ -24,8 +25,9 @@ def candidates(out: Path, corpora: Sequence[str]) -> None:
 
 
 def comparison(out: Path, corpora: Sequence[str]) -> None:
-    keys = {"corpus": corpora, "input": INPUTS, "method": list(COMPARED)}
-    extend(out / "scores.csv", keys, lambda corpus, kind, name: scores(COMPARED[name], corpus, kind, False))
+    for own in corpora:
+        keys = {"corpus": [own], "input": INPUTS[:1] if own in _NOT_ENGLISH else INPUTS, "method": list(COMPARED)}
+        extend(out / "scores.csv", keys, lambda corpus, kind, name: scores(COMPARED[name], corpus, kind, False))
 
 
 def growth(out: Path) -> None:

@@ -57,7 +57,8 @@ def _scope(sets: dict[str, pd.DataFrame]) -> Section:
         )
     blocks: list[Block] = [
         f"Of each corpus we take up to {SAMPLE:,} training documents, as MiniLM's embeddings and as the benchmark's "
-        "tf-idf. A reducer sees them all, without labels, and task=cluster clusters them all. The labels of a random "
+        "tf-idf. THUCNews is Chinese, so it has tf-idf alone. "
+        "A reducer sees them all, without labels, and task=cluster clusters them all. The labels of a random "
         "half, the validation half, chose the defaults. The scores are on the other half, unless a table says "
         "otherwise. V-measure says how well the clusters match the classes, from 0 to 1.",
         "UMAP is reducer=umap_clustering, with 30 neighbours and min_dist=0, and its scores are means over three "

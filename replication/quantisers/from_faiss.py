@@ -1,6 +1,8 @@
 """Quantisers that Faiss trains and applies. They need the extra "faiss"."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
@@ -76,7 +78,9 @@ class ProductQuantiser(FaissQuantiser):
         _configure(codes.pq, seed)
         index = with_transforms([transform], codes)
         # Faiss wants a row for each centroid. With repeated rows, the surplus centroids are copies.
-        index.train(X if len(X) >= _CENTROIDS else np.resize(X, (_CENTROIDS, X.shape[1])))
+        rows = X if len(X) >= _CENTROIDS else np.resize(X, (_CENTROIDS, X.shape[1]))
+        with _distances_by_matrix_products():
+            index.train(rows)
         return index
 
     def _transform(self, width: int, seed: int) -> Any:
@@ -120,6 +124,19 @@ class RaBitQuantiser(FaissQuantiser):
         if (index := self._index()).metric_type != metric:
             raise NotImplementedError("RaBitQ's codes for the inner product differ from those that the study scored.")
         return index
+
+
+@contextmanager
+def _distances_by_matrix_products() -> Iterator[None]:
+    """By default Faiss uses them only for tens of thousands of rows, and k-means on fewer is ten times as slow."""
+    import faiss
+
+    settings = faiss.cvar  # type: ignore[attr-defined]
+    before, settings.distance_compute_blas_threshold = settings.distance_compute_blas_threshold, 1
+    try:
+        yield
+    finally:
+        settings.distance_compute_blas_threshold = before
 
 
 def _configure(quantiser: Any, seed: int) -> None:
