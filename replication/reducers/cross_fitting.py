@@ -22,6 +22,9 @@ class CrossFitted(TransformerMixin, BaseEstimator):
         self.reducer = reducer
         self.cv = cv
 
+    def _validate_params(self) -> None:
+        check_cv(self.cv)
+
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, accept_sparse="csr")
         self.reducer_ = clone(self.reducer).fit(X, y)
