@@ -1,8 +1,9 @@
-"""The Python interface: run a comparison, and read a study. docs/python.md is its manual."""
+"""The Python interface: run a comparison or the benchmark, and read a study. docs/python.md is its manual."""
 
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,14 +15,18 @@ from replication.analysis.compare.against_baseline import USUAL_BASELINE
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
 from replication.analysis.tables.collect import open_tables
+from replication.benchmark_result import BenchmarkResult
 from replication.commands.call import Call
+from replication.commands.composing import Sweep
 from replication.commands.launching import for_compare
 from replication.commands.monitor import Monitor
+from replication.commands.published_corpus import PublishedCorpus, published_corpus
 from replication.commands.sweep import destination_of, failures_text, print_warnings
 from replication.comparison import Comparison
 from replication.corpora.memory import corpus_from, is_matrix
 from replication.errors import InputError
 from replication.experiment.running.runner import Outcome, run
+from replication.experiment.running.workers import Launch
 from replication.experiment.store.corpus_cache import save_corpus
 from replication.experiment.store.study import Study
 from replication.publish import publish, sections
@@ -30,6 +35,7 @@ from replication.tracking.tracker import Tracker
 
 Folder = str | PathLike[str]
 Methods = Iterable[Any] | Mapping[str, Any] | None
+_BENCHMARK_DOCUMENTS = 6000  # in a typical corpus, which decides whether workers are worth starting
 
 
 def compare(
@@ -90,20 +96,72 @@ def compare(
     cells = [replace(cell, corpus=corpora[how].digest) for cell, how in zip(sweep.cells, readings, strict=True)]
     launch = for_compare(sweep.config, cells, len(next(iter(corpora.values())).y))
 
-    scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
-    study = Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())
-    tracker = None if scratch else Tracker(study, destination_of(sweep.config))
+    scratch, study = _study(output)
     for corpus in corpora.values():
         save_corpus(study.cache, corpus)
         assert corpus.originals is not None
         study.write_originals(corpus.digest, corpus.originals)
-    outcome = run(cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=Monitor(study, tracker))
-    print_warnings(outcome.records, study)
     chosen = None if baseline == USUAL_BASELINE else baseline
-    if tracker and (problem := publish(study, tracker, chosen).tracking_error):
-        warnings.warn(problem, stacklevel=2)
-    _tell_failures(outcome)
+    outcome = _run(Sweep(sweep.config, cells), study, launch, scratch is None, chosen)
     return Comparison(study, chosen, scratch, outcome.cells)
+
+
+def benchmark(
+    reducers: Methods = None,
+    *,
+    quantisers: Methods = None,
+    task: Iterable[str] | str | None = None,
+    corpora: Iterable[str] | str | None = None,
+    dims: Iterable[int] | int | None = None,
+    quick: bool = False,
+    output: Folder | None = None,
+    overrides: Iterable[str] = (),
+) -> BenchmarkResult:
+    """Rank your methods among the benchmark's, whose results ship with the package. Only yours are computed.
+
+    Parameters
+    ----------
+    reducers, quantisers : as for `compare`. In a dict, a list of objects is one method's candidate settings, and the
+        validation split chooses among them.
+    task, corpora, dims : only this part of the benchmark. None takes all.
+    quick : only five small labelled corpora and five small collections.
+    output, overrides : as for `compare`. ["tokens=minilm"] ranks a reducer on embeddings instead of terms.
+    """
+    if reducers is None and quantisers is None:
+        raise InputError("benchmark needs the reducers or the quantisers to rank.")
+    experiment = "benchmark_quick" if quick else "benchmark"
+    call = Call(
+        reducers, None, dims, None, False, overrides, quantisers, None, task, benchmark=experiment, corpora=corpora
+    )
+    sweep = call.sweep()
+    scratch, study = _study(output)
+    with scratch or nullcontext():
+        outcome = _run(sweep, study, for_compare(sweep.config, sweep.cells, _BENCHMARK_DOCUMENTS), scratch is None)
+        tables = open_tables(study.folder).where({"cell": [record.cell.id for record in outcome.records]})
+        return BenchmarkResult(replace(tables, about=replace(tables.about, subset=""), records=None))
+
+
+def load_corpus(name: str, whole: bool = False) -> PublishedCorpus:
+    """A corpus that `fuzzylash corpora` lists. It is downloaded if need be.
+
+    A labelled corpus comes as the benchmark's sample, with its split, unless `whole` is true.
+    """
+    return published_corpus(name, whole)
+
+
+def _study(output: Folder | None) -> tuple[tempfile.TemporaryDirectory | None, Study]:
+    scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
+    return scratch, Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())
+
+
+def _run(sweep: Sweep, study: Study, launch: Launch, is_kept: bool, baseline: str | None = None) -> Outcome:
+    tracker = Tracker(study, destination_of(sweep.config)) if is_kept else None
+    outcome = run(sweep.cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=Monitor(study, tracker))
+    print_warnings(outcome.records, study)
+    if tracker and (problem := publish(study, tracker, baseline).tracking_error):
+        warnings.warn(problem, stacklevel=3)
+    _tell_failures(outcome)
+    return outcome
 
 
 def load_results(study: Folder, *, outdated: bool = False, **where: Any) -> pd.DataFrame:
@@ -135,4 +193,4 @@ def _tell_failures(outcome: Outcome) -> None:
         message = f"{failures_text(outcome)}\nThe first of them:\n{outcome.failures[0].traceback}"
         if not outcome.records:
             raise InputError(message)
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warnings.warn(message, RuntimeWarning, stacklevel=4)

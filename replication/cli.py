@@ -22,6 +22,7 @@ _COMMANDS = {
     "predict": "label a file with an exported model",
     "transform": "turn a file of vectors or texts into an exported model's codes or features",
     "corpora": "list the published corpora, or fetch them",
+    "submit": "write an entry for the benchmark's leaderboard",
     "verify": "recompute cells and compare them with a study's results",
     "sync": "send a study's records to MLflow",
     "ui": "open a study in MLflow's web interface",

@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Iterable
 from dataclasses import replace
-from html import escape
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +31,7 @@ from replication.io.text import visible
 from replication.papers.replications import main_results
 from replication.publish import Options, sections, warnings_about, write_report
 from replication.report.document import Figure, Section, Table, formatted
+from replication.report.pages import as_html
 from replication.report.plots import as_matplotlib
 from replication.report.sections import baseline, curves, ranking, score_by_size
 
@@ -123,10 +123,7 @@ class Comparison:
         return "\n\n".join(["\n".join(findings), *(table.to_string(index=False) for table in tables)])
 
     def _repr_html_(self) -> str:
-        findings, tables = self._summary()
-        items = "".join(f"<li>{escape(text)}</li>" for text in findings)
-        body = "".join(table.to_html(index=False, border=0) for table in tables)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
+        return as_html(*self._summary())
 
     def _view(self, metric: str | None, baseline: str | None) -> View:
         return main_results(View.of(self._tables, metric, baseline=baseline))

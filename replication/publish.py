@@ -23,6 +23,7 @@ from replication.report.folder import Manifest, check_is_free, rendered, write_f
 from replication.report.sections import (
     advice,
     baseline,
+    boards,
     classes,
     confusion,
     curves,
@@ -39,10 +40,17 @@ from replication.report.sections import (
     tuning,
     weightings,
 )
+from replication.report.styles import users_methods
 from replication.tracking.tracker import Overview, Tracker
 
-_REPORTING_CODE = ("publish.py", "analysis/**/*.py", "report/**/*.py", "report/templates/*", "papers/**/*.py")
-_MOST_DETAILED = 4
+_REPORTING_CODE = (
+    "publish.py",
+    "analysis/**/*.py",
+    "report/**/*.py",
+    "report/**/*.yaml",
+    "report/templates/*",
+    "papers/**/*.py",
+)
 _PURPOSES = {"classify": "classification", "cluster": "clustering", "few_labels": "learning from few labels"}
 _PURPOSES["neighbours"] = "finding neighbours"
 _COUNTED = {"reducer": "reducers", "tokens": "tokenisers", "weighting": "weightings", "model": "classifiers"}
@@ -55,6 +63,7 @@ class Options:
     formats: tuple[str, ...] = ("png", "pdf")
     width: float = 7.0
     baseline: str | None = None
+    names: dict[str, str] | None = None  # what to call some methods, by the names of their files
 
 
 @dataclass
@@ -67,13 +76,15 @@ class Published:
 
 def sections(view: View) -> list[Section]:
     """Where a study answers one question over many corpora, the details of each would bury the answer."""
+    if boards.is_benchmark(view) and (ranked := boards.sections(view)):
+        own = view.only(view.settings["cell"][view.settings["method"].isin(users_methods(view))])
+        widths = features.section(own)
+        return [origin.gaps(view), features.warnings(own), *ranked[:-1], *filter(None, [widths]), ranked[-1]]
     papers = Replications(view)
     details: list[Section | None] = []
     if view.metric or view.baseline or not papers.overviews_cover_all:
         for task, own in (tasks := papers.main.by_task()).items():
-            general = _of_benchmark(own) or _details(own)
-            if isinstance(general, dict):
-                general = papers.around(general) if task == CLASSIFY.name else list(general.values())
+            general = papers.around(_details(own)) if task == CLASSIFY.name else list(_details(own).values())
             details += _for_one_of_several(general, task) if len(tasks) > 1 else general
     closing = [features.section(papers.main), origin.section(view, papers.main)]
     return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
@@ -104,18 +115,6 @@ def page(view: View) -> Page:
     counts = {noun: cells[key].nunique() for key, noun in _COUNTED.items()}
     compared = names.enumerated([f"{count} {noun}" for noun, count in counts.items() if count > 1])
     return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
-
-
-def _of_benchmark(view: View) -> list[Section | None]:
-    """Nothing for another study, or for so few of the benchmark's corpora that each can have its details."""
-    cells = view.tables.cells.values()
-    if not all(cell.dataset.benchmark for cell in cells) or len({cell.corpus for cell in cells}) <= _MOST_DETAILED:
-        return []
-    # The baseline's table comes first, since the leaderboard needs only some of the cells that it resamples.
-    differences, board = baseline.section(view, view.metric or view.scorer.across_corpora), leaderboard.section(view)
-    if board and differences:
-        return [board, replace(differences, blocks=differences.blocks[-1:], findings=[])]
-    return [board] if board else []
 
 
 def _details(view: View) -> dict[str, Section | None]:
@@ -167,7 +166,7 @@ def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = F
     if reuse and (old := Manifest.read(folder)) and old.version == version and old.is_whole(folder):
         return old
     check_is_free(folder)
-    view = View.of(tables, options.metric, options.margin, options.baseline)
+    view = View.of(tables, options.metric, options.margin, options.baseline, options.names)
     written = page(view)
     if any(section.title.lower().endswith(document_map.TITLE.lower()) for section in written.sections):
         files["map.csv"] = to_csv(

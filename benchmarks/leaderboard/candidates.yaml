@@ -34,12 +34,12 @@ random_projection:
     sparse: {file: random_projection, _target_: sklearn.random_projection.SparseRandomProjection, dense_output: true}
 nmf:
   inputs: [terms]
-  advice: scikit-learn's example of topic extraction also uses the Kullback-Leibler loss.
+  advice: >-
+    As for SVD. scikit-learn's example of topic extraction also uses the Kullback-Leibler loss, which is left out because
+    its solver is several times as slow.
   candidates:
     default: {file: nmf}
     unit rows: {<<: *pipeline, _args_: [{file: nmf}, *unit_rows]}
-    Kullback-Leibler loss, unit rows:
-      {<<: *pipeline, _args_: [{file: nmf, beta_loss: kullback-leibler, solver: mu}, *unit_rows]}
 lda:
   inputs: [terms]
   advice: >-

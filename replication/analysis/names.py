@@ -36,6 +36,9 @@ _SHOWN = {
         "scaled_svd": "scaled SVD",
         "truncate": "truncation",
         "bm25": "BM25",
+        "commonest_terms": "commonest terms",
+        "class_scores": "class scores",
+        "pls_cross_fitted": "cross-fitted PLS",
     },
     "quantiser": {"pq": "PQ", "opq": "OPQ", "rabitq": "RaBitQ", "sign": "sign bits", "allocated": "allocated bits"},
     "task": {

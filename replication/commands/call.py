@@ -1,4 +1,4 @@
-"""From the arguments of `compare` to cells."""
+"""From the arguments of `compare` or `benchmark` to cells."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -19,7 +19,10 @@ from replication.experiment.methods.objects import given_choice
 # Hydra cannot compose an object, so these files stand in for objects until the grid is made.
 _STAND_INS = {"reducer": "none", "classifier": "majority", "quantiser": "float16"}
 _DATASET_KEYS = ("dataset.name", "dataset.positive", "dataset.keep_unlabelled")
+_ARGUMENTS = {"task": "task", "bytes": "bytes", "dataset": "corpora"}  # the others add an s to their key
 _OWN_ARGUMENT = {"dataset": "the documents", "output": "output=", "experiment": "reducers=, dims= and so on"}
+
+Named = dict[str, str | list[Choice]]  # a config file's name, or an object's candidate settings
 
 
 @dataclass
@@ -37,9 +40,11 @@ class Call:
     tasks: Any = None
     usual_task: str = "classify"  # if neither `tasks` nor the overrides name one
     shrinks: bool = False  # whether the defaults are those of experiment=shrink
+    benchmark: str | None = None  # the experiment of `benchmark`, which has its own corpora and tasks
+    corpora: Any = None  # the names of those to keep
 
     def sweep(self) -> Sweep:
-        """The cells do not have their corpus yet."""
+        """The cells of `compare` do not have their corpus yet."""
         given = {"reducer": self.reducers, "classifier": self.classifiers, "quantiser": self.quantisers}
         methods = {group: _named(group, own) for group, own in given.items()}
         try:
@@ -50,48 +55,52 @@ class Call:
             raise InputError(message) from None
         cells = []
         for cell in sweep.cells:
-            if self.has_split and cell.protocol.name != "holdout":
-                raise InputError(f"split= needs protocol=holdout; protocol={cell.protocol.name} would ignore it.")
-            dataset = {key.partition(".")[2]: cell.parameters()[key] for key in _DATASET_KEYS}
-            if dataset.pop("keep_unlabelled") or not method_of(cell.task).example.needs_labels:
-                dataset["keep_unlabelled"] = True
-            cell = replace(cell, dataset=Choice(cell.dataset.name, {"_given_": True, **dataset}))
-            cell = replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
+            cell = cell if self.benchmark else self._for_corpus_in_memory(cell)
             chosen = product(*(_choices(group, cell, named) for group, named in methods.items()))
             cells += [cell.with_choices(dict(zip(methods, own, strict=True))) for own in chosen]
         check_cell_count(len(cells))
         return Sweep(sweep.config, cells)
 
-    def _overrides(self, methods: dict[str, dict[str, str | Choice]]) -> list[str]:
+    def _for_corpus_in_memory(self, cell: Cell) -> Cell:
+        if self.has_split and cell.protocol.name != "holdout":
+            raise InputError(f"split= needs protocol=holdout; protocol={cell.protocol.name} would ignore it.")
+        dataset = {key.partition(".")[2]: cell.parameters()[key] for key in _DATASET_KEYS}
+        if dataset.pop("keep_unlabelled") or not method_of(cell.task).example.needs_labels:
+            dataset["keep_unlabelled"] = True
+        cell = replace(cell, dataset=Choice(cell.dataset.name, {"_given_": True, **dataset}))
+        return replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
+
+    def _overrides(self, methods: dict[str, Named]) -> list[str]:
         ours = {"dim": _whole_numbers("dims", self.dims), "seed": _whole_numbers("seeds", self.seeds)}
         ours["bytes"] = _whole_numbers("bytes", self.budgets)
         ours["task"] = [str(name) for name in _named("task", self.tasks)]
+        ours["dataset"] = list(_named("dataset", self.corpora))
         for group, named in methods.items():
             files = [entry if isinstance(entry, str) else _STAND_INS[group] for entry in named.values()]
             ours[group] = list(dict.fromkeys(files))
         theirs = [self.overrides] if isinstance(self.overrides, str) else list(self.overrides)
         for key in map(key_of, theirs):
             if ours.get(key):
-                raise InputError(
-                    f"{key} is set twice: in overrides, and by {key if key in ('task', 'bytes') else key + 's'}=."
-                )
+                raise InputError(f"{key} is set twice: in overrides, and by {_ARGUMENTS.get(key, key + 's')}=.")
             if (instead := _OWN_ARGUMENT.get(key.partition(".")[0])) and key not in _DATASET_KEYS:
+                if self.benchmark:
+                    raise InputError(f"benchmark takes no {key} in overrides. It has corpora=, output= and quick=.")
                 raise InputError(f"compare takes no {key} in overrides. It has {instead} for that.")
+        if self.benchmark:
+            return [f"experiment={self.benchmark}", *_as_overrides(ours), *theirs]
         if self.has_split and "protocol" not in map(key_of, theirs):
             ours["protocol"] = ["holdout"]
         if not (ours["task"] or "task" in map(key_of, theirs) or (self.usual_task == "classify" and not self.shrinks)):
             ours["task"] = [self.usual_task]
-        chosen = [f"{key}={','.join(values)}" for key, values in ours.items() if values]
-        return [
-            "experiment=shrink" if self.shrinks else "experiment=compare",
-            "dataset=custom",
-            "dataset.path=memory",
-            *chosen,
-            *theirs,
-        ]
+        experiment = "experiment=shrink" if self.shrinks else "experiment=compare"
+        return [experiment, "dataset=custom", "dataset.path=memory", *_as_overrides(ours), *theirs]
 
 
-def _named(group: str, given: Any) -> dict[str, str | Choice]:
+def _as_overrides(values: dict[str, list[str]]) -> list[str]:
+    return [f"{key}={','.join(own)}" for key, own in values.items() if own]
+
+
+def _named(group: str, given: Any) -> Named:
     """Each config file's name or object, by the name that it is shown under."""
     if given is None:
         return {}
@@ -102,14 +111,15 @@ def _named(group: str, given: Any) -> dict[str, str | Choice]:
         pairs = [(_default_name(entry), entry) for entry in ([given] if is_one else given)]
     if not pairs:
         raise InputError(f"{group}s is empty.")
-    named: dict[str, str | Choice] = {}
+    named: Named = {}
     first = dict(reversed(pairs))
     for name, entry in pairs:
         if name in named and not (entry is first[name] or (isinstance(entry, str) and entry == first[name])):
             raise InputError(f"Two {group}s are called {name}. Name them in a dict: {{'first': …, 'second': …}}.")
         if not name.strip() or (isinstance(entry, str) and not re.fullmatch(r"[\w./-]+", entry)):
             raise InputError(f"{group}s has {entry!r} under the name {name!r}. Give each {group} as one plain name.")
-        named[name] = entry if isinstance(entry, str) else given_choice(group, name, entry)
+        candidates = entry if isinstance(entry, list) and entry else [entry]
+        named[name] = entry if isinstance(entry, str) else [given_choice(group, name, one) for one in candidates]
     return named
 
 
@@ -119,15 +129,15 @@ def _default_name(entry: Any) -> str:
     return " + ".join(type(step).__name__ for step in steps(entry))
 
 
-def _choices(group: str, cell: Cell, named: dict[str, str | Choice]) -> list[Choice]:
+def _choices(group: str, cell: Cell, named: Named) -> list[Choice]:
     """The files or objects of the call that this cell's file stands for."""
     composed = getattr(cell, group)
     if not named:
         return [composed]
     choices = []
     for name, entry in named.items():
-        if isinstance(entry, Choice) and composed.name == _STAND_INS[group]:
-            choices.append(entry)
+        if isinstance(entry, list) and composed.name == _STAND_INS[group]:
+            choices += entry
         elif entry == composed.name:
             choices.append(composed if composed == ABSENT else replace(composed, name=name))
     return choices

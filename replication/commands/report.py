@@ -13,6 +13,9 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--metric", help="a metric's column in results.csv, such as accuracy, f1 or mcc")
     parser.add_argument("--baseline", metavar="REDUCER", help="what every method is compared with (default: svd)")
     parser.add_argument("--with-benchmark", action="store_true", help="rank the study among the benchmark's results")
+    parser.add_argument(
+        "--name", action="append", default=[], metavar="FILE=NAME", help="highlight a method under this name"
+    )
     parser.add_argument("--where", nargs="+", action="extend", default=[], metavar="KEY=A,B", help="only these cells")
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
@@ -27,6 +30,11 @@ def main(arguments: list[str]) -> None:
     if not given.margin >= 0:
         raise InputError(f"--margin cannot be {given.margin:g}.")
     where = conditions(given.where)
+    names = {file: name.strip() for file, _, name in (text.partition("=") for text in given.name)}
+    if not all(names.values()):
+        raise InputError(
+            "--name takes a reducer's or a quantiser's file and its name, such as --name 'mine=My method'."
+        )
 
     from replication.analysis.tables.benchmark import with_benchmark
     from replication.analysis.tables.collect import open_tables
@@ -38,6 +46,6 @@ def main(arguments: list[str]) -> None:
     if given.with_benchmark:
         tables = with_benchmark(tables)
     tables = tables.where(where)
-    options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline)
+    options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline, names)
     manifest = write_report(tables, folder, options)
     print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections import Counter
+from functools import cache
 
 import pandas as pd
 from omegaconf import DictConfig
@@ -11,9 +12,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from replication.analysis import names
 from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
+from replication.analysis.scoring.metrics import Metric
 from replication.analysis.scoring.scorers import scorer_of
+from replication.analysis.tables.keys import Key
 from replication.commands.monitor import Monitor
 from replication.commands.size_tables import next_steps, print_sizes, typed_budget
 from replication.errors import InputError
@@ -65,7 +69,13 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
         return
     view = View.of(published.tables)
     cells = view.cells[view.cells["cell"].isin([record.cell.id for record in records])]
-    if is_about_size(view.only(cells["cell"])):
+    is_benchmark = all(record.cell.dataset.benchmark for record in records)
+    if is_benchmark:
+        for task, rows in by(cells, "task"):
+            corpora = counted(rows["corpus"].nunique(), "corpus", "corpora")
+            print(f"\n{names.shown('task', task).capitalize()}: each method's mean over {corpora} and all sizes")
+            Console().print(_means(rows.assign(method=_with_input(rows)), scorer_of(task).across_corpora))
+    elif is_about_size(view.only(cells["cell"])):
         for own in view.only(cells["cell"]).by_task().values():
             print_sizes(own)
     else:
@@ -75,7 +85,9 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
             )
             Console().print(_means(rows))
     folder = tracker.study.folder
-    steps = next_steps(view.only(cells["cell"]), folder, budget, published.findings)
+    steps = [f"Rank it: fuzzylash report {shlex.quote(str(folder))} --with-benchmark"]
+    if not is_benchmark:
+        steps = list(next_steps(view.only(cells["cell"]), folder, budget, published.findings))
     print("\n".join(["", *published.findings, "", *steps, f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
         print(published.tracking_error, file=sys.stderr)
@@ -85,9 +97,15 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
 
 
-def _means(cells: pd.DataFrame) -> Table:
-    columns = {metric.name: (metric.label, metric.spell) for metric in scorer_of(cells["task"].iloc[0]).shown}
-    if cells["majority_rate"].notna().any():
+def _with_input(cells: pd.DataFrame) -> pd.Series:
+    labels = cells["family"].map(str) + cells["is_pretrained"].map({True: " on embeddings", False: ""})
+    return labels.map(cache(lambda label: Key(label, {})))
+
+
+def _means(cells: pd.DataFrame, only: Metric | None = None) -> Table:
+    metrics = [only] if only else scorer_of(cells["task"].iloc[0]).shown
+    columns = {metric.name: (metric.label, metric.spell) for metric in metrics}
+    if not only and cells["majority_rate"].notna().any():
         columns["majority_rate"] = ("majority-class accuracy", percent)
     table = Table("reducer", "cells", *(label for label, _ in columns.values()), box=box.SIMPLE_HEAD, show_edge=False)
     for method, own in by(cells.assign(method=cells["method"].mask(cells["is_constant"], cells["model"])), "method"):

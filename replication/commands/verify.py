@@ -21,8 +21,13 @@ def main(arguments: list[str]) -> None:
         raise InputError("--cells must be at least 1.")
 
     from replication.analysis import verification
+    from replication.analysis.tables.benchmark import check_protocol, shipped_tables
+    from replication.analysis.tables.submissions import ENTRY_FILE, read_submission
     from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
 
+    if (given.study / ENTRY_FILE).exists():
+        check_protocol(read_submission(given.study), shipped_tables())
+        print("The entry follows the benchmark's protocol.")
     tables = verification.stored_tables(given.study)
     stored = {cell_id: tables.cells[cell_id] for cell_id in tables.results["cell"].unique()}
     current = {cell_id: cell for cell_id, cell in stored.items() if cell_id not in tables.about.outdated}

@@ -23,11 +23,13 @@ _WITH_OWN_MODULE = {"reuters": reuters, "ohsumed": ohsumed, "imdb": imdb}
 class Entry:
     name: str
     title: str
+    about: str
     kinds: list[str]  # tags, by which a leaderboard selects corpora
     counts: dict[str, int]  # of documents, official test documents and classes; or of documents, queries and judgements
     credit: str
     terms: str
     flaws: str
+    development: bool = False  # whether it was used to design our methods or to choose their rivals' settings
     address: str = ""  # the URL of the folder that holds the files
     download: str = ""  # instead of `address`: the URL of a single file, which is stored without a subfolder
     files: dict[str, str] = field(default_factory=dict)  # each one's SHA-256

@@ -3,6 +3,8 @@
 
 r8:
   title: R8
+  about: Reuters news stories, by 8 topics
+  development: true
   kinds: [topic, long]
   counts: {documents: 7674, test: 2189, classes: 8}
   credit: the eight commonest single topics of Reuters-21578, prepared by Cardoso-Cachopo (2007)
@@ -18,6 +20,8 @@ r8:
 
 bbc:
   title: BBC
+  about: news articles, by 5 sections
+  development: true
   kinds: [topic, long]
   counts: {documents: 2225, test: 0, classes: 5}
   credit: news articles collected by Greene and Cunningham (2006)
@@ -34,6 +38,8 @@ bbc:
 
 agnews:
   title: AG News
+  about: news headlines with their first lines, by 4 topics
+  development: true
   kinds: [topic, short]
   counts: {documents: 7600, test: 0, classes: 4}
   credit: Gulli's news corpus, as selected by Zhang, Zhao and LeCun (2015)
@@ -48,6 +54,8 @@ agnews:
 
 mr:
   title: MR
+  about: sentences from film reviews, positive or negative
+  development: true
   kinds: [sentiment, short]
   counts: {documents: 10662, test: 3554, classes: 2}
   credit: movie-review sentences of Pang and Lee (2005), in the split of Tang, Qu and Mei (2015)
@@ -66,6 +74,7 @@ mr:
 
 subj:
   title: Subj
+  about: sentences about films, subjective or objective
   kinds: [sentiment, short]
   counts: {documents: 10000, test: 0, classes: 2}
   credit: subjective and objective sentences of Pang and Lee (2004)
@@ -81,6 +90,8 @@ subj:
 
 trec:
   title: TREC
+  about: questions, by 6 kinds of answer
+  development: true
   kinds: [intent, short]
   counts: {documents: 5952, test: 500, classes: 6}
   credit: questions classified by Li and Roth (2002)
@@ -96,6 +107,7 @@ trec:
 
 sms_spam:
   title: SMS Spam
+  about: text messages, spam or not
   kinds: [intent, short]
   counts: {documents: 5574, test: 0, classes: 2}
   credit: the collection of Almeida, Gómez Hidalgo and Yamakami (2011)
@@ -109,6 +121,8 @@ sms_spam:
 
 banking77:
   title: Banking77
+  about: questions to a bank, by 77 intents
+  development: true
   kinds: [intent, short]
   counts: {documents: 13083, test: 3080, classes: 77}
   credit: customers' questions, by Casanueva, Temčinas, Gerz, Henderson and Vulić (2020)
@@ -124,6 +138,7 @@ banking77:
 
 emotion:
   title: Emotion
+  about: tweets, by 4 emotions
   kinds: [sentiment, short]
   counts: {documents: 5052, test: 1421, classes: 4}
   credit: tweets of Mohammad et al. (2018), as in TweetEval (Barbieri et al., 2020)
@@ -145,6 +160,7 @@ emotion:
 
 stackoverflow:
   title: StackOverflow
+  about: titles of programming questions, by 20 tags
   kinds: [topic, short]
   counts: {documents: 20000, test: 4000, classes: 20}
   credit: question titles from Kaggle, selected by Xu et al. (2015)
@@ -163,6 +179,7 @@ stackoverflow:
 
 phrasebank:
   title: PhraseBank
+  about: sentences from financial news, by 3 sentiments
   kinds: [sentiment, short]
   counts: {documents: 4846, test: 0, classes: 3}
   credit: financial sentences of Malo, Sinha, Korhonen, Wallenius and Takala (2014)
@@ -180,6 +197,7 @@ phrasebank:
 
 thucnews:
   title: THUCNews
+  about: Chinese news headlines, by 10 topics
   kinds: [topic, short]
   counts: {documents: 20000, test: 10000, classes: 10}
   credit: Chinese headlines sampled from Tsinghua University's THUCNews
@@ -196,6 +214,7 @@ thucnews:
 
 newsgroups:
   title: 20 Newsgroups
+  about: Usenet posts, by 20 groups
   kinds: [topic, long]
   counts: {documents: 18846, test: 7532, classes: 20}
   credit: posts collected by Ken Lang, split by date
@@ -211,6 +230,8 @@ newsgroups:
 # These three are read by modules of their own, which hold their addresses. The counts are those of the default task.
 reuters:
   title: Reuters
+  about: Reuters news stories, about grain or not
+  development: true
   kinds: [topic, long]
   counts: {documents: 21578, test: 0, classes: 2}
   credit: Reuters-21578, labelled by staff of Reuters Ltd. and Carnegie Group, and prepared by David D. Lewis
@@ -219,6 +240,8 @@ reuters:
 
 ohsumed:
   title: Ohsumed
+  about: medical abstracts, about virus diseases or not
+  development: true
   kinds: [topic, long]
   counts: {documents: 5391, test: 0, classes: 2}
   credit: MEDLINE abstracts with the National Library of Medicine's MeSH labels, in Alessandro Moschitti's distribution
@@ -227,6 +250,7 @@ ohsumed:
 
 imdb:
   title: IMDB
+  about: film reviews, positive or negative
   kinds: [sentiment, long]
   counts: {documents: 50000, test: 25000, classes: 2}
   credit: the Large Movie Review Dataset of Maas et al. (2011)
@@ -237,6 +261,7 @@ imdb:
 
 scifact:
   title: SciFact
+  about: scientific abstracts, searched with claims
   kinds: [science, long]
   counts: {documents: 5183, queries: 300, judgements: 339}
   credit: scientific claims and abstracts, labelled by the annotators of Wadden et al. (2020), in the version of BEIR (Thakur et al. 2021)
@@ -252,6 +277,8 @@ scifact:
 
 nfcorpus:
   title: NFCorpus
+  about: medical abstracts, searched with questions on nutrition
+  development: true
   kinds: [science, long]
   counts: {documents: 3633, queries: 323, judgements: 12334}
   credit: medical abstracts and queries from NutritionFacts.org, collected by Boteva et al. (2016), in the version of BEIR
@@ -266,6 +293,7 @@ nfcorpus:
 
 arguana:
   title: ArguAna
+  about: arguments, searched with the argument that they answer
   kinds: [arguments, long]
   counts: {documents: 8674, queries: 1406, judgements: 1406}
   credit: arguments and counterarguments, collected by Wachsmuth et al. (2018), in the version of BEIR
@@ -280,6 +308,8 @@ arguana:
 
 cranfield:
   title: Cranfield
+  about: abstracts on aerodynamics, searched with researchers' questions
+  development: true
   kinds: [science, long]
   counts: {documents: 1400, queries: 225, judgements: 1612}
   credit: abstracts on aerodynamics, with the judgements of Cleverdon's Cranfield experiments
@@ -294,6 +324,8 @@ cranfield:
 
 med:
   title: MED
+  about: medical abstracts, searched with short requests
+  development: true
   kinds: [science, long]
   counts: {documents: 1033, queries: 30, judgements: 696}
   credit: medical abstracts with queries and judgements, in the University of Glasgow's distribution
@@ -308,6 +340,7 @@ med:
 
 cisi:
   title: CISI
+  about: abstracts on information science, searched with long requests
   kinds: [science, long]
   counts: {documents: 1460, queries: 76, judgements: 3114}
   credit: abstracts on information science with queries and judgements, in the University of Glasgow's distribution
@@ -322,6 +355,8 @@ cisi:
 
 cacm:
   title: CACM
+  about: titles and abstracts on computing, searched with requests
+  development: true
   kinds: [science, short]
   counts: {documents: 3204, queries: 52, judgements: 796}
   credit: titles and abstracts from Communications of the ACM, prepared by Fox (1983)
@@ -336,6 +371,7 @@ cacm:
 
 npl:
   title: NPL
+  about: short abstracts on physics and electronics, searched with requests
   kinds: [science, short]
   counts: {documents: 11429, queries: 93, judgements: 2083}
   credit: abstracts on physics and electronics, by Vaswani and Cameron (1970), as converted by Terrier

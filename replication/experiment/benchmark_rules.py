@@ -13,7 +13,7 @@ _TRIAL_DOCUMENTS, _TRIAL_DIM = 300, 10
 
 def without_unfit_tasks(cells: list[Cell], inputs: Inputs) -> list[Cell]:
     """A supervised reducer enters classification alone. With few labels it would know no more than the classifier."""
-    classified = {}
+    classified: dict[str, Cell] = {}
     for cell in cells:
         if cell.dataset.benchmark and cell.task == CLASSIFY and "task" not in cell.wishes.typed:
             classified.setdefault(_method(cell), cell)

@@ -10,7 +10,8 @@ from replication.experiment.cell import Choice, Settings
 _PACKAGE = Path(__file__).parents[1]
 # The build copies conf/ into the wheel; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-BENCHMARK = _PACKAGE / "benchmark" if (_PACKAGE / "benchmark").is_dir() else _PACKAGE.parent / "reports" / "benchmark"
+_TABLES = _PACKAGE / "benchmark_tables"
+BENCHMARK = _TABLES if _TABLES.is_dir() else _PACKAGE.parent / "reports" / "benchmark"
 
 
 @cache

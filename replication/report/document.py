@@ -30,6 +30,7 @@ class Table:
     formats: dict[str, str] = field(default_factory=dict)  # by column; other decimals get three places
     rows_in_page: int = 40
     headings: dict[str, str] = field(default_factory=dict)  # for readers; programs rely on the columns' own names
+    bold: set[tuple[int, int]] = field(default_factory=set)  # places: a row and a column
 
     @property
     def exported(self) -> pd.DataFrame:
@@ -55,7 +56,8 @@ class Figure:
 class Explorer:
     """The leaderboard that sorts and filters. Only the HTML page has it, so its data is made when that is."""
 
-    data: Callable[[], dict[str, Any]]
+    data: Callable[[], list[dict[str, Any]]]
+    caption: str
 
 
 Block = str | Code | Table | Figure | Explorer
@@ -67,6 +69,8 @@ class Section:
     blocks: list[Block]
     findings: list[str] = field(default_factory=list)  # for the top of the report
     report_title: str = ""  # set if this section is the study's main subject
+    is_folded: bool = False  # in the HTML page, until the reader opens it
+    explorer: Explorer | None = None  # for the very top of the page
 
 
 @dataclass
@@ -74,6 +78,7 @@ class Page:
     title: str
     opening: list[str]
     sections: list[Section]
+    explorer: Explorer | None = None
 
     @classmethod
     def of(cls, sections: list[Section], usual_title: str) -> Self:
@@ -86,7 +91,8 @@ class Page:
             if blocks := [*section.findings[len(taken) :], *section.blocks]:
                 filled.append(replace(section, blocks=blocks))
         titles = [section.report_title for section in sections if section.report_title]
-        return cls([*titles, usual_title][0], opening, filled)
+        explorer = next((section.explorer for section in sections if section.explorer), None)
+        return cls([*titles, usual_title][0], opening, filled, explorer)
 
     @property
     def terms(self) -> dict[str, str]:

@@ -1,68 +1,88 @@
-"""The interactive leaderboard's data. Every choice of filters is computed here, so the page needs no statistics."""
+"""The interactive leaderboard's data. All intervals are computed here, so the page needs no statistics."""
 
+from dataclasses import asdict
 from itertools import product
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from replication.analysis.compare.standings import KINDS, Entries, Part
-from replication.analysis.tables.keys import Key
+from replication.analysis.compare.by_task import Leaderboard
+from replication.analysis.compare.entries import KINDS, Part
+from replication.analysis.compare.footnotes import footnotes
+from replication.analysis.compare.standings import Board, board, corpus_sets
 from replication.io.text import visible
+from replication.report.board_text import advice
+from replication.report.method_notes import notes
 
-_MOST_DIMS = 12
+ALL = "all"
+_MOST_SIZES = 12
+_NUMBERS = ["rank", "score", "difference", "difference low", "difference high"]
 
 
-def explorer_data(entries: Entries) -> dict[str, Any]:
-    dims = sorted(set(entries.ranked["dim"]) - {0})
-    choices: dict[str, list[Any]] = {
-        "dim": dims if len(dims) <= _MOST_DIMS else [],
-        "classifier": entries.ranked["model"].unique().tolist(),
-        "kind of method": [kind for kind in KINDS if kind in entries.kinds.values()],
-        "kind of corpus": sorted({kind for kinds in entries.corpora.values() for kind in kinds}),
+def explorer_data(boards: dict[str, Leaderboard]) -> list[dict[str, Any]]:
+    """Each board is given under the name of its figure and table."""
+    return [_board_data(one) | {"files": name} for name, one in boards.items()]
+
+
+def _board_data(one: Leaderboard) -> dict[str, Any]:
+    entries = one.entries
+    sizes = entries.sizes if len(entries.sizes) <= _MOST_SIZES else []
+    kinds = [kind for kind in KINDS if kind in entries.kinds.values()]
+    options: dict[str, dict[str, Any]] = {
+        "size": {str(size): size for size in sizes} | ({} if len(sizes) == 1 else {ALL: None}),
+        "classifier": {_text(model): model for model in entries.models} | {ALL: None}
+        if len(entries.models) > 1
+        else {ALL: None},
+        "kind": {ALL: None} | ({kind: kind for kind in kinds} if len(kinds) > 1 else {}),
+        "corpora": {ALL: None} | {f"{kind} corpora": own for kind, own in corpus_sets(entries).items()},
     }
-    options = [[None, *values] if len(values) > 1 else [None] for values in choices.values()]
-    corpora, boards, scores = list(entries.corpora), {}, {}
-    for choice in product(*map(enumerate, options)):
-        places, (dim, model, kind, corpus_kind) = zip(*choice, strict=True)
-        found = entries.board(Part(dim, model), kind, corpus_kind)
-        values = zip(found.table.index, found.table.to_numpy().tolist(), strict=True)
-        rows = [_row(entry, dict(zip(found.table, own, strict=True)), found.scores.shape[1]) for entry, own in values]
-        boards[",".join(map(str, places))] = {"corpora": list(map(corpora.index, found.scores)), "rows": rows}
-        if not (kind or corpus_kind):
-            grid = zip(entries.kinds, entries.grid(Part(dim, model))[0].tolist(), strict=True)
-            scores[f"{places[0]},{places[1]}"] = {_text(entry): [_number(v, ".3f") for v in own] for entry, own in grid}
-    filters = [
-        {"name": name, "options": ["all" if value is None else _text(value) for value in values]}
-        for name, values in zip(choices, options, strict=True)
-    ]
-    against = f"wins, ties, losses against {_text(entries.baseline)}" if entries.baseline else "no baseline"
-    headings = ["method", "kind", "mean rank", "group", f"mean {entries.metric.label}", against, "seconds to fit"]
+    place, parts = {entry: index for index, entry in enumerate(entries.kinds)}, {}
+    for (size_name, size), (model_name, model) in product(options["size"].items(), options["classifier"].items()):
+        part, rankings = Part(size, model), {}
+        for (kind_name, kind), (set_name, among) in product(options["kind"].items(), options["corpora"].items()):
+            found = board(entries, part, kind, among)
+            rows = zip(found.table.index, _plain(found.table[_NUMBERS].to_numpy()), strict=True)
+            rankings[f"{kind_name}|{set_name}"] = {
+                "advice": _text(advice(found, one.unit)),
+                "corpora": found.scores.shape[1],
+                "rows": [[place[entry], *own] for entry, own in rows if own[1] is not None or _has_gaps(found, entry)],
+            }
+        costs = board(entries, part).table.loc[list(place), ["model_bytes", "query_seconds", "seconds"]]
+        parts[f"{size_name}|{model_name}"] = {
+            "rankings": rankings,
+            "scores": _plain(entries.grid(part)[0]),
+            "costs": [
+                [None if np.isnan(value) else float(f"{value:.3g}") for value in row] for row in costs.to_numpy()
+            ],
+            "footnotes": list(footnotes(entries, part).values()),
+        }
+    described = notes(entries)
     return {
-        "filters": filters,
-        "headings": headings,
-        "corpora": list(map(_text, corpora)),
-        "boards": boards,
-        "scores": scores,
+        "task": one.purpose,
+        "input": one.input,
+        "unit": one.unit,
+        "metric": entries.metric.label,
+        "direction": entries.metric.direction,
+        "options": {name: list(own) for name, own in options.items()},
+        "usual": {"size": str(one.usual_size) if sizes else ALL, "classifier": _text(one.model or ALL)},
+        "corpora": list(map(_text, entries.corpora.values())),
+        "methods": [
+            {"name": _text(entry), "kind": kind, "competes": kind in KINDS}
+            | {key: _text(value) for key, value in asdict(described[entry]).items()}
+            for entry, kind in entries.kinds.items()
+        ],
+        "baseline": place.get(entries.baseline),  # type: ignore[arg-type]
+        "parts": parts,
     }
+
+
+def _has_gaps(found: Board, entry: Any) -> bool:
+    return bool(found.table["corpora"][entry])
 
 
 def _text(value: object) -> str:
     return visible(str(value))
 
 
-def _row(entry: Key, row: dict[Any, Any], n_corpora: int) -> list[Any]:
-    group = f"has {row['corpora']} of {n_corpora} corpora" if row["corpora"] < n_corpora else row["group"]
-    record: Any = ""
-    if pd.notna(row["wins"]):
-        record = [row["wins"] - row["losses"], "{wins:.0f}–{ties:.0f}–{losses:.0f}".format_map(row)]
-    rank = _number(row["rank"], ".1f", row["rank low"], row["rank high"])
-    score = _number(row["score"], ".3f", row["score low"], row["score high"])
-    seconds = _number(row["seconds"], ".2f") if row["kind"] in KINDS else ""
-    return [_text(entry), row["kind"], rank, "" if pd.isna(group) else group, score, record, seconds]
-
-
-def _number(value: float, pattern: str, low: float | None = None, high: float | None = None) -> Any:
-    if pd.isna(value):
-        return ""
-    bounds = "" if pd.isna(low) else f" ({low:{pattern}} to {high:{pattern}})"
-    return [round(value, 5), f"{value:{pattern}}{bounds}"]
+def _plain(values: np.ndarray) -> list[list[float | None]]:
+    return [[None if np.isnan(value) else round(value, 5) for value in row] for row in values.tolist()]

@@ -39,7 +39,7 @@ class Manifest:
 
 def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, bytes]:
     """The content of the pages, figures and tables, by file name."""
-    files, images = {}, {}
+    files = {}
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = to_csv(block.exported, 8).encode()
@@ -49,13 +49,12 @@ def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, by
             drawn = render(block, dict.fromkeys(["png", *formats]), inches)  # the pages need the PNG
             files |= {f"figures/{block.name}.{kind}": data for kind, data in drawn.items()}
             files[f"figures/{block.name}.csv"] = to_csv(block.exported, 8).encode()
-            images[block.name] = drawn["png"]
             if missing := fonts_for(block.data).missing:
                 block.caption += (
                     f" No installed font has {missing[:12]}, so these characters show as boxes. "
                     "Install one that does, such as Noto Sans for their script, and run fuzzylash report again."
                 )
-    files["index.html"] = html_page(page, images).encode()
+    files["index.html"] = html_page(page, files).encode()
     files["README.md"] = markdown_page(page).encode()
     return files
 

@@ -4,9 +4,11 @@ import base64
 import re
 from dataclasses import dataclass, replace
 from functools import cache
+from html import escape
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from replication.io.text import visible
@@ -23,6 +25,13 @@ _LATEX = str.maketrans(
 # An underscore inside a word is no markup.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])")
 _LONGEST_UNWRAPPED = 45
+_KINDS = {  # of files: the name that a link shows, and the media type
+    "png": ("PNG", "image/png"),
+    "pdf": ("PDF", "application/pdf"),
+    "svg": ("SVG", "image/svg+xml"),
+    "csv": ("CSV", "text/csv"),
+    "tex": ("LaTeX", "application/x-tex"),
+}
 
 
 @dataclass
@@ -33,15 +42,34 @@ class _Excerpt:
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]
+    bold: list[set[int]]  # for each row, the columns
 
 
-def html_page(page: Page, images: dict[str, bytes]) -> str:
-    encoded = {name: base64.b64encode(png).decode() for name, png in images.items()}
-    return _templates().get_template("page.html.j2").render(vars(page), terms=page.terms, images=encoded)
+def html_page(page: Page, files: dict[str, bytes]) -> str:
+    """The page holds the `files` of its figures and tables, so that it can be moved or served alone."""
+
+    def address(name: str) -> str:
+        return f"data:{_KINDS[name.rpartition('.')[2]][1]};base64,{base64.b64encode(files[name]).decode()}"
+
+    def links(folder: str, name: str) -> list[tuple[str, str, str]]:
+        kinds = [kind for kind in _KINDS if kind != "png" and f"{folder}/{name}.{kind}" in files]
+        return [(_KINDS[kind][0], f"{name}.{kind}", address(f"{folder}/{name}.{kind}")) for kind in kinds]
+
+    blocks = [page.explorer, *(block for section in page.sections for block in section.blocks)]
+    has_script = any(isinstance(block, Explorer) for block in blocks)
+    template = _templates().get_template("page.html.j2")
+    return template.render(vars(page), terms=page.terms, address=address, links=links, has_script=has_script)
 
 
 def markdown_page(page: Page) -> str:
     return _templates().get_template("page.md.j2").render(vars(page), terms=page.terms)
+
+
+def as_html(findings: list[str], tables: list[pd.DataFrame]) -> str:
+    """For a notebook."""
+    items = "".join(f"<li>{escape(text)}</li>" for text in findings)
+    body = "".join(table.to_html(index=False, border=0) for table in tables)
+    return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
 
 
 def latex_table(table: Table) -> str:
@@ -54,8 +82,11 @@ def latex_table(table: Table) -> str:
             return rf"p{{{0.6 / len(wrapped):.2f}\linewidth}}"
         return "r" if is_numeric_dtype(data[name]) else "l"
 
+    rows = [list(map(_latex, row)) for row in cells.to_numpy()]
+    for row, column in table.bold:
+        rows[row][column] = rf"\textbf{{{rows[row][column]}}}"
     template = _templates().get_template("table.tex.j2")
-    return template.render(columns=map(alignment, cells.columns), header=_header(table), rows=cells.to_numpy().tolist())
+    return template.render(columns=map(alignment, cells.columns), header=_header(table), rows=rows)
 
 
 @cache
@@ -67,6 +98,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(excerpt=_excerpt, plain=_plain, visible=visible, latex=_latex)
     for kind in (Code, Explorer, Figure, Table):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
@@ -77,12 +109,11 @@ def _excerpt(table: Table) -> _Excerpt:
     shown = replace(table, data=table.exported[: table.rows_in_page])
     cells, caption = formatted(shown), table.caption
     if len(table.data) > table.rows_in_page:
-        caption += (
-            f" These are the first {table.rows_in_page} of {len(table.data):,} rows. The command fuzzylash report "
-            f"writes them all to tables/{table.name}.csv."
-        )
+        caption += f" These are the first {table.rows_in_page} rows." if table.rows_in_page else ""
+        caption += f" All {len(table.data):,} rows are in tables/{table.name}.csv, which fuzzylash report writes."
     numeric = [is_numeric_dtype(shown.data[name]) for name in cells]
-    return _Excerpt(caption, _header(table), cells.to_numpy().tolist(), numeric)
+    bold = [{column for row, column in table.bold if row == index} for index in range(len(cells))]
+    return _Excerpt(caption, _header(table), cells.to_numpy().tolist(), numeric, bold)
 
 
 def _header(table: Table) -> list[str]:

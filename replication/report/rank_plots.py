@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from replication.analysis.compare.standings import PRETRAINED, SUPERVISED, UNSTATED, UNSUPERVISED
+from replication.analysis.compare.entries import PRETRAINED, SUPERVISED, UNSTATED, UNSUPERVISED
 from replication.analysis.compare.view import by
 from replication.report.plots import log_scale, whole_numbers
 

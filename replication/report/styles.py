@@ -40,11 +40,20 @@ def leaders(view: View) -> list[Key]:
     return list(dict.fromkeys([*own[: MOST_PICKED - 1], *baseline, *own, *fuzzy[:1], *ordered]))
 
 
-def users_methods(view: View) -> set[Key]:
-    given = [key for key, cell in view.tables.cells.items() if cell.reducer.is_given]
-    return set(
-        view.cells["method"][~view.cells["reducer"].isin(shipped_flat("reducer")) | view.cells["cell"].isin(given)]
+def users_cells(view: View) -> pd.DataFrame:
+    """Those of methods that the package lacks, that the user named, or that are ranked among the benchmark's."""
+    cells, stored = view.cells, view.tables.cells
+    is_own = cells["cell"].isin(
+        [key for key, cell in stored.items() if cell.reducer.is_given or cell.quantiser.is_given]
     )
+    for group in ("reducer", "quantiser"):
+        is_own |= ~cells[group].isin([*shipped_flat(group), *view.tables.about.entries])
+    is_beside_benchmark = cells["from_benchmark"].any() & ~cells["from_benchmark"]
+    return cells[is_own | is_beside_benchmark | cells["has_chosen_name"]]
+
+
+def users_methods(view: View) -> set[Key]:
+    return set(users_cells(view)["method"])
 
 
 def picked(series: Iterable[Any], first: Sequence[Any] = ()) -> list[Any]:

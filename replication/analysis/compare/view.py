@@ -38,7 +38,15 @@ class View:
     baseline: str | None = None  # likewise
 
     @classmethod
-    def of(cls, tables: Tables, metric: str | None = None, margin: float = 0.01, baseline: str | None = None) -> Self:
+    def of(
+        cls,
+        tables: Tables,
+        metric: str | None = None,
+        margin: float = 0.01,
+        baseline: str | None = None,
+        chosen_names: dict[str, str] | None = None,
+    ) -> Self:
+        """`chosen_names` are what the user calls some reducers or quantisers, by their files' names."""
         largest_shares = {
             key: max(own.class_sizes, default=0) / max(sum(own.class_sizes), 1)
             for key, own in tables.about.corpora.items()
@@ -52,7 +60,12 @@ class View:
         available = [name for name in METRICS if name in results and results[name].notna().any()]
         if metric not in (None, *available):
             raise InputError(f"There is no metric {metric}. There are: {', '.join(available)}.")
-        settings, parameters = _described(results.drop_duplicates("cell"), setting_columns(results), tables)
+        files = sorted({*results["reducer"], *results["quantiser"]} - {USUAL["quantiser"]})
+        if unknown := sorted(set(chosen_names or ()) - {*files, *results["reducer"]}):
+            raise InputError(f"There is no method {unknown[0]} to name. There are: {', '.join(files)}.")
+        settings, parameters = _described(
+            results.drop_duplicates("cell"), setting_columns(results), tables, chosen_names or {}
+        )
         # Of several dims that gave the same width, the largest stands for all.
         largest = settings.groupby(["condition", "method", "dim", "model"])["requested_dim"].transform("max")
         competing = settings[settings["requested_dim"] == largest]
@@ -99,13 +112,17 @@ def by(frame: pd.DataFrame, *keys: str) -> Iterator[tuple]:
         yield *values, group
 
 
-def _described(first_rows: pd.DataFrame, columns: list[str], tables: Tables) -> tuple[pd.DataFrame, dict]:
+def _described(
+    first_rows: pd.DataFrame, columns: list[str], tables: Tables, chosen_names: dict[str, str]
+) -> tuple[pd.DataFrame, dict]:
     settings, notes = first_rows[["cell", *columns]], first_rows.reindex(columns=NOTES).astype(float)
     telling = settings[["cell", *SETTINGS, "quantiser", *detail_columns(settings)]].to_dict("records")
     parameters = {row["cell"]: method_settings(row, tables.cells.get(row["cell"])) for row in telling}
     own = pd.DataFrame(map(traits, parameters.values(), settings["quantiser"] != USUAL["quantiser"]), settings.index)
     recorded = tables.diagnostics.set_index("cell").reindex(columns=["uses_labels", "depends_on_batch"])
-    cells = settings.assign(**make_keys(settings, tables.cells, own["reads_text"]), **own).assign(
+    labels = {file: entry["name"] for file, entry in tables.about.entries.items()} | chosen_names
+    cells = settings.assign(**make_keys(settings, tables.cells, own["reads_text"], labels), **own).assign(
+        has_chosen_name=settings["reducer"].isin(chosen_names) | settings["quantiser"].isin(chosen_names),
         uses_labels=settings["cell"].map(recorded["uses_labels"]).fillna(own["uses_labels"]),
         depends_on_batch=settings["cell"].map(recorded["depends_on_batch"]) > 0,
         from_benchmark=notes["from_benchmark"] == 1,

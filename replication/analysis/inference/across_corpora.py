@@ -29,6 +29,29 @@ def mean_intervals(values: np.ndarray) -> np.ndarray:
     return np.quantile(_weights(n) @ values.T, [tail, 1 - tail], axis=0)
 
 
+def difference_intervals(differences: np.ndarray) -> np.ndarray:
+    """As `mean_intervals`, but from Student's t where the corpora are too few to resample. One corpus gives NaN."""
+    if not 1 < (n := differences.shape[1]) < FEWEST_FOR_INTERVALS:
+        return mean_intervals(differences)
+    half = -stdtrit(n - 1, ALPHA / 2) * differences.std(axis=1, ddof=1) / np.sqrt(n)
+    return differences.mean(axis=1) + np.array([-half, half])
+
+
+def best_elsewhere(merits: np.ndarray) -> np.ndarray:
+    """For each corpus, the method with the best mean rank on all the others. `merits` is (methods, corpora).
+
+    The winner of a ranking owes some of its lead to luck. A method chosen without a corpus has no such luck on it.
+    """
+    ranks = average_ranks(-merits)
+    elsewhere = [values.sum(axis=1, keepdims=True) - values for values in (-merits, ranks)]
+    return np.lexsort(elsewhere, axis=0)[0]
+
+
+def can_reject(n_methods: int, n_corpora: int) -> bool:
+    """Whether `pairwise_p` can fall below ALPHA. Its least value is for a method that wins on every corpus."""
+    return n_methods > 1 and n_methods * (n_methods - 1) / 2**n_corpora < ALPHA
+
+
 @cache
 def _weights(n: int) -> np.ndarray:
     """(resamples, corpora)"""

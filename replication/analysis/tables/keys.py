@@ -89,8 +89,13 @@ def detail_columns(settings: pd.DataFrame) -> list[str]:
     return [name for name in columns if not name.endswith(".source") or _varies(settings, name)]
 
 
-def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Series) -> dict[str, pd.Series]:
-    """For a frame with a row per cell. `applied` is the part of the preprocessing that reaches the cell's reducer."""
+def make_keys(
+    settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Series, chosen_names: dict[str, str]
+) -> dict[str, pd.Series]:
+    """For a frame with a row per cell. `applied` is the part of the preprocessing that reaches the cell's reducer.
+
+    `chosen_names` replace the labels of reducers and quantisers, by the names of their files.
+    """
     settings = _one_spelling_per_corpus(settings, cells)
     columns = detail_columns(settings)
 
@@ -117,7 +122,8 @@ def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Ser
     apart = settings["task"] == "neighbours"
     own_steps = {name: own.where(apart, "") for name, own in steps.items()}
     identities = pd.concat([settings[list(split)], settings[list(steps)].where(apart, "", axis=0)], axis=1)
-    reducers = _method_keys(settings, "reducer", columns, cells)
+    method_keys = partial(_method_keys, settings, cells, chosen_names)
+    reducers = method_keys("reducer", columns)
     is_identity = settings["reducer"] == "none"
     any_budget = [name for name in columns if name != _BUDGET]
     return {
@@ -126,9 +132,9 @@ def make_keys(settings: pd.DataFrame, cells: dict[str, Cell], reads_text: pd.Ser
         "preprocessing": make_steps.column(settings[list(steps)], steps),
         "applied": make_steps.column(applied_values, applied),
         "condition": KeyMaker().column(settings[[*split, *steps]], split | steps),
-        "method": _with_quantisers(reducers, _method_keys(settings, "quantiser", columns, cells), is_identity),
-        "family": _with_quantisers(reducers, _method_keys(settings, "quantiser", any_budget, cells), is_identity),
-        "model": _method_keys(settings, "classifier", columns, cells),
+        "method": _with_quantisers(reducers, method_keys("quantiser", columns), is_identity),
+        "family": _with_quantisers(reducers, method_keys("quantiser", any_budget), is_identity),
+        "model": _method_keys(settings, cells, {}, "classifier", columns),
     }
 
 
@@ -173,10 +179,13 @@ def _corpus_keys(settings: pd.DataFrame, columns: list[str], cells: dict[str, Ce
     return KeyMaker().column(settings[["dataset", *naming, *own]], details, name)
 
 
-def _method_keys(settings: pd.DataFrame, group: str, columns: list[str], cells: dict[str, Cell]) -> pd.Series:
+def _method_keys(
+    settings: pd.DataFrame, cells: dict[str, Cell], chosen_names: dict[str, str], group: str, columns: list[str]
+) -> pd.Series:
     files, own = settings[group], [key for key in columns if key.startswith(f"{group}.")]
     given = settings["cell"].isin([key for key, cell in cells.items() if getattr(cell, group).is_given])
     name = files.map(lambda name: names.shown(group, name)).mask(given, files)
+    name = name.mask(files.isin(chosen_names), files.map(chosen_names))
     name = name.mask((files == ABSENT.name) & ~given & (group != "reducer"), "")
     # A user's name may be the very label of one of ours.
     details = {group: files.where(files.groupby(name).transform("nunique") > 1, "")}

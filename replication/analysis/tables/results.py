@@ -37,6 +37,7 @@ DIAGNOSTICS = (
     *("uses_labels", "stuck_prototypes", "depends_on_batch", "query_seconds", "quantise_seconds"),
     *("length_ratio", "empty_share", "task_converged"),
 )
+TIMES = tuple(name for name in DIAGNOSTICS if name.endswith("seconds"))
 # Facts about a cell that are no settings. Each has a column in results.csv only where there is something to tell.
 SIZES = ("bytes_per_document", "model_bytes")
 NOTES = ("width", "from_benchmark", "outdated", *SIZES)
@@ -70,6 +71,8 @@ class About:
     warnings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by kind: how many cells, and an example
     outdated: list[str] = field(default_factory=list)  # IDs of the cells whose corpus or code has changed
     subset: str = ""  # the conditions that chose these cells from a larger study
+    timed_on: str = ""  # for the benchmark: the one machine whose times it keeps
+    entries: dict[str, dict[str, str]] = field(default_factory=dict)  # what their authors say of submitted methods
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -87,7 +90,8 @@ class About:
             raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.") from error
 
     def text(self, version: int) -> str:
-        stored = {name: value for name, value in asdict(self).items() if value or name not in ("outdated", "subset")}
+        optional = ("outdated", "subset", "timed_on", "entries")
+        stored = {name: value for name, value in asdict(self).items() if value or name not in optional}
         stored["corpora"] = {digest: facts.to_json() for digest, facts in self.corpora.items()}
         return json.dumps({"format": version, **stored}, indent=1, ensure_ascii=False) + "\n"
 

@@ -12,7 +12,7 @@ from replication.experiment.cell import ABSENT, ALL_GROUPS, CLASSIFY, Cell, effe
 
 SETTINGS = ("dataset", "tokens", "weighting", "reducer", "dim", "classifier", "protocol", "seed")
 USUAL = {"task": CLASSIFY.name, "quantiser": ABSENT.name, "reading": "default"}  # for a table that lacks the column
-_KEEP_UNLABELLED = "dataset.keep_unlabelled"
+_KEEP_UNLABELLED, _GEOMETRY = "dataset.keep_unlabelled", "reducer._geometry_"
 _WHOLE_NUMBER = re.compile(r"(?<![\d.])(\d+)(?![\d.])")
 
 Owned = tuple[str, str]  # a key, and the name of the file that it belongs to
@@ -31,6 +31,13 @@ def setting_rows(cells: list[Cell]) -> list[dict[str, Any]]:
     for cell, own in zip(cells, details, strict=True):
         if cell.corpus in all_labelled and _KEEP_UNLABELLED not in cell.overridden:
             own.pop(_KEEP_UNLABELLED, None)
+    # Classification ignores a reducer's geometry, so it gets a column only if it differs within the other tasks.
+    geometries = defaultdict[str, set](set)
+    for cell in cells:
+        geometries[cell.reducer.name] |= {cell.reducer.geometry} if cell.task != CLASSIFY else set()
+    for cell, own in zip(cells, details, strict=True):
+        if cell.reducer.geometry and (len(geometries[cell.reducer.name]) > 1 or _GEOMETRY in cell.overridden):
+            own[_GEOMETRY] = cell.reducer.geometry
     all_keys = sorted({key for detail in details for key in detail})
     alike: dict[Owned, list[int]] = defaultdict(list)
     for key in all_keys:
@@ -59,9 +66,8 @@ def spelt(value: Any) -> str:
 def _details(cell: Cell) -> dict[str, Any]:
     values = flatten(effective(cell.settings))
     del values["dim"], values["seed"]
-    values.pop("dataset._given_", None)
-    if cell.reducer.geometry and cell.task != CLASSIFY:
-        values["reducer._geometry_"] = cell.reducer.geometry
+    for key in ("dataset._given_", "dataset._benchmark_.version"):  # the digest tells different corpora apart
+        values.pop(key, None)
     values |= {f"{group}.source": digest for group, digest in cell.sources.items()}
     return values | {"dataset.digest": cell.corpus[:8], "methods_version": cell.methods_version}
 

@@ -12,14 +12,14 @@ _UNREDUCED = {"_target_": "sklearn.preprocessing.FunctionTransformer", "accept_s
 _SUPERVISED = {
     *("SelectKBest", "SelectPercentile", "SelectFpr", "SelectFdr", "SelectFwe", "GenericUnivariateSelect"),
     *("PLSRegression", "PLSCanonical", "PLSSVD", "CCA", "LinearDiscriminantAnalysis"),
-    *("PartialLeastSquares", "RoughSetSelector"),
+    *("PartialLeastSquares", "RoughSetSelector", "CrossFitted", "ClassScores", "FisherDiscriminant"),
 }
 # Those in the shipped files that ignore any labels they are given.
 _UNSUPERVISED = {
     *("ExactSVD", "ExactPCA", "FuzzySphericalKMeans", "FuzzyCMeans", "FuzzyNeighbourEmbedding", "SphericalKMeans"),
     *("LaplacianScoreSelector", "TermWeighting", "TfidfTransformer", "NMF", "LatentDirichletAllocation"),
     *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline", "ScaledSVD", "Truncation", "BM25"),
-    "FuzzyDiffusionEmbedding",
+    *("FuzzyDiffusionEmbedding", "CommonestTerms", "Normalizer"),
 }
 
 Flat = dict[str, Any]  # a method's settings under their dotted keys

@@ -11,6 +11,7 @@ from replication.report.document import P_VALUE, Block, Section, Table
 from replication.report.styles import leaders
 from replication.wording import counted
 
+_MOST_ROWS = 40
 _AT_EQUAL_DIM = " at the same number of dimensions"
 
 
@@ -43,10 +44,11 @@ def section(view: View, metric: Metric) -> Section | None:
     )
     if has_dim and (table["dim"] == 0).any():
         caption += f" Unreduced features and other methods without a dim are compared with the largest {label}."
-    # The user's own method first, since a page shows only the first rows.
+    # The user's own method first. Of a long table, the page shows only the summary.
     table = table.sort_values("reducer", key=lambda own: own.map(order), kind="stable")
     table = table.rename(columns={metric.name: metric.label, "p": "p (Holm)"})
-    blocks.append(Table("against_baseline", caption, table, {"p (Holm)": P_VALUE}, rows_in_page=20))
+    shown = len(table) if len(table) <= _MOST_ROWS else 0
+    blocks.append(Table("against_baseline", caption, table, {"p (Holm)": P_VALUE}, rows_in_page=shown))
     findings = [
         _finding(leads, tally, metric, f"{label}{_AT_EQUAL_DIM * has_dim}")
         for leads, tally in zip(tested, tallies, strict=True)

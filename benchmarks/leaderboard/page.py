@@ -1,0 +1,91 @@
+"""The report on the rivals' settings and on the two checks, from its folder's tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.leaderboard import checks, tuning
+from replication.analysis import names
+from replication.report.document import Code, Page, Section, Table, signed
+
+
+def page(folder: Path, benchmark: Path) -> Page:
+    sections = [_candidates(folder)]
+    if (folder / checks.PENALTY_FILE).exists():
+        sections.append(_penalty(pd.read_csv(folder / checks.PENALTY_FILE), pd.read_csv(benchmark / "tuning.csv")))
+    if (folder / checks.SEEDS_FILE).exists():
+        sections.append(_seeds(pd.read_csv(folder / checks.SEEDS_FILE)))
+    text = "The page is made from the CSV files beside it. This command computes the rows that they lack:"
+    sections.append(Section("Provenance", [text, Code(["make benchmark"])]))
+    return Page.of(sections, "The benchmark's settings: how the rivals were tuned, and how much chance matters")
+
+
+def _shown(files: pd.Series) -> pd.Series:
+    return files.map(lambda name: names.shown("reducer", name))
+
+
+def _candidates(folder: Path) -> Section:
+    table = tuning.outcome(folder)
+    is_default = table["candidate"] == tuning.DEFAULT
+    table["gain"] = table["macro_f1"] - table["macro_f1"].where(is_default).ffill()
+    changed = table[table["chosen"] & ~is_default].sort_values("gain", ascending=False)
+    gains = [f"{names.shown('reducer', r.method)} on {r.input} ({signed(r.gain, 3)})" for r in changed.itertuples()]
+    finding = (
+        f"Of {is_default.sum()} rivals, {len(changed)} run with another setting than their default. Their gains in "
+        f"macro-F1 on the validation splits are: {names.enumerated(gains, 30)}."
+    )
+    text = (
+        f"Each candidate runs at {tuning.DIM} dimensions on the seven development corpora, with logistic regression "
+        "and a random forest. The one with the best mean macro-F1 on the validation splits is chosen, and then serves "
+        f"every task and size. The default stays unless another gains at least {tuning.LEAST_GAIN}. PLS is always "
+        "cross-fitted. benchmarks/leaderboard/candidates.yaml has each candidate's parameters."
+    )
+    advice = pd.DataFrame(
+        {"method": list(tuning.rivals()), "why these": [r["advice"] for r in tuning.rivals().values()]}
+    )
+    table = table.assign(method=_shown(table["method"]), chosen=table["chosen"].map({True: "chosen", False: ""}))
+    table = table.drop(columns="gain").rename(columns={"macro_f1": "macro-F1", "empty_share": "share of empty rows"})
+    blocks = [
+        Table("candidates", "Means over the corpora and classifiers.", table, {"share of empty rows": ".2f"}, 100),
+        Table("advice", "Where the candidates come from.", advice.assign(method=_shown(advice["method"]))),
+    ]
+    return Section("The candidates", [text, *blocks], [finding])
+
+
+def _penalty(rows: pd.DataFrame, chosen: pd.DataFrame) -> Section:
+    values = chosen[(chosen["fold"] == "test") & (chosen["parameter"] == "classifier.C")]["value"].astype(float)
+    wide = rows.pivot_table(["macro_f1", "C"], ["method", "corpus"], "grid", sort=False)
+    gains = wide["macro_f1", "wider"] - wide["macro_f1", "usual"]
+    cells = pd.DataFrame({"top": wide["C", "usual"] == values.max(), "gain": gains})
+    table = cells.groupby("method", sort=False).agg(top=("top", "sum"), mean=("gain", "mean"), most=("gain", "max"))
+    finding = (
+        f"Logistic regression's C is at the top of its grid in {(values == values.max()).sum():,} of {len(values):,} "
+        f"cells. We widened the grid to {max(checks.LARGER_C):,.0f} for {len(cells)} cells, mostly of the methods that "
+        f"this affects. Macro-F1 changes by {signed(cells['gain'].mean(), 3)} on average. The method that gains most "
+        f"is {names.shown('reducer', table['mean'].idxmax())}, with {signed(table['mean'].max(), 3)}, and the largest "
+        f"gain of one cell is {signed(cells['gain'].max(), 3)}."
+    )
+    corpora = rows["corpus"].nunique()
+    caption = f"The gain in test macro-F1 from the wider grid, on {corpora} corpora at {checks.DIM} dimensions."
+    table = table.reset_index().set_axis(["method", "corpora at the top", "mean gain", "largest gain"], axis=1)
+    return Section(
+        "The grid of C", [Table("penalty", caption, table.assign(method=_shown(table["method"])))], [finding]
+    )
+
+
+def _seeds(rows: pd.DataFrame) -> Section:
+    variances = rows.groupby(["method", "task", "corpus"], sort=False)["macro_f1"].var()
+    table = variances.groupby(["method", "task"], sort=False).mean().pow(0.5).unstack(sort=False)
+    largest = table.max(axis=1)
+    finding = (
+        f"On one corpus, another seed moves a random method's macro-F1 by {table.min(axis=None):.3f} to "
+        f"{largest.max():.3f} (one standard deviation), and most for {names.shown('reducer', largest.idxmax())}. In a "
+        f"mean over 15 corpora, that is about {largest.max() / 15**0.5:.3f} at most."
+    )
+    corpora = names.enumerated(names.shown("dataset", name) for name in rows["corpus"].unique())
+    caption = (
+        f"The standard deviation of test macro-F1 over {rows['seed'].nunique()} seeds of the reducer, pooled over "
+        f"{corpora}, on terms at {checks.DIM} dimensions."
+    )
+    table = table.rename(columns=lambda task: names.shown("task", task)).rename_axis(columns=None).reset_index()
+    return Section("Seeds", [Table("seeds", caption, table.assign(method=_shown(table["method"])))], [finding])

@@ -1,0 +1,102 @@
+"""The benchmark's leaderboards: one for each task and input, and for dimensions or for bytes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from replication.analysis import names
+from replication.analysis.compare.entries import Entries, Part
+from replication.analysis.compare.standings import Board, board
+from replication.analysis.compare.view import View, by
+from replication.analysis.tables.keys import Key
+
+TERMS, EMBEDDINGS = "terms", "embeddings"
+
+
+@dataclass
+class Leaderboard:
+    entries: Entries
+    input: str = ""  # TERMS or EMBEDDINGS; "" if they are ranked together
+
+    @property
+    def task(self) -> str:
+        return self.entries.cells["task"].iloc[0]
+
+    @property
+    def name(self) -> str:
+        """For its files."""
+        return "_".join(filter(None, ["compression" * self.entries.by_bytes, self.task, self.input]))
+
+    @property
+    def purpose(self) -> str:
+        shown = names.shown("task", self.task)
+        return f"compression for {shown}" if self.entries.by_bytes else shown
+
+    @property
+    def title(self) -> str:
+        return f"{self.purpose} on {self.input}" if self.input else self.purpose
+
+    @property
+    def unit(self) -> str:
+        return "bytes" if self.entries.by_bytes else "dimensions"
+
+    @cached_property
+    def model(self) -> Key | None:
+        """The classifier that it is shown with, unless a reader chooses another. Terms and embeddings may differ."""
+        return self.entries.models[0] if self.input and self.task == "classify" else None
+
+    @cached_property
+    def by_size(self) -> dict[int, Board]:
+        return {size: board(self.entries, Part(size, self.model)) for size in self.entries.sizes}
+
+    @property
+    def usual_size(self) -> int | None:
+        return self.entries.sizes[(len(self.entries.sizes) - 1) // 2] if self.entries.sizes else None
+
+
+def leaderboards(view: View) -> list[Leaderboard]:
+    """If some cells are the benchmark's own, a board has only the corpora that those have."""
+    found, has_shipped = [], view.cells["from_benchmark"].any()
+    for by_bytes in (False, True):
+        for own in view.by_task().values():
+            for is_pretrained in (False, True):
+                cells = own.cells[own.cells["is_pretrained"] == is_pretrained]
+                if has_shipped:
+                    cells = cells[cells["corpus"].isin(cells["corpus"][cells["from_benchmark"]])]
+                is_reference = cells["is_unreduced"] | cells["is_bm25"] | cells["is_constant"]
+                competes = ~is_reference & (cells["is_quantised"] == by_bytes)
+                if competes.any():
+                    usual = "pca" if is_pretrained and not by_bytes else "svd"
+                    shown = replace(_only(own, cells[competes | is_reference]), baseline=view.baseline or usual)
+                    entries = Entries(shown, own.metric or own.scorer.across_corpora, has_one_input=True)
+                    found.append(Leaderboard(entries, EMBEDDINGS if is_pretrained else TERMS))
+    return found
+
+
+def _only(view: View, cells: pd.DataFrame) -> View:
+    """With their settings at every dim, also those that another of equal width stands for."""
+    settings = view.settings.merge(cells[["condition", "method"]].drop_duplicates())
+    return view.only(settings["cell"])
+
+
+def with_validated_settings(view: View) -> tuple[View, list[str]]:
+    """Of a user's method with several settings, only the best on the validation split stays. The notes say which."""
+    own, dropped, notes = view.settings[~view.settings["from_benchmark"]], [], []
+    for _, _, _, variants in by(own, "reducer", "quantiser", "is_pretrained"):
+        if (n := variants["family"].nunique()) == 1:
+            continue
+        rows = view.validation[view.validation["cell"].isin(variants["cell"])].reindex(columns=[*own, "macro_f1"])
+        # Only where all of them ran, so that none gains by lacking a hard corpus.
+        scores = rows.pivot_table("macro_f1", ["condition", "requested_dim", "model"], "family", sort=False).dropna()
+        if scores.empty or scores.shape[1] < n:
+            notes.append(
+                f"Warning: {names.enumerated(variants['family'].unique(), 3)} are ranked separately, because they "
+                "share no validation split that could choose among them. The best of several settings looks better on "
+                "the test set than it is. Run task=classify too, and report the setting that it chooses."
+            )
+            continue
+        best = scores.columns[scores.mean().to_numpy().argmax()]
+        dropped += variants["cell"][variants["family"] != best].tolist()
+        notes.append(f"Of {n} settings, {best} is the best on the validation splits, so it alone is ranked.")
+    return view.only(view.settings["cell"][~view.settings["cell"].isin(dropped)]), notes
