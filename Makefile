@@ -61,15 +61,17 @@ draws: $(READY) ## the paper's grid on 30 random samples of Ohsumed, into report
 topics: $(READY) ## FC against SVD on 33 other topics, into reports/topics
 lsa: $(READY) ## LSA on IMDB, into reports/lsa
 beyond: $(READY) ## other weights, fuzzifiers and reducers, into reports/beyond
-benchmark: $(EMBEDDINGS) ## every reducer on 15 corpora, into reports/benchmark
-readings draws topics lsa beyond benchmark:
+readings draws topics lsa beyond:
 	$(RUN) experiment=$@
 	$(PUBLISH)
 
+benchmark: $(EMBEDDINGS) $(FAISS) ## compute what reports/benchmark lacks, and write it again (or ONLY='--steps publish')
+	$(BIN)/python -m benchmarks.leaderboard reports $(ONLY)
+
 neighbours: $(READY) ## fuzzy neighbours against SVD, with ablations, into reports/neighbours
-	$(RUN) experiment=benchmark --config-dir benchmarks/neighbours shared_rank=100 output=studies/ablations \
-		reducer=equal_weights,no_blend,undiscounted_anchors,unscaled_terms,svd_axes,scaled_svd,unit_svd
-	$(RUN) experiment=benchmark reducer=fuzzy_neighbours dim=25 output=studies/ablations
+	$(RUN) experiment=benchmark task=classify --config-dir benchmarks/neighbours shared_rank=100 output=studies/ablations \
+		reducer=equal_weights,no_blend,undiscounted_anchors,unscaled_terms,svd_axes,unit_svd
+	$(RUN) experiment=benchmark task=classify reducer=fuzzy_neighbours dim=25 output=studies/ablations
 	$(RUN) experiment=paper reducer=svd,fuzzy_neighbours output=studies/neighbours_paper
 	$(BIN)/python -m benchmarks.neighbours reports/neighbours studies/ablations studies/neighbours_paper
 

@@ -46,3 +46,18 @@ def on_corpora(scores):
     ]
     table = pd.concat(tables, ignore_index=True)
     return table.assign(dim=table["dim"].mask(table["reducer"] == "none", 0)).drop_duplicates(list(table)[1:])
+
+
+def on_two_tasks(classified, clustered):
+    """As the benchmark's own rows. The score at a dim is the given one plus dim / 1000, on R8, TREC, Subj and IMDB."""
+    tables = []
+    for task, scores in (("classify", classified), ("cluster", clustered)):
+        table = on_corpora(scores).query("fold == '0'").assign(task=task, quantiser="none", from_benchmark=1)
+        table = table.assign(score=table["accuracy"] + table["dim"] / 1000, protocol="holdout", fold="test")
+        if task == "cluster":
+            table = table.query("classifier == 'adaboost'").assign(classifier="none", protocol="none", fold="all")
+        own = ["macro_f1", "f1", "accuracy"] if task == "classify" else ["v_measure"]
+        tables.append(table.drop(columns=["accuracy", "f1"]).assign(**dict.fromkeys(own, table["score"])))
+    table = pd.concat(tables, ignore_index=True).drop(columns="score")
+    table["dataset"] = table["dataset"].replace({"c0": "r8", "c1": "trec", "c2": "subj", "c3": "imdb"})
+    return table.assign(cell=table["cell"] + table["task"])

@@ -9,6 +9,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import replication as ours
 from replication.classifiers.bayes import NaiveBayes
 from replication.classifiers.forest import SklearnForest
+from replication.reducers.class_scores import ClassScores
+from replication.reducers.fisher import FisherDiscriminant
+from replication.reducers.selection import CommonestTerms
 from replication.reducers.truncation import Truncation
 
 
@@ -28,6 +31,9 @@ from replication.reducers.truncation import Truncation
         Truncation(1),
         ours.LaplacianScoreSelector(),
         ours.PartialLeastSquares(),
+        CommonestTerms(),
+        ClassScores(),
+        FisherDiscriminant(),
         ours.RoughSetSelector(),
         ours.TermWeighting(),
         ours.TermWeighting("log", "entropy"),

@@ -6,15 +6,17 @@ import pandas as pd
 
 from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.metrics import METRICS
-from replication.analysis.tables.benchmark import with_benchmark
+from replication.analysis.tables.benchmark import shipped_tables
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.keys import with_labels
+from replication.analysis.tables.merging import merged
 
 OURS, SVD, DIMS = "fuzzy_neighbours", "svd", (10, 50, 100)
 
 
 def tables(ablations: Path, paper: Path) -> dict[str, pd.DataFrame]:
-    view = View.of(with_benchmark(open_tables(ablations)))
+    from_benchmark = shipped_tables().where({"task": "classify", "reducer": [OURS, SVD, "pca", "scaled_svd"]})
+    view = View.of(merged(open_tables(ablations), from_benchmark))
     cells = view.cells[view.cells["dim"] > 0]
     scores = cells[["dataset", "tokens", "reducer", "method", "uses_labels", "dim", "model", "macro_f1"]]
     counts = view.rows[(view.rows["tokens"] == "words") & view.rows["dim"].isin(DIMS)]

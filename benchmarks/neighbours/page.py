@@ -6,17 +6,17 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.design_data import DEVELOPMENT
 from benchmarks.neighbours.gather import DIMS, OURS, SVD
 from replication.analysis import names
 from replication.analysis.compare.view import by
-from replication.analysis.inference.across_corpora import average_ranks, mean_intervals
+from replication.analysis.inference.across_corpora import mean_intervals
 from replication.analysis.inference.statistics import Estimate
 from replication.analysis.scoring.metrics import METRICS
 from replication.report.document import Code, Figure, Page, Section, Table, with_interval
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles
 
-DEVELOPMENT = ("agnews", "banking77", "bbc", "mr", "ohsumed", "r8", "trec")
 GOAL, CORPORA_TO_WIN, STRETCH_DIM = 0.03, 7, 25
 ABLATIONS = {
     OURS: "the full method",
@@ -40,7 +40,6 @@ def page(folder: Path) -> Page:
     on_grid = counts[counts["dim"].isin(DIMS)]
     sections = [
         _against_svd(on_grid, leads),
-        _among_the_others(on_grid),
         _with_fewer_dims(counts),
         _on_embeddings(embeddings),
         _ablations(on_grid),
@@ -120,30 +119,6 @@ def _against_svd(rows: pd.DataFrame, leads: pd.DataFrame) -> Section:
         ),
     ]
     return Section("Against SVD", blocks, [finding])
-
-
-def _among_the_others(rows: pd.DataFrame) -> Section:
-    rows = rows[(rows["uses_labels"] == 0) & ~rows["reducer"].isin(set(ABLATIONS) - {OURS})]
-    columns = {}
-    for name, own in _by_set(rows):
-        means = own.pivot_table("macro_f1", "method", "dataset")
-        ranks = average_ranks(-means.to_numpy())
-        low, high = mean_intervals(ranks)
-        columns |= {name: pd.Series(ranks.mean(axis=1), means.index)}
-        if name == _SETS[0]:
-            columns |= {"low": pd.Series(low, means.index), "high": pd.Series(high, means.index)}
-    table = pd.DataFrame(columns).sort_values(_SETS[0]).reset_index()
-    ours = names.shown("reducer", OURS)
-    spelt = {row.method: f"{row.confirmation:.1f} ({row.low:.1f} to {row.high:.1f})" for row in table.itertuples()}
-    rival = next(method for method in spelt if method != ours)
-    finding = (
-        f"On the same corpora it is number {list(spelt).index(ours) + 1} of the {len(table)} unsupervised reducers of "
-        f"term counts. Its mean rank is {spelt[ours]}. The best of the others is {rival}, with {spelt[rival]}."
-    )
-    caption = f"Mean ranks on each set of corpora. Low and high are for the confirmation corpora. {_INTERVALS}"
-    return Section(
-        "Among the unsupervised reducers", [Table("ranks", caption, table, dict.fromkeys(table, ".1f"))], [finding]
-    )
 
 
 def _with_fewer_dims(rows: pd.DataFrame) -> Section:

@@ -30,8 +30,8 @@ def main(arguments: list[str]) -> None:
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 
 
-def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> str:
-    """Returns the experiment's ID."""
+def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> tuple[str, str]:
+    """Returns the IDs of the experiment and of the run that holds the report."""
     from replication.experiment.store.study import Study
     from replication.publish import publish
     from replication.tracking.connection import Destination
@@ -48,4 +48,4 @@ def sync(folder: Path, uri: str | None = None, experiment: str | None = None) ->
         raise InputError(f"{folder} has no result that is up to date. Run its sweep again.")
     current = published.tables.cells.keys() - set(published.tables.about.outdated)
     print(f"Sent {counted(published.sent, 'cell')}; MLflow now has all {len(current)}.")
-    return tracker.experiment
+    return tracker.experiment, tracker.parent_run

@@ -19,19 +19,22 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any free port")
     given = parser.parse_args(arguments)
     port = free_port(given.port)
-    experiment = sync(given.study)
+    experiment, parent_run = sync(given.study)
 
-    from replication.tracking.connection import page_of
+    from replication.tracking.connection import page_of, report_page
     from replication.tracking.database import artifacts_uri, local_uri
     from replication.tracking.library import DEFAULTS
 
-    print(f"Open http://127.0.0.1:{port}{page_of(experiment)}", flush=True)
+    print("MLflow takes a few seconds to start. Ctrl+C stops it.")
+    print(f"Cells: http://127.0.0.1:{port}{page_of(experiment)}")
+    print(f"Open http://127.0.0.1:{port}{report_page(experiment, parent_run)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--default-artifact-root", artifacts_uri(given.study)]
     # MLflow's job runner would start several idle processes.
     environment = DEFAULTS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"} | os.environ
     environment["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
     command = [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"]
+    command += ["--uvicorn-opts", "--log-level warning"]  # or its own address, of an empty page, would come last
     os.execve(sys.executable, command, environment)
 
 

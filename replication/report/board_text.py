@@ -8,10 +8,7 @@ from replication.analysis.inference.statistics import Estimate
 from replication.report.document import with_interval
 
 _MOST_RIVALS = 2
-SELECTION = (
-    "A difference from the unreduced vectors is corrected for selection: each corpus is scored with the method that "
-    "ranks first on the other corpora."
-)
+SELECTION = "The interval for the first method against the unreduced vectors is widened to allow for selection bias."
 COSTS = (
     "Model size is that of the fitted method, with its vocabulary. Query time is for the reducer to transform one "
     "query, and fit time is on one core. Both leave out tokenising or encoding the texts, and the search itself."
@@ -31,8 +28,8 @@ def advice(found: Board, unit: str) -> str:
         text += "" if close else " ahead of the rest"
     if (lead := lead_over_unreduced([found])) is None:
         return f"{text}."
-    outcome = verdict(lead, metric.direction)
-    return f"{text}; this is {outcome} the unreduced vectors: {with_interval(lead, explained=True)}."
+    outcome = verdict(lead.estimate, metric.direction)
+    return f"{text}; this is {outcome} the unreduced vectors: {with_interval(lead.estimate, explained=True)}."
 
 
 def verdict(lead: Estimate, direction: int) -> str:

@@ -111,6 +111,11 @@ def page_of(experiment: str) -> str:
     return f"/#/experiments/{experiment}/runs?workflowType=machine_learning&viewStateShareKey={VIEW}"
 
 
+def report_page(experiment: str, parent_run: str) -> str:
+    """The end of the address at which MLflow shows a study's report."""
+    return f"/#/experiments/{experiment}/runs/{parent_run}/artifacts/index.html"
+
+
 def _experiment_with_study(client: Any, identity: str) -> Any:
     """The experiment that has the study's runs, even if it was renamed."""
     for page in pages(client.search_experiments):

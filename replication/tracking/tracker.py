@@ -62,6 +62,11 @@ class Tracker:
         self._runs: dict[str | None, _Run] = {}  # by cell; the parent is under None
         self._name = uuid.uuid4().hex
 
+    @property
+    def parent_run(self) -> str:
+        """Its ID, once connected."""
+        return self._runs[None].run_id
+
     def open(self) -> None:
         """Connect before the first record arrives."""
         if self._client is None:

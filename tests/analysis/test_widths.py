@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from replication import load_predictions, load_results, load_tables
+from replication.analysis.compare.entries import Entries, Part
 from replication.analysis.compare.rankings import best_cell
-from replication.analysis.compare.standings import Entries, Part
+from replication.analysis.compare.standings import board
 from replication.analysis.compare.view import View
 from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import open_tables
@@ -88,8 +89,8 @@ def test_a_leaderboard_for_one_dim_has_no_wider_method(folder):
     table = table.query("reducer != 'dimless' or dim == 10").eval("dim = dim * (reducer != 'dimless')")
     table.assign(width=table["dim"].mask(table["reducer"] == "wide", 30)).to_csv("results.csv", index=False)
     entries = Entries(View.of(open_tables(folder)), METRICS["f1"])
-    assert entries.board(Part(10)).ranked.index.map(str).tolist() == ["SVD", "PCA"]
-    assert entries.board(Part(30)).ranked.index.map(str).tolist() == ["wide", "SVD", "PCA"]
+    assert board(entries, Part(10)).ranked.index.map(str).tolist() == ["SVD", "PCA"]
+    assert board(entries, Part(30)).ranked.index.map(str).tolist() == ["wide", "SVD", "PCA"]
     whole = load_tables(".")["leaderboard"].set_index("method")
     assert pd.isna(whole.loc["wide", "mean rank"])
     assert whole["note"][whole["note"] != ""].to_dict() == {"wide": "more features than dim"}

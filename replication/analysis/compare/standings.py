@@ -120,17 +120,30 @@ def _mean_costs(costs: np.ndarray, is_ranked: np.ndarray) -> dict[str, np.ndarra
     return dict(zip(COSTS, costs[:, :, counts == counts.max()].mean(axis=2), strict=True))
 
 
-def lead_over_unreduced(boards: list[Board]) -> Estimate | None:
-    """Of the best entry on these boards of one task, corrected for selection. They differ only in their size."""
+@dataclass
+class Lead:
+    """Of the first entry over the unreduced vectors."""
+
+    entry: Key
+    size: int | None
+    estimate: Estimate
+
+
+def lead_over_unreduced(boards: list[Board]) -> Lead | None:
+    """For boards of one task that differ only in their size. The entry and size with the best mean rank count.
+
+    The first owes some of its lead to luck. So the interval is widened to cover that of a choice which has no such
+    luck: on each corpus, the entry that ranks first on the others.
+    """
     boards = [one for one in boards if len(one.ranked) and one.scores.columns.equals(boards[0].scores.columns)]
     if not boards or (unreduced := boards[0].unreduced) is None:
         return None
-    scores = np.vstack([one.scores.loc[one.ranked.index].to_numpy() for one in boards])
-    merits, n = boards[0].entries.metric.direction * scores, scores.shape[1]
-    chosen = best_elsewhere(merits) if n > 1 else merits.argmax(axis=0)
-    leads = scores[chosen, np.arange(n)] - boards[0].scores.loc[unreduced].to_numpy()
-    low, high = difference_intervals(leads[None])[:, 0]
-    return Estimate(leads.mean(), low, high, p=np.nan)
+    candidates = [(entry, one.part.size) for one in boards for entry in one.ranked.index]
+    leads = np.vstack([one.scores.loc[one.ranked.index] for one in boards]) - boards[0].scores.loc[unreduced].to_numpy()
+    merits = boards[0].entries.metric.direction * leads
+    first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
+    lows, highs = difference_intervals(np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]]))
+    return Lead(*candidates[first], Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan))
 
 
 def corpus_sets(entries: Entries) -> dict[str, list[Key]]:

@@ -38,7 +38,10 @@ def what_to_use(boards: list[Leaderboard]) -> Section:
                         "size": f"{size} {one.unit}",
                         "first": found.ranked.index[0],
                     }
-                    | {"score": found.ranked["score"].iloc[0], "minus unreduced": with_interval(lead) if lead else ""}
+                    | {
+                        "score": found.ranked["score"].iloc[0],
+                        "minus unreduced": with_interval(lead.estimate) if lead else "",
+                    }
                     | {"not clearly behind": names.enumerated(close, _MOST_RIVALS) if found.scores.shape[1] > 1 else ""}
                 )
     caption = (
@@ -55,11 +58,14 @@ def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
     leads = [(one, lead_over_unreduced(list(one.by_size.values()))) for one in boards if not one.entries.by_bytes]
     for outcome in _OPENINGS:
         for one, lead in leads:
-            if lead and verdict(lead, one.entries.metric.direction) == outcome:
-                cases[outcome].append(f"{one.title}: {with_interval(lead, explained=not is_explained)}")
+            if lead and verdict(lead.estimate, one.entries.metric.direction) == outcome:
+                best = f"{lead.entry} at {lead.size} {one.unit}"
+                cases[outcome].append(
+                    f"{one.title}, where {best} has {with_interval(lead.estimate, 3, not is_explained)}"
+                )
                 is_explained = True
     findings = [f"{_OPENINGS[outcome]} {'; in '.join(own)}." for outcome, own in cases.items()]
-    meaning = " Each number is the score of the best method at its best size, minus that of the unreduced vectors."
+    meaning = " Each number is the best reduction's mean score minus that of the unreduced vectors."
     return [text + meaning * (not index) for index, text in enumerate(findings)]
 
 
@@ -72,7 +78,7 @@ def _of_compression(boards: list[Leaderboard]) -> list[str]:
         parts += [f"the best method keeps, of each document's ten nearest neighbours, {kept}"] * bool(best)
     if one := found.get("search"):
         leads = [(size, lead_over_unreduced([own])) for size, own in one.by_size.items()]
-        changes = names.enumerated([f"{with_interval(lead)} at {size} bytes" for size, lead in leads if lead])
+        changes = names.enumerated([f"{with_interval(lead.estimate)} at {size} bytes" for size, lead in leads if lead])
         parts += [f"{one.entries.metric.label} in search changes by {changes}"] * bool(changes)
     return [f"When embeddings are compressed, {'; and '.join(parts)}."] if parts else []
 

@@ -5,6 +5,7 @@
   const COLOURS = ["#c44e00", "#0072b2", "#008060", "#b0508a", "#8a6a00", "#4a4a4a"];
   const DASHES = ["", "7 3", "2 3", "9 3 2 3", "4 4", "1 2"];
   const ALL = "all";
+  const HEIGHT = 300;
   const LABELS = { task: "Task", input: "Vectors", size: "Size", classifier: "Classifier", kind: "Methods", corpora: "Corpora" };
 
   function add(parent, tag, text = "", attributes = {}) {
@@ -173,7 +174,7 @@
     framed.push(...references.map((row) => row.score));
     const margin = 0.12 * (Math.max(...framed) - Math.min(...framed)) || 0.02;
     const [low, high] = [Math.min(...framed) - margin, Math.max(...framed) + margin];
-    const [width, height, left, bottom] = [Math.max(part("plot").clientWidth, 280), 270, 54, 232];
+    const [width, height, left, bottom] = [Math.max(part("plot").clientWidth, 280), HEIGHT, 54, HEIGHT - 38];
     const span = Math.log(sizes.at(-1) / sizes[0]);
     const x = (size) => left + 20 + (width - left - 44) * (span ? Math.log(size / sizes[0]) / span : 0.5);
     const y = (score) => bottom - ((bottom - 6) * (score - low)) / (high - low);
