@@ -15,7 +15,6 @@ from replication.io.text import visible
 from replication.publish import Options, write_report
 from replication.report import mean_by_size
 from replication.report.document import Figure, Table, formatted
-from replication.report.method_notes import users_entries
 from replication.report.pages import as_html
 from replication.report.plots import as_matplotlib
 from replication.report.sections import board_findings, boards
@@ -42,7 +41,7 @@ class BenchmarkResult:
     def plot(self, task: str | None = None, width: float = 3.5) -> matplotlib.figure.Figure:
         """Score against size, averaged over the corpora, with your methods highlighted. `width` is in inches."""
         one = self._board(task)
-        drawn = mean_by_size.blocks(one, one.name, users_entries(one.entries))
+        drawn = mean_by_size.blocks(one, one.name)
         if not (figures := [block for block in drawn if isinstance(block, Figure)]):
             raise InputError(f"No method in {one.title} has a size to plot.")
         return as_matplotlib(figures[0], width)

@@ -51,6 +51,7 @@ _REPORTING_CODE = (
     "report/templates/*",
     "papers/**/*.py",
 )
+_IN_THE_BENCHMARKS_SECTIONS = ("leading board", "board", "baseline")
 _PURPOSES = {"classify": "classification", "cluster": "clustering", "few_labels": "learning from few labels"}
 _PURPOSES["neighbours"] = "finding neighbours"
 _COUNTED = {"reducer": "reducers", "tokens": "tokenisers", "weighting": "weightings", "model": "classifiers"}
@@ -77,9 +78,7 @@ class Published:
 def sections(view: View) -> list[Section]:
     """Where a study answers one question over many corpora, the details of each would bury the answer."""
     if boards.is_benchmark(view) and (ranked := boards.sections(view)):
-        own = view.only(view.settings["cell"][view.settings["method"].isin(users_methods(view))])
-        widths = features.section(own)
-        return [origin.gaps(view), features.warnings(own), *ranked[:-1], *filter(None, [widths]), ranked[-1]]
+        return _of_benchmark(view, ranked)
     papers = Replications(view)
     details: list[Section | None] = []
     if view.metric or view.baseline or not papers.overviews_cover_all:
@@ -88,6 +87,17 @@ def sections(view: View) -> list[Section]:
             details += _for_one_of_several(general, task) if len(tasks) > 1 else general
     closing = [features.section(papers.main), origin.section(view, papers.main)]
     return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
+
+
+def _of_benchmark(view: View, ranked: list[Section]) -> list[Section]:
+    """The leaderboards' footnotes cover the shipped methods, so only the user's get warnings."""
+    own = view.only(view.settings["cell"][view.settings["method"].isin(users_methods(view))])
+    more = [features.section(own)]
+    classified = view.by_task().get(CLASSIFY.name)
+    if classified and view.tables.about.subset and view.cells["corpus"].nunique() <= boards.MOST_DETAILED:
+        details = _details(classified).items()
+        more += [_without_findings(one) for name, one in details if one and name not in _IN_THE_BENCHMARKS_SECTIONS]
+    return [origin.gaps(view), features.warnings(own), *ranked[:-1], *filter(None, more), ranked[-1]]
 
 
 def _for_one_of_several(parts: list[Section | None], task: str) -> Iterator[Section]:

@@ -16,7 +16,7 @@ from replication.analysis.tables.submissions import ENTRY_FILE
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.user_code import source_digest, source_files
-from replication.experiment.shipped import shipped_settings
+from replication.experiment.shipped import CONF, shipped_settings
 from replication.io import storage
 
 _GROUPS = ("reducer", "quantiser")
@@ -61,7 +61,7 @@ class Submission:
         users: dict[tuple[str, str], list[Cell]] = {}
         for cell in self.tables.cells.values():
             for group, choice in cell.choices.items():
-                if choice.name not in (*shipped_settings(group), "none"):
+                if choice.name != "none" and not (CONF / group / f"{choice.name}.yaml").is_file():
                     users.setdefault((group, choice.name), []).append(cell)
         files = {}
         for (group, name), cells in users.items():

@@ -1,6 +1,5 @@
 """For a paper: score against size, averaged over corpora, as one small figure and one compact table."""
 
-from collections.abc import Collection
 from functools import partial
 from math import ceil
 from typing import Any
@@ -13,6 +12,7 @@ from replication.analysis.compare.by_task import Leaderboard
 from replication.analysis.compare.entries import UNREDUCED
 from replication.analysis.tables.keys import Key
 from replication.report.document import Figure, Table
+from replication.report.method_notes import highlighted
 from replication.report.plots import axis_label
 from replication.report.styles import MOST_PICKED
 from replication.wording import counted
@@ -31,7 +31,7 @@ _REFERENCE_LINES = ("-", (0, (8, 3)), (0, (1, 3)))
 _DODGE = 0.012  # of the axis, between the bars of neighbouring methods
 
 
-def blocks(board: Leaderboard, name: str, highlighted: Collection[Key]) -> list[Figure | Table]:
+def blocks(board: Leaderboard, name: str) -> list[Figure | Table]:
     boards = {size: found for size, found in board.by_size.items() if len(found.ranked)}
     if not boards:
         return []
@@ -44,15 +44,13 @@ def blocks(board: Leaderboard, name: str, highlighted: Collection[Key]) -> list[
     order.sort(key=lambda entry: board.entries.kinds[entry] == UNREDUCED)
     n, classifier = usual.scores.shape[1], f", with {board.model}" if board.model else ""
     what = f"Mean {board.entries.metric.label} on {counted(n, 'corpus', 'corpora')}{classifier}"
-    return [_figure(board, name, rows, order, highlighted, what, n), _table(board, name, rows, order, what)]
+    return [_figure(board, name, rows, order, what, n), _table(board, name, rows, order, what)]
 
 
-def _figure(
-    board: Leaderboard, name: str, rows: pd.DataFrame, order: list[Key], highlighted: Collection[Key], what: str, n: int
-) -> Figure:
+def _figure(board: Leaderboard, name: str, rows: pd.DataFrame, order: list[Key], what: str, n: int) -> Figure:
     entries, is_reference = board.entries, rows["kind"] == UNREDUCED
     ranked = [entry for entry in order if entries.kinds[entry] != UNREDUCED]
-    first = [entry for entry in ranked if entry in highlighted][: MOST_PICKED - 1]
+    first = [entry for entry in ranked if entry in highlighted(entries)][: MOST_PICKED - 1]
     shown = list(dict.fromkeys([*first, *(entry for entry in ranked if entry == entries.baseline), *ranked]))
     rows = rows.assign(role=np.select([is_reference, rows["method"].isin(first)], [_REFERENCE, _HIGHLIGHTED], _OTHER))
     rows = pd.concat([*(rows[rows["method"] == entry] for entry in shown[:MOST_PICKED]), rows[is_reference]])

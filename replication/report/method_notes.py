@@ -52,6 +52,11 @@ def users_entries(entries: Entries) -> set[Key]:
     return set(entries.ranked["entry"][entries.ranked["cell"].isin(users_cells(entries.view)["cell"])])
 
 
+def highlighted(entries: Entries) -> set[Key]:
+    """Those that the user named, or else all of the user's."""
+    return set(entries.ranked["entry"][entries.ranked["has_chosen_name"]]) or users_entries(entries)
+
+
 def _shipped(group: str, file: str) -> dict[str, Any]:
     known = _declared()[group]
     if file not in known and (plain := known.get(file.removesuffix(_TUNED))):

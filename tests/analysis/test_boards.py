@@ -41,7 +41,7 @@ def test_a_test_can_reject_exactly_if_perfectly_ordered_methods_make_it(methods,
 
 
 def test_a_method_chosen_without_a_corpus_has_no_luck_on_it():
-    assert best_elsewhere(np.array([[9, 9, 0], [1, 1, 1], [0, 0, 9]])).tolist() == [1, 1, 0]
+    assert best_elsewhere(np.array([[9, 0, 0], [1, 1, 1], [0, 9, 0]])).tolist() == [1, 1, 0]
     noise = np.random.default_rng(0).normal(size=(400, 20, 8))
     assert noise.mean(axis=2).max(axis=1).mean() > 0.5
     assert abs(np.mean([own[best_elsewhere(own), range(8)] for own in noise])) < 0.08
@@ -54,7 +54,9 @@ def test_each_task_has_its_board_and_its_verdict_on_reducing(folder):
     assert board["difference"]["PCA"] == pytest.approx(-0.1075)
     text = " ".join(findings("."))
     assert re.search(r"beats not reducing in clustering on terms, where SVD at 30 dimensions has \+0\.23[78]", text)
-    assert "loses in classification on terms" in text
+    assert "no clear difference in classification on terms" in text  # its losses run from 0.07 to 0.32
+    tables(on_two_tasks(CLASSIFIED, CLUSTERED | {"none": [0.5] * 4}))
+    assert "loses in clustering on terms" in " ".join(findings("."))
 
 
 def test_our_methods_are_marked_and_ranked_on_the_confirmation_corpora_too(folder):
@@ -112,7 +114,7 @@ def test_a_figure_for_a_column_highlights_a_method_under_its_chosen_name(command
     assert image.width / image.info["dpi"][0] == pytest.approx(3.5, abs=0.01)
     assert image.height < image.width
     data = pd.read_csv("report/figures/leaderboard_by_size.csv")
-    assert data.query("role == 'highlighted'")["method"].iloc[0] == "Ours, v2"  # though it is the worst
+    assert data.query("role == 'highlighted'")["method"].unique().tolist() == ["Ours, v2"]  # though it is the worst
     assert data["method"].nunique() == 6
     assert data.query("method != 'SVD'")[["low", "high"]].notna().all(axis=None)
     assert "no method other" in command("report", ".", "--name", "other=X").text
@@ -122,7 +124,7 @@ def test_a_figure_for_a_column_highlights_a_method_under_its_chosen_name(command
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_every_table_and_figure_compiles_and_those_for_a_paper_fit_a_column(command):
     on_two_tasks(CLASSIFIED, CLUSTERED).to_csv("results.csv", index=False)
-    assert command("report", ".", "--width", "3.5", "--name", r"svd=R&D_50% #1 {x} \input ~^ <é>").status == 0
+    assert command("report", ".", "--width", "3.5", "--name", r"svd=&_%#{x}\y~^<é>").status == 0
     assert Path("report/tables/cluster_terms_by_size.tex").read_text().count(r"\textbf") == 3
 
     def compiled(parts):

@@ -83,7 +83,7 @@ def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
     assert outcome.text.startswith("mine is number")
     benchmark("reducer=mine", "output=theirs")
     for name in ("leaderboard", "against_baseline"):
-        pd.testing.assert_frame_equal(load_tables("own/report")[name], load_tables("theirs")[name])
+        pd.testing.assert_frame_equal(load_tables("own/report")[name], load_tables("theirs", "macro_f1")[name])
     assert set(load_results("own")["reducer"]) == {"mine", "svd"}
 
 
@@ -245,7 +245,7 @@ def test_an_entry_can_be_verified_alone_and_joins_the_leaderboard(benchmark, min
     entry = Path("entries/noisy")
     assert yaml.safe_load((entry / "conf/reducer/noisy.yaml").read_text())["n_components"] == "${dim}"
     assert set(load_results(entry)["reducer.noise"]) == {"0"}
-    grid = [cell for cell in open_tables(Path("shipped")).cells.values()]
+    grid = list(open_tables(Path("shipped")).cells.values())
     shutil.rmtree("mine")
     sys.modules.pop("noisy_module")
 

@@ -106,7 +106,8 @@ def test_a_phone_shows_the_scores_and_the_keyboard_sorts_the_best_first(page):
     box = page.locator("td.difference").first.bounding_box()
     assert box["x"] + box["width"] <= 390
     is_seen = """() => { const box = document.activeElement.getBoundingClientRect();
-        return document.activeElement.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }"""
+        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return document.activeElement.contains(top) }"""
     for _ in range(20):
         page.keyboard.press("Tab")
         if (focused := page.evaluate("document.activeElement.id")).startswith("sort-"):

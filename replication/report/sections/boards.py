@@ -15,18 +15,18 @@ from replication.report import mean_by_size
 from replication.report.board_text import advice
 from replication.report.document import Block, Explorer, Figure, Section, Table, signed
 from replication.report.explorer import explorer_data
-from replication.report.method_notes import notes, users_entries
+from replication.report.method_notes import notes
 from replication.report.sections import baseline, board_findings, board_reference, leaderboard
 from replication.wording import counted
 
 TITLE = "How small can text vectors be, and by which method?"
-_MOST_DETAILED = 4
+MOST_DETAILED = 4
 
 
 def is_benchmark(view: View) -> bool:
     """A study of so few of its corpora that each can have its details gets the usual report instead."""
     cells = view.tables.cells.values()
-    is_large = all(cell.dataset.benchmark for cell in cells) and len({cell.corpus for cell in cells}) > _MOST_DETAILED
+    is_large = all(cell.dataset.benchmark for cell in cells) and len({cell.corpus for cell in cells}) > MOST_DETAILED
     return bool(is_large or view.cells["from_benchmark"].any())
 
 
@@ -77,7 +77,7 @@ def _section(one: Leaderboard, file: str) -> Section:
     blocks: list[Block] = []
     if one.usual_size:
         blocks += [advice(found := one.by_size[one.usual_size], one.unit), _table(one, found)]
-    blocks += mean_by_size.blocks(one, file, users_entries(one.entries))
+    blocks += mean_by_size.blocks(one, file)
     return Section(one.title.capitalize(), blocks, is_folded=True)
 
 

@@ -44,7 +44,7 @@ def section(view: View) -> Section | None:
     if entries.ranked["entry"].nunique() < 2 or (whole := board(entries)).scores.shape[1] < 2:
         return None
     one = Leaderboard(entries)
-    blocks: list[Block] = [*mean_by_size.blocks(one, _BY_SIZE, users_entries(entries)), *averaged(whole)]
+    blocks: list[Block] = [*mean_by_size.blocks(one, _BY_SIZE), *averaged(whole)]
     if view.tables.results.get("task", pd.Series()).nunique() < 2:  # a page has room for one
         blocks.insert(0, Explorer(partial(explorer_data, {_BY_SIZE: one}), EXPLANATION))
     return Section("Leaderboard", blocks, [*_own_places(whole), *_findings(entries)] if _advises(whole) else [])
