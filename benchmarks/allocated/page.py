@@ -167,7 +167,7 @@ def _choice(candidates: pd.DataFrame) -> Section:
 def _provenance() -> Section:
     text = (
         "The page is made from scores.csv and candidates.csv. Times are for one thread of an Intel Xeon (Ice Lake) "
-        "whose ran other jobs too, and the candidates' times for an AMD EPYC. "
+        "that ran other jobs too, and the candidates' times for an AMD EPYC. "
         "The first command computes the rows that the files lack, and the second adds other sets:"
     )
     return Section("Provenance", [text, Code(["make allocated", "make allocated SETS='mr:e5 vectors.npy'"])])

@@ -74,7 +74,7 @@ fc:
     fuzzifier 1.1: {file: fc, fuzzifier: 1.1}
 cmeans:
   inputs: [terms]
-  advice: In many dimensions, the centres stay apart only with a fuzzifier close to 1 (Winkler, Klawonn and Kruse, 2011).
+  advice: Winkler, Klawonn and Kruse advise adjusting the fuzzifier to the number of dimensions.
   candidates:
     default: {file: cmeans}
     unit rows, fuzzifier 1.1: {<<: *pipeline, _args_: [*svd, *unit_rows, {<<: *c_means, fuzzifier: 1.1}]}

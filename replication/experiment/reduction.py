@@ -1,7 +1,6 @@
 """Fitting the vocabulary, the weights and the reducer on some rows, and caching the features for all classifiers."""
 
 import math
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -146,9 +145,9 @@ class Reducer:
         else:
             assert isinstance(data, Texts)
             training = [data.texts[row] for row in rows]
-        start = time.process_time()
-        reducer = fitted("reducer", training)
-        return Reduction(reducer, training, time.process_time() - start, columns, weighting, self.takes_dense)
+        with sizes.Stopwatch() as watch:
+            reducer = fitted("reducer", training)
+        return Reduction(reducer, training, watch.seconds, columns, weighting, self.takes_dense)
 
     def widest(self, rows: np.ndarray) -> "Reducer":
         """For a nested reducer, the one whose first features are this cell's."""

@@ -1,16 +1,18 @@
-"""Measuring what a setting costs to keep and to use: the model's bytes, and the time to transform a query."""
+"""Measuring what a setting costs to keep and to use: the model's bytes, and the times to fit and to query."""
 
 import contextlib
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import cloudpickle
+from numba.core import event
 from scipy import sparse
 
 FLOAT_BYTES = 4
 _INDEX_BYTES = 4
+_COMPILING = "numba:compiler_lock"
 
 
 class _Counter:
@@ -36,6 +38,27 @@ class _Pickler(cloudpickle.Pickler):
             return None
         self.text_bytes += len(value.encode(errors="replace"))
         return 0
+
+
+class Stopwatch(event.Listener):
+    """CPU seconds of the block that it guards, without Numba's compiling. That takes UMAP a minute in each process."""
+
+    def __enter__(self) -> Self:
+        event.register(_COMPILING, self)
+        self._depth, self.seconds = 0, -time.process_time()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.seconds += time.process_time()
+        event.unregister(_COMPILING, self)
+
+    def on_start(self, compiling: event.Event) -> None:
+        self.seconds += 0 if self._depth else time.process_time()
+        self._depth += 1
+
+    def on_end(self, compiling: event.Event) -> None:
+        self._depth -= 1
+        self.seconds -= 0 if self._depth else time.process_time()
 
 
 def stored_bytes(model: object) -> float:

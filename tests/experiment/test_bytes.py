@@ -1,5 +1,7 @@
 """Quantisers, budgets and measured sizes in a sweep."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -131,3 +133,14 @@ def test_a_sliced_model_has_the_bytes_of_one_that_was_fitted_alone(fill):
     assert len(alone) == 5 and min(alone.values()) > 3 * 48 * 8
     assert sliced == pytest.approx(alone, abs=20)  # a pickle spends a few bytes more on the length of a longer array
     assert all(own.fits[0]["query_seconds"] > 0 for own in records)
+
+
+def test_the_time_of_a_fit_leaves_out_compiling(monkeypatch):
+    from numba.core.compiler_lock import global_compiler_lock
+
+    from replication.experiment import sizes
+
+    monkeypatch.setattr(sizes, "time", SimpleNamespace(process_time=iter([10, 12, 70, 73]).__next__))
+    with sizes.Stopwatch() as watch, global_compiler_lock, global_compiler_lock:
+        pass
+    assert watch.seconds == 5
