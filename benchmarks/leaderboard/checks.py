@@ -13,10 +13,10 @@ DIM = 50
 SEEDS_FILE, PENALTY_FILE = "seeds.csv", "penalty.csv"
 SEEDS = (0, 1, 2, 3)
 SEEDED_CORPORA = ("bbc", "trec", "emotion")
-RANDOM_METHODS = ("random_projection", "skmeans", "fc15", "fc_lsq", "cmeans_tuned", "lda_tuned", "umap")
+RANDOM_METHODS = ("random_projection_tuned", "skmeans_tuned", "fc15", "fc_lsq", "cmeans_tuned", "lda_tuned", "umap")
 PENALTY_CORPORA = ("bbc", "trec", "emotion", "agnews", "mr", "stackoverflow", "r8")
 # SVD, and the methods that most often get the top of the grid.
-PENALTY_METHODS = ("svd", "fc15", "fc2", "fc_auto", "skmeans", "umap")
+PENALTY_METHODS = ("svd", "fc15", "fc2", "fc_auto", "cmeans_tuned", "umap")
 LARGER_C = [100.0, 1000.0, 10000.0]
 
 

@@ -17,55 +17,73 @@ hydra:
     adapt: true
     selects: [task, dataset]
     grids:
-      # Terms. The first four grids are those that a reducer of your own enters.
+      # Terms. A reducer of your own takes the place of those in the first four grids.
       - &classify
         _unless_: [quantiser, bytes]
         task: classify
         dataset: r8,bbc,agnews,mr,subj,trec,sms_spam,banking77,emotion,stackoverflow,phrasebank,thucnews,newsgroups,ohsumed,imdb
         dim: 10,50,100
         classifier: tuned_logistic,random_forest
-        reducer: svd,pca,scaled_svd,fc15,fc2,fc_auto,fc_lsq,fuzzy_neighbours,fuzzy_diffusion,skmeans,random_projection,commonest_terms
-      - &few_and_cluster
+        reducer: >-
+          svd,pca,scaled_svd,fc15,fc2,fc_auto,fc_lsq,fuzzy_neighbours,fuzzy_diffusion,skmeans_tuned,cmeans_tuned,nmf,
+          lda_tuned,umap,random_projection_tuned,commonest_terms,laplacian_tuned,chi2,information_gain,rough_set_tuned,
+          fisher_tuned,pls_cross_fitted,class_scores
+      - &without_labels
         <<: *classify
         task: few_labels,cluster
         classifier: tuned_logistic # which these tasks ignore
+        reducer: >-
+          svd,pca,scaled_svd,fc15,fc2,fc_auto,fc_lsq,fuzzy_neighbours,fuzzy_diffusion,skmeans_tuned,cmeans_tuned,
+          random_projection_tuned,commonest_terms,laplacian_tuned
       - &search
         _unless_: [quantiser, bytes]
         task: search
-        dataset: scifact,nfcorpus,arguana,cranfield,med,cisi,cacm,npl
+        dataset: &collections scifact,nfcorpus,arguana,cranfield,med,cisi,cacm,npl
         tokens: letters
         dim: 50,100,200
-        reducer: svd,pca,scaled_svd,fuzzy_neighbours,skmeans,random_projection
+        reducer: svd,pca,scaled_svd,fc15,fc_lsq,fuzzy_neighbours,skmeans,random_projection
       - &compress
         _unless_: [quantiser, dim]
         task: search,neighbours
-        dataset: scifact,nfcorpus,arguana,cranfield,med,cisi,cacm,npl
+        dataset: *collections
         tokens: letters
         bytes: 16,32,64,128
         reducer: svd,scaled_svd,random_projection
         quantiser: int8
       - {<<: *compress, _unless_: [reducer, quantiser, dim], reducer: svd, quantiser: 'int4,allocated'}
+      # The slow reducers leave out the largest sizes.
+      - {<<: *without_labels, _unless_: &ours [reducer, quantiser], task: few_labels, dim: '10,50', reducer: 'nmf,lda_tuned,umap'}
+      - {<<: *without_labels, _unless_: *ours, task: cluster, dim: '10,50', reducer: 'nmf,lda_tuned,umap_clustering'}
+      - {<<: *search, _unless_: *ours, dim: 50, reducer: 'nmf,lda_tuned,umap,fuzzy_diffusion'}
       # The unreduced terms. A random forest would need them as a dense matrix.
-      - {<<: *classify, _unless_: [reducer, quantiser, classifier], reducer: none, classifier: 'tuned_logistic,majority'}
-      - {<<: *few_and_cluster, _unless_: &ours [reducer, quantiser], reducer: none}
-      - {<<: *search, _unless_: *ours, reducer: 'none,bm25'}
+      - {<<: *classify, _unless_: [reducer, quantiser, classifier], dim: 10, reducer: none, classifier: 'tuned_logistic,majority'}
+      - {<<: *without_labels, _unless_: *ours, dim: 10, reducer: none}
+      - {<<: *search, _unless_: *ours, dim: 50, reducer: 'none,bm25'}
 
       # Embeddings. MiniLM reads only English, so THUCNews is left out.
-      - &embeddings
+      - &classify_embeddings
         <<: *classify
-        _unless_: &only_ours [reducer, quantiser, tokens]
+        _unless_: &ours_on_minilm [reducer, quantiser, tokens]
         tokens: minilm
         weighting: count
         dataset: r8,bbc,agnews,mr,subj,trec,sms_spam,banking77,emotion,stackoverflow,phrasebank,newsgroups,ohsumed,imdb
-        reducer: none,pca
-      - {<<: *embeddings, task: 'few_labels,cluster', classifier: tuned_logistic, reducer: 'none,pca,random_projection,truncate,skmeans,fuzzy_neighbours,fuzzy_diffusion'}
+        reducer: >-
+          none,pca,fc15,fc2,fc_tuned,fc_auto,fc_lsq,fuzzy_neighbours,fuzzy_diffusion,skmeans,umap,random_projection,
+          truncate,pls_cross_fitted,class_scores
+      - &embeddings_without_labels
+        <<: *classify_embeddings
+        task: few_labels,cluster
+        classifier: tuned_logistic
+        reducer: none,pca,fuzzy_neighbours,fuzzy_diffusion,skmeans,random_projection,truncate
+      - {<<: *embeddings_without_labels, task: few_labels, dim: '10,50', reducer: umap}
+      - {<<: *embeddings_without_labels, task: cluster, dim: '10,50', reducer: umap_clustering}
       - &search_embeddings
         <<: *search
-        _unless_: *only_ours
+        _unless_: *ours_on_minilm
         tokens: minilm
         weighting: count
         reducer: none,pca,svd,random_projection,truncate,skmeans,fuzzy_neighbours
-      # The grid that a quantiser of your own enters.
+      - {<<: *search_embeddings, dim: 50, reducer: 'umap,fuzzy_diffusion'}
       - &quantise
         <<: *compress
         _unless_: [reducer, quantiser, tokens, dim]
@@ -73,7 +91,8 @@ hydra:
         weighting: count
         reducer: none
         quantiser: pq,opq,allocated
-      - {<<: *quantise, _if_: [quantiser], _unless_: []} # also after a reducer, or on other vectors
-      - {<<: *quantise, _unless_: *only_ours, reducer: svd, quantiser: 'float16,int8,int4,pq'}
-      - {<<: *quantise, _unless_: *only_ours, reducer: 'pca,truncate', quantiser: int4}
-      - {<<: *quantise, _unless_: *only_ours, bytes: 64, quantiser: 'sign,rabitq'}
+      - {<<: *quantise, reducer: svd, quantiser: 'float16,int8,int4,pq'}
+      - {<<: *quantise, reducer: 'pca,truncate', quantiser: int4}
+      - {<<: *quantise, bytes: 64, quantiser: 'sign,rabitq'}
+      # The grid that a quantiser of your own enters.
+      - {<<: *quantise, _if_: [quantiser], _unless_: []}

@@ -23,9 +23,9 @@ MOST_DOCUMENTS = _MOST_MAPPED_FEATURES = 1000
 
 
 def counters(reducer: Any) -> dict[str, float]:
-    """The numbers that its last step keeps of its fit."""
-    values = {name: getattr(steps(reducer)[-1], attribute, None) for name, attribute in _ATTRIBUTES.items()}
-    return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
+    """The numbers that its steps keep of their fits. Of several steps that keep the same one, the last counts."""
+    values = [(name, getattr(step, key, None)) for step in steps(reducer) for name, key in _ATTRIBUTES.items()]
+    return {name: float(value) for name, value in values if isinstance(value, Real)}
 
 
 def describe_fit(reducer: Any, weights: Any) -> dict[str, float]:

@@ -1,0 +1,7 @@
+# A baseline for supervised reducers: a ridge classifier's cross-fitted score for each class.
+_target_: replication.reducers.cross_fitting.CrossFitted
+_supervised_: true
+cv: 5
+reducer:
+  _target_: replication.reducers.class_scores.ClassScores
+  n_components: ${dim}

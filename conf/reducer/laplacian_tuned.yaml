@@ -1,0 +1,3 @@
+# The Laplacian score as the benchmark runs it: among the terms that are in 3% of the documents.
+defaults: [laplacian, _self_]
+min_share: 0.03
