@@ -49,7 +49,9 @@ def spread_sample(tables: Tables, among: list[str], size: int | None) -> list[st
     cells = tables.results.drop_duplicates("cell").set_index("cell").loc[sorted(among)]
     settings = cells[[name for name in (*SETTINGS, *USUAL) if name in cells]]
     diagnostics = tables.diagnostics.set_index("cell").reindex(index=cells.index, columns=["reduce_seconds"])
+    # The benchmark keeps the times of a few corpora only, so those stand for the same method on the others.
     seconds = diagnostics["reduce_seconds"]
+    seconds = seconds.fillna(seconds.groupby([cells["reducer"], cells["dim"]]).transform("mean"))
     encodes = np.array([tables.cells[cell].tokens.is_pretrained for cell in cells.index])
     # Slow cells start out as if they had been seen, so that a spot check stays quick.
     seen = pd.Series(np.where(encodes | (seconds > seconds.quantile(0.9)), settings.size, 0), cells.index)

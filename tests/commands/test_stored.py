@@ -129,7 +129,7 @@ def test_released_models_predict_with_todays_code(stored):
 def test_a_spot_check_of_the_benchmark_encodes_no_corpus():
     tables = verification.stored_tables(ROOT / "reports/benchmark")
     chosen = [tables.cells[cell] for cell in verification.spread_sample(tables, list(tables.cells), 6)]
-    assert {cell.names["tokens"] for cell in chosen} == {"words"}
+    assert not any(cell.tokens.is_pretrained for cell in chosen)
     assert len({cell.names["dataset"] for cell in chosen}) == 6
 
 

@@ -17,7 +17,8 @@ class PlannerWithoutCorpora(Planner):
     def __init__(self, tables):
         super().__init__(ROOT / "unused")
         sizes = tables.diagnostics.set_index("cell")["documents"]
-        self.known = {cell.dataset.name: (cell.corpus, int(sizes[key])) for key, cell in tables.cells.items()}
+        classified = [(key, cell) for key, cell in tables.cells.items() if cell.task.name == "classify"]
+        self.known = {cell.dataset.name: (cell.corpus, int(sizes[key])) for key, cell in classified}
 
     def corpus(self, cell):
         digest, labels = self.known[cell.dataset.name][0], Labels(None, ["no", "yes"])
@@ -33,23 +34,38 @@ class PlannerWithoutCorpora(Planner):
         return 384, self.known[cell.dataset.name][1]
 
 
-@pytest.mark.parametrize(
-    ("report", "sweeps", "count"),
-    [
-        pytest.param("benchmark", [("experiment=benchmark",)], 2400, marks=pytest.mark.slow),  # it imports UMAP
-        ("paper", [("experiment=paper", "seed=0,1,2"), ("experiment=unreduced", "seed=0,1,2")], 750),
-    ],
-)
-def test_the_committed_results_have_the_ids_that_their_sweeps_ask_for(report, sweeps, count, monkeypatch):
+@pytest.fixture
+def planned(monkeypatch):
     monkeypatch.setattr("replication.features.sentences.find_spec", lambda name: True)  # nothing is encoded
     monkeypatch.setattr("replication.features.sentences.hub_commit", lambda model, revision: (model, BENCHMARK_COMMIT))
-    tables = Tables.read(ROOT / "reports" / report)
-    cells = PlannerWithoutCorpora(tables).plan([cell for sweep in sweeps for cell in composed(sweep).cells])
-    assert len(cells) == count
-    assert {cell.id for cell in cells} == set(tables.results["cell"])
-    # Only the cells that a correction may change have other IDs than in the release before it.
-    released = set((FIXTURES / "released_ids" / f"{report}.txt").read_text().split())
-    assert {cell.reducer.name for cell in cells if cell.id not in released} <= {"nmf", "umap"}
+
+    def plan(report, *sweeps):
+        tables = Tables.read(ROOT / "reports" / report)
+        released = set((FIXTURES / "released_ids" / f"{report}.txt").read_text().split())
+        cells = PlannerWithoutCorpora(tables).plan([cell for sweep in sweeps for cell in composed(sweep).cells])
+        return cells, tables, released
+
+    return plan
+
+
+def test_the_papers_results_have_the_released_ids_that_their_sweeps_ask_for(planned):
+    sweeps = [("experiment=paper", "seed=0,1,2"), ("experiment=unreduced", "seed=0,1,2")]
+    cells, tables, released = planned("paper", *sweeps)
+    assert {cell.id for cell in cells} == set(tables.results["cell"]) == released
+
+
+@pytest.mark.slow  # it imports UMAP
+def test_the_benchmark_classifies_under_the_released_ids(planned):
+    """On two corpora, since a corpus adds only its name and digest to an ID."""
+    usual = ("experiment=benchmark", "task=classify", "dataset=trec,bbc")
+    no_longer_ranked = "reducer=skmeans,cmeans,random_projection,laplacian,rough_set,fisher,pls"
+    cells, tables, released = planned("benchmark", usual)
+    stored = tables.where({"task": "classify", "dataset": ["trec", "bbc"]})
+    assert {cell.id for cell in cells} >= set(stored.cells)
+    assert {cell.id for cell in cells} == set(stored.cells) or tables.about.missing
+    more, _, _ = planned("benchmark", (*usual, no_longer_ranked), (*usual, "reducer=lda", "weighting=count"))
+    # Of the 160 cells of each corpus, only those of NMF and UMAP on terms have other IDs, because of a correction.
+    assert len({cell.id for cell in (*cells, *more)} & released) == 2 * (160 - 12)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from benchmarks.leaderboard.results import TIMED
 from benchmarks.neighbours.page import page
 from replication import load_results
 from replication.report.pages import markdown_page
@@ -18,7 +19,9 @@ def test_its_scores_are_the_benchmarks():
     def means(table):
         return table.groupby(["dataset", "tokens", "reducer", "dim"])["macro_f1"].mean()
 
-    theirs = means(load_results(ROOT / "reports/benchmark").query("fold == 'test' and dim > 0"))
+    reducers = ["svd", "pca", "fuzzy_neighbours"]
+    theirs = means(load_results(ROOT / "reports/benchmark", task="classify", reducer=reducers).query("fold == 'test'"))
     ours = means(pd.read_csv(REPORT / "scores.csv"))
-    assert len(theirs) == 15 * 26 * 3
+    assert len(theirs) == (15 * 3 + 14 * 2) * 3
+    theirs = theirs.drop(list(TIMED), level="dataset", errors="ignore")  # each new machine computes those again
     assert (ours[theirs.index] - theirs).abs().max() < 1e-6  # scores.csv has six decimals

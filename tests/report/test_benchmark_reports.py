@@ -1,0 +1,35 @@
+"""The committed benchmark: its settings are the chosen ones, and its pages agree with its tables."""
+
+import pytest
+
+from benchmarks.leaderboard import results, tuning
+from benchmarks.leaderboard.page import page
+from benchmarks.leaderboard.side_studies import expanded
+from replication.analysis.tables.benchmark import shipped_tables
+from replication.commands.composing import compose_sweep
+from replication.experiment.cell import Choice, effective
+from replication.experiment.shipped import BENCHMARK, shipped_choice
+from replication.report.pages import markdown_page
+from tests.helpers import ROOT
+
+SETTINGS = ROOT / "reports/benchmark_settings"
+
+
+def test_the_page_is_what_its_tables_give():
+    assert markdown_page(page(SETTINGS, BENCHMARK)) == (SETTINGS / "README.md").read_text()
+
+
+@pytest.mark.slow
+def test_every_rival_runs_with_the_setting_that_the_validation_splits_chose():
+    cells = compose_sweep(["experiment=benchmark", "task=classify", "dataset=trec", "dim=50"]).cells
+    for row in tuning.outcome(SETTINGS).query("chosen").itertuples():
+        files = {cell.reducer.name for cell in cells if cell.tokens.is_pretrained == (row.input == "embeddings")}
+        chosen = Choice("", expanded(tuning.rivals()[row.method]["candidates"][row.candidate]))
+        assert effective(chosen.arguments) in [effective(shipped_choice("reducer", f).arguments) for f in files], row
+
+
+def test_its_times_are_of_the_timed_corpora_and_no_english_encoder_reads_chinese():
+    tables = shipped_tables()
+    timed = tables.diagnostics.dropna(subset="reduce_seconds")["cell"]
+    assert {tables.cells[cell].dataset.name for cell in timed} == set(results.TIMED)
+    assert tables.results.query("dataset == 'thucnews'")["tokens"].unique().tolist() == ["words"]
