@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from replication.analysis.scoring.metrics import METRICS, Metric
-from replication.analysis.scoring.scorers import fold_metrics
+from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.collect import open_tables
-from replication.analysis.tables.results import SIZES, Tables, read_results
+from replication.analysis.tables.results import Tables, read_results
 from replication.analysis.tables.settings import SETTINGS, USUAL, main_settings
+from replication.analysis.tolerance import Fold, differing
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.evaluate import evaluate
@@ -77,36 +77,55 @@ def machine_differences(tables: Tables) -> list[str]:
     return [f"machine: {then} in the study; {provenance.machine()} here" for then in others]
 
 
-def check(cells: dict[str, Cell], results: pd.DataFrame, planner: Planner) -> Iterator[tuple[Cell, list[str]]]:
-    """Each cell, and how it differs. The planner's cache should be a new one."""
+def ran_on_other_processor(tables: Tables) -> bool:
+    """The number of cores changes no result."""
+    machines = {provenance.machine(), *(made.machine for made in tables.about.environments)}
+    return len({machine.partition(",")[0] for machine in machines}) > 1
+
+
+@dataclass
+class Checked:
+    cell: Cell
+    problems: list[str]
+    rounding: list[str]  # differences that another processor explains
+
+
+def check(cells: dict[str, Cell], tables: Tables, planner: Planner) -> Iterator[Checked]:
+    """The planner's cache should be a new one."""
     for cell in cells.values():
         planner.stored_representation(cell)
     worth_workers = sum(len(planner.corpus(cell).y) for cell in cells.values()) >= _WORTH_WORKERS
     jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
     with closing(worker_results(cpu_count(), jobs) if worth_workers else (job() for job in jobs)) as recomputed:
         for cell_id, versions in recomputed:
-            cell = cells[cell_id]
-            stored = results[results["cell"] == cell_id]
-            differences = min((_differences(stored.set_index("fold"), folds) for folds in versions), key=len)
-            problems = _mislabelled(cell, stored) + differences
-            if problems:
+            cell, stored = cells[cell_id], tables.results[tables.results["cell"] == cell_id]
+            exact, allowing = (
+                min((_differences(stored.set_index("fold"), folds, is_loose) for folds in versions), key=len)
+                for is_loose in (False, ran_on_other_processor(tables))
+            )
+            if problems := _mislabelled(cell, stored) + allowing:
                 edited = [group for group in cell.choices if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
                 if due := set(planner.corrections(cell)) - set(cell.corrections):
                     problems.append(
                         f"It ran before a fault was corrected ({', '.join(sorted(due))}). Run its sweep again."
                     )
-            yield cell, problems
+            yield Checked(cell, problems, [] if problems else exact)
 
 
-def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, list[Any]]:
+def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, list[dict[str, Fold]]]:
     """The metrics as a record gives them now, and as one with scores in single precision would."""
     extend_import_path(search_path)
     record, outputs = evaluate(cell, load_representation(cell, cache), cache)
     single = {name: own.astype(np.float32) if name == "scores" else own for name, own in outputs.items()}
-    size = {"bytes_per_document": record.diagnostics()["bytes_per_document"]}
-    versions = (fold_metrics(record, version) for version in (outputs, single))
-    return cell_id, [{fold: values | size for fold, values in folds.items()} for folds in versions]
+    size, scorer = {"bytes_per_document": record.diagnostics()["bytes_per_document"]}, scorer_of(cell.task.name)
+
+    def measured(sample: Any) -> Fold:
+        steps = {metric.name: metric.typical_step(sample) for metric in (*scorer.shown, scorer.across_corpora)}
+        return Fold(scorer.measure(sample) | size, steps)
+
+    versions = (scorer.folds(record, version) for version in (outputs, single))
+    return cell_id, [{fold: measured(sample) for fold, sample in folds.items()} for folds in versions]
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
@@ -114,15 +133,11 @@ def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:
     return [f"results.csv does not say {name}={value}" for name, value in true.items() if (stored[name] != value).any()]
 
 
-def _differences(stored: pd.DataFrame, folds: dict[str, dict[str, float]]) -> list[str]:
+def _differences(stored: pd.DataFrame, folds: dict[str, Fold], on_other_processor: bool) -> list[str]:
     if set(stored.index) != set(folds):
         return [f"results.csv has the folds {', '.join(stored.index)}, not {', '.join(folds)}"]
-    problems = []
-    for fold, values in folds.items():
-        for name, value in values.items():
-            tolerance = METRICS.get(name, Metric).tolerance
-            is_stored = name in stored and (name not in SIZES or stored[name].notna().all())
-            if is_stored and not np.isclose(stored.loc[fold, name], value, rtol=tolerance, atol=tolerance):
-                problems.append(f"fold {fold}: {name} is {stored.loc[fold, name]:.8g} in results.csv, {value:.8g} now")
-                break
-    return problems
+    return [
+        f"fold {label}: {name} is {row[name]:.8g} in results.csv, {folds[str(label)].values[name]:.8g} now"
+        for label, row in stored.iterrows()
+        if (name := differing(row, folds[str(label)], on_other_processor))
+    ]

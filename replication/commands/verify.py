@@ -41,11 +41,15 @@ def main(arguments: list[str]) -> None:
     cells = {cell_id: stored_cell(stored[cell_id], given) for cell_id in ids}
     versions = verification.version_differences(tables) or ["The package versions are the same as the study's."]
     print(*versions, *verification.machine_differences(tables), sep="\n")
-    different = 0
+    different = close = 0
     with fresh_planner(given.study) as planner:
-        for cell, problems in verification.check(cells, tables.results, planner):
-            print(f"{'DIFFERS' if problems else 'matches'}  {cell.title}", *problems, sep="\n  ", flush=True)
-            different += bool(problems)
+        for found in verification.check(cells, tables, planner):
+            verdict = "DIFFERS" if found.problems else "close  " if found.rounding else "matches"
+            print(f"{verdict}  {found.cell.title}", *found.problems, *found.rounding, sep="\n  ", flush=True)
+            different, close = different + bool(found.problems), close + bool(found.rounding)
     if different:
         raise InputError(f"{different} of {len(cells)} recomputed cells differ from results.csv.")
-    print(f"Recomputed {len(cells)} of {counted(len(stored), 'cell')}, and found no difference from results.csv.")
+    outcome = "no difference from results.csv"
+    if close:
+        outcome = f"{close} close and the rest equal. Close is within what another processor's rounding can cause"
+    print(f"Recomputed {len(cells)} of {counted(len(stored), 'cell')}, and found {outcome}.")
