@@ -24,10 +24,11 @@ MOST_DETAILED = 4
 
 
 def is_benchmark(view: View) -> bool:
-    """A study of so few of its corpora that each can have its details gets the usual report instead."""
+    """A user's study of so few of its corpora that each can have its details gets the usual report instead."""
     cells = view.tables.cells.values()
     is_large = all(cell.dataset.benchmark for cell in cells) and len({cell.corpus for cell in cells}) > MOST_DETAILED
-    return bool(is_large or view.cells["from_benchmark"].any())
+    is_published = view.tables.about.timed_on or view.tables.about.entries
+    return bool(is_large or is_published or view.cells["from_benchmark"].any())
 
 
 def sections(view: View) -> list[Section]:
