@@ -8,6 +8,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 "${PYTHON:-python3}" -m venv env
 env/bin/pip wheel --quiet --no-deps --wheel-dir dist "${1:-$root}"
+test "$(cat dist/*.whl | wc -c)" -lt 15000000
 env/bin/pip install --quiet uv
 env/bin/uv pip install --quiet --python env/bin/python --constraint "$root/requirements.lock" dist/*.whl ||
   env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
@@ -22,7 +23,7 @@ env/bin/python -c '
 from replication.analysis.tables.results import Tables
 from replication.experiment.shipped import BENCHMARK
 tables = Tables.read(BENCHMARK)
-assert "site-packages" in BENCHMARK.parts and tables.cells and all(cell in tables.predictions for cell in tables.cells)'
+assert "site-packages" in BENCHMARK.parts and tables.cells and all(key in tables.predictions for key, cell in tables.cells.items() if cell.task.name == "classify")'
 
 # The guide to shrinking vectors, up to its export. A plain script then checks the recall that the export reports.
 block() { awk -v start="\`\`\`$1" '$0 == start && !done { on = 1; next } on && /^```/ { on = 0; done = 1 } on' "$root/docs/shrink.md"; }

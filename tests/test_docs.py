@@ -66,11 +66,15 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], anchor
 
 
-def test_the_readme_shows_the_top_of_the_leaderboard():
-    def rows(page, heading):
-        lines = re.search(rf"^\| method \| kind \| {heading}.*\n.*\n((?:\|.*\n)+)", page.read_text(), re.MULTILINE)[1]
-        return [[part.strip() for part in line.split("|")[1:-1]] for line in lines.splitlines()]
+@pytest.mark.slow
+def test_the_readmes_example_prints_what_it_shows(capsys, folder):
+    code, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL).groups()
+    exec(code, {})
+    assert capsys.readouterr().out.split() == shown.split()
 
-    shown, board = rows(ROOT / "README.md", "mean rank"), rows(ROOT / "reports/benchmark/README.md", "corpora")
-    spelt = "{0}|{1}|{3} ({4} to {5})|{7} ({8} to {9})|{10}, {11}, {12}"
-    assert shown == [spelt.format(*row).strip(", ").split("|") for row in board[: len(shown)]]
+
+def test_the_readmes_findings_have_the_leaderboards_numbers():
+    findings = re.search(r"## Three findings\n(.*?)\n## ", PAGES[0].read_text(), re.DOTALL)[1]
+    numbers, report = re.findall(r"[+−]?0\.\d+|\d+%", findings), (ROOT / "reports/benchmark/README.md").read_text()
+    assert len(numbers) > 5
+    assert [number for number in numbers if number not in report] == []

@@ -4,6 +4,7 @@ import argparse
 import os
 import socket
 import sys
+import tempfile
 from contextlib import suppress
 
 from replication.commands.options import user_path
@@ -11,6 +12,7 @@ from replication.commands.sync import sync
 from replication.errors import InputError
 
 _USUAL_PORT = 5000
+_STANDARD_STREAMS = (1, 2)
 
 
 def main(arguments: list[str]) -> None:
@@ -25,7 +27,8 @@ def main(arguments: list[str]) -> None:
     from replication.tracking.database import artifacts_uri, local_uri
     from replication.tracking.library import DEFAULTS
 
-    print("MLflow takes a few seconds to start. Ctrl+C stops it.")
+    log, log_path = tempfile.mkstemp(".log", "fuzzylash-ui-")
+    print(f"MLflow takes a few seconds to start, and Ctrl+C stops it. Its messages go to {log_path}.")
     print(f"Cells: http://127.0.0.1:{port}{page_of(experiment)}")
     print(f"Open http://127.0.0.1:{port}{report_page(experiment, parent_run)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
@@ -34,7 +37,8 @@ def main(arguments: list[str]) -> None:
     environment = DEFAULTS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"} | os.environ
     environment["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
     command = [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"]
-    command += ["--uvicorn-opts", "--log-level warning"]  # or its own address, of an empty page, would come last
+    for stream in _STANDARD_STREAMS:  # or its own address, which shows an empty page, would come last
+        os.dup2(log, stream)
     os.execve(sys.executable, command, environment)
 
 

@@ -113,7 +113,7 @@ def page_of(experiment: str) -> str:
 
 def report_page(experiment: str, parent_run: str) -> str:
     """The end of the address at which MLflow shows a study's report."""
-    return f"/#/experiments/{experiment}/runs/{parent_run}/artifacts/index.html"
+    return f"/#/experiments/{experiment}/runs/{parent_run}/artifacts/index.html?workflowType=machine_learning"
 
 
 def _experiment_with_study(client: Any, identity: str) -> Any:
