@@ -13,7 +13,7 @@ from replication.features.rows import row_contents
 from replication.reducers.nearest import nearest_anchors
 from replication.reducers.scaled_svd import ScaledSVD
 from replication.reducers.singular import with_fixed_signs
-from replication.reducers.sparse_reducer import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer, check_rank
 from replication.reducers.spherical import unit_rows
 
 _REACH = 3  # times n_neighbors: the nearest anchors that may count a document among their own neighbours
@@ -72,9 +72,7 @@ class FuzzyDiffusionEmbedding(SparseReducer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
         X = self._checked(X, reset=True)
-        n, m = X.shape
-        if self.n_components > min(n, m):
-            raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
+        check_rank(self.n_components, X.shape)
         anchors = unit_rows(X[_distinct_rows(X, self.max_anchors, check_random_state(self.random_state))])
         self.anchors_ = anchors.toarray() if is_mostly_filled(anchors) else anchors
         indices, cosines = self._nearest(self.anchors_)

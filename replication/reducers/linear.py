@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from replication.reducers.singular import LessRankOne, of_dense_rows, top_singular
-from replication.reducers.sparse_reducer import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer, check_rank
 
 
 class _Decomposition(SparseReducer):
@@ -25,9 +25,7 @@ class _Decomposition(SparseReducer):
 
     def _decompose(self, matrix: Any) -> None:
         self._validate_params()
-        n, m = matrix.shape
-        if self.n_components > min(n, m):
-            raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
+        check_rank(self.n_components, matrix.shape)
         found = of_dense_rows(matrix, self.n_components) or top_singular(matrix, self.n_components, self.random_state)
         # By columns, or SciPy would copy them for each query.
         self.singular_values_, self.components_ = found[0], np.asfortranarray(found[1])

@@ -13,7 +13,7 @@ from replication.features.rows import first_equal, row_contents
 from replication.reducers.agreement import agreement_axes
 from replication.reducers.nearest import nearest_anchors
 from replication.reducers.scaled_svd import term_scales
-from replication.reducers.sparse_reducer import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer, check_rank
 from replication.reducers.spherical import unit_rows
 
 _LEAST_POPULARITY = 0.2  # added to each anchor's, whose mean is 1, so that no obscure anchor gains without bound
@@ -69,9 +69,8 @@ class FuzzyNeighbourEmbedding(SparseReducer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
         X = unit_rows(self._checked(X, reset=True))
-        n, m = X.shape
-        if self.n_components > min(n, m):
-            raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
+        check_rank(self.n_components, X.shape)
+        n = X.shape[0]
         random = check_random_state(self.random_state)
         distinct = np.unique(first_equal(row_contents(X)))  # or the copies of one text would crowd out other neighbours
         chosen = np.sort(random.permutation(distinct)[: self.max_anchors])

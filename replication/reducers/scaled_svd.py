@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from replication.features.pipeline import is_mostly_filled
 from replication.reducers.singular import top_singular
-from replication.reducers.sparse_reducer import SparseReducer
+from replication.reducers.sparse_reducer import SparseReducer, check_rank
 from replication.reducers.spherical import unit_rows
 
 
@@ -37,9 +37,7 @@ class ScaledSVD(SparseReducer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
         X = unit_rows(self._checked(X, reset=True))
-        n, m = X.shape
-        if self.n_components > min(n, m):
-            raise ValueError(f"n_components={self.n_components} exceeds n_samples={n} or n_features={m}.")
+        check_rank(self.n_components, X.shape)
         scales = term_scales(X)
         scaled = X.toarray() * scales if is_mostly_filled(X) else X @ sparse.diags_array(scales)
         seed = check_random_state(self.random_state).randint(2**31 - 1)

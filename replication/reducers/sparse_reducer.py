@@ -27,3 +27,8 @@ class SparseReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def check_rank(n_components: int, shape: tuple[int, int]) -> None:
+    if n_components > min(shape):
+        raise ValueError(f"n_components={n_components} exceeds n_samples={shape[0]} or n_features={shape[1]}.")

@@ -11,6 +11,7 @@ from replication.analysis.compare.view import by
 from replication.report.plots import log_scale, whole_numbers
 
 _MOST_NAMED = 24
+_TWO_SIDED_WIDTH = 5  # inches. In a narrower figure, names on both sides would leave no room for the axis
 _LOOKS = {
     UNSUPERVISED: {"color": "#0072B2", "marker": "o"},
     SUPERVISED: {"color": "#D55E00", "marker": "s"},
@@ -22,7 +23,8 @@ _LOOKS = {
 def draw_critical_difference(canvas: Any, data: pd.DataFrame, groups: list[range]) -> None:
     """Demšar's diagram, for rows in order of rank. Heights are counted in lines of text."""
     n, ranks, bars = len(data), data["rank"].to_numpy(), [group for group in groups if len(group) > 1]
-    left, first_line = (n + 1) // 2, 1 + 0.45 * len(bars)
+    left = (n + 1) // 2 if canvas.get_figwidth() >= _TWO_SIDED_WIDTH else n
+    first_line = 1 + 0.45 * len(bars)
     axes = canvas.subplots()
     canvas.set_figheight(0.85 + 0.18 * (first_line + left))
     axes.set(xlim=(1, n), ylim=(first_line + left - 0.5, 0), yticks=[], xlabel="Mean rank")
