@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
 from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_count
 
-_MOST_ITERATIONS = 1000
+_MOST_ITERATIONS, _TOLERANCE = 1000, 1e-4
 
 
 @dataclass
@@ -38,13 +39,18 @@ class FewLabels(Task):
         from sklearn.linear_model import LogisticRegression  # slow to import
 
         labels, outputs = given.labels, {}
-        model = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS)
-        model.fit(given.features[split.train].astype(np.float64), labels.y[split.train])
+        # Centring does not change the model, since the intercept has no penalty. With it and a relative tolerance,
+        # the solver also finds the model for rows that are almost equal, such as very fuzzy memberships.
+        drawn = given.features[split.train].astype(np.float64)
+        centre = 0 if sparse.issparse(drawn) else drawn.mean(axis=0)
+        tolerance = _TOLERANCE * min(1.0, abs(drawn - centre).max())
+        model = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS, tol=tolerance)
+        model.fit(drawn - centre, labels.y[split.train])
         for fold, rows in split.held_out.items():
             outputs[fold] = {
                 "row": rows,
                 "truth": labels.y[rows],
-                "predicted": model.predict(given.features[rows]),
+                "predicted": model.predict(given.features[rows] - centre),
                 "repeat": np.full(len(rows), split.repeat),
                 **({} if labels.groups is None else {"group": labels.groups[rows]}),
             }

@@ -63,3 +63,10 @@ def test_unlabelled_rows_join_the_fit_unless_they_are_held_out(task, apart, fits
     assert set(scored) == set(load_predictions("without")["row"])
     training = rows[~np.isin(marks, marks[scored])]
     assert [own.tolist() for own, _ in fits] == [training.tolist(), training[labels[training] != ""].tolist()]
+
+
+@pytest.mark.parametrize("spread", [1e-3, 1e-5])
+def test_rows_that_are_almost_equal_are_still_told_apart(spread):
+    X, y = blobs(120, spread=0.1)
+    [record] = run_on(1 + spread * X / np.abs(X).max(), y, "none", *FEW)
+    assert load_results("study", cell=record.cell.id)["macro_f1"].item() == 1.0
