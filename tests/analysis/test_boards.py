@@ -67,6 +67,22 @@ def test_our_methods_are_marked_and_ranked_on_the_confirmation_corpora_too(folde
     assert any("lose to SVD in classification" in text for text in findings("."))
 
 
+def test_the_share_of_our_lead_that_scaled_svd_gives_is_stated(folder):
+    classified = {"svd": [0.6] * 4, "scaled_svd": [0.65] * 4, "fuzzy_neighbours": [0.8] * 4}
+    tables(on_two_tasks(classified, CLUSTERED))
+    assert "25% in classification on terms" in " ".join(findings("."))
+
+
+def test_if_a_supervised_reducer_is_first_the_best_unsupervised_one_is_named_too(folder):
+    table = on_two_tasks({"svd": [0.6] * 4, "pca": [0.5] * 4, "chi2": [0.8] * 4}, CLUSTERED)
+    pd.DataFrame({"cell": table["cell"], "uses_labels": (table["reducer"] == "chi2") * 1}).drop_duplicates().to_csv(
+        "diagnostics.csv", index=False
+    )
+    best = tables(table)["best_methods"].query("size == '10 dimensions'")
+    assert best["first"].tolist() == ["chi-square", "SVD", "SVD"]
+    assert best["task"].str.contains("unsupervised").tolist() == [False, True, False]
+
+
 def test_terms_and_embeddings_are_ranked_apart(folder):
     terms = on_two_tasks(CLASSIFIED, CLUSTERED).query("task == 'cluster'")
     embeddings = terms.assign(tokens="minilm", cell=terms["cell"] + "e", v_measure=1 - terms["v_measure"])

@@ -6,7 +6,7 @@ import pandas as pd
 
 from replication.analysis import names
 from replication.analysis.compare.by_task import EMBEDDINGS, Leaderboard
-from replication.analysis.compare.entries import Part
+from replication.analysis.compare.entries import SUPERVISED, UNSUPERVISED, Part
 from replication.analysis.compare.standings import CONFIRMATION, Board, board, corpus_sets, lead_over_unreduced
 from replication.analysis.compare.view import View
 from replication.analysis.inference.statistics import Estimate
@@ -28,22 +28,11 @@ _OPENINGS = {
 def what_to_use(boards: list[Leaderboard]) -> Section:
     rows = []
     for one in boards:
-        for size, found in one.by_size.items():
-            if len(found.ranked) > 1:
-                lead, close = lead_over_unreduced([found]), found.close_to_the_first()
-                rows.append(
-                    {
-                        "task": one.purpose,
-                        "vectors": one.input,
-                        "size": f"{size} {one.unit}",
-                        "first": found.ranked.index[0],
-                    }
-                    | {
-                        "score": found.ranked["score"].iloc[0],
-                        "minus unreduced": with_interval(lead.estimate) if lead else "",
-                    }
-                    | {"not clearly behind": names.enumerated(close, _MOST_RIVALS) if found.scores.shape[1] > 1 else ""}
-                )
+        rows += _best_rows(one, one.purpose, one.by_size)
+        if any(SUPERVISED in found.ranked["kind"][:1].tolist() for found in one.by_size.values()):
+            # Its features serve one set of classes only, so a reader may want the best reducer that needs no labels.
+            unsupervised = {size: board(one.entries, Part(size, one.model), UNSUPERVISED) for size in one.by_size}
+            rows += _best_rows(one, f"{one.purpose}, unsupervised reducers only", unsupervised)
     caption = (
         "The method with the best mean rank for each task and size, and its mean score. Classification is by logistic "
         f"regression. {SELECTION} The last column names the methods whose difference from the first has an interval "
@@ -51,6 +40,25 @@ def what_to_use(boards: list[Leaderboard]) -> Section:
     )
     blocks: list[Block] = [Table("best_methods", caption, pd.DataFrame(rows), rows_in_page=60)] if rows else []
     return Section("What to use", blocks, [*_against_unreduced(boards), *_of_compression(boards)] if rows else [])
+
+
+def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[dict[str, object]]:
+    rows: list[dict[str, object]] = []
+    for size, found in by_size.items():
+        if len(found.ranked) > 1:
+            lead, close = lead_over_unreduced([found]), found.close_to_the_first()
+            rows.append(
+                {
+                    "task": task,
+                    "vectors": one.input,
+                    "size": f"{size} {one.unit}",
+                    "first": found.ranked.index[0],
+                    "score": found.ranked["score"].iloc[0],
+                    "minus unreduced": with_interval(lead.estimate) if lead else "",
+                    "not clearly behind": names.enumerated(close, _MOST_RIVALS) if found.scores.shape[1] > 1 else "",
+                }
+            )
+    return rows
 
 
 def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
@@ -65,7 +73,10 @@ def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
                 )
                 is_explained = True
     findings = [f"{_OPENINGS[outcome]} {'; in '.join(own)}." for outcome, own in cases.items()]
-    meaning = " Each number is the best reduction's mean score minus that of the unreduced vectors."
+    meaning = (
+        " Each number is the best reduction's mean score minus that of the unreduced vectors. Its interval allows for "
+        "choosing the size as well as the method, so it may be wider than in the tables."
+    )
     return [text + meaning * (not index) for index, text in enumerate(findings)]
 
 
@@ -159,6 +170,7 @@ def our_methods(boards: list[Leaderboard]) -> Section:
     )
     if others:
         finding += f" They lose {names.enumerated([f'to {first} in {title}' for title, first, _ in others])}."
+    finding += _share_of_scaled_svd(boards)
     caption = (
         "The places of the methods that we designed, among the unsupervised methods, at each size. They were designed "
         "on the development corpora, so judge them by the confirmation corpora."
@@ -169,6 +181,21 @@ def our_methods(boards: list[Leaderboard]) -> Section:
         [finding],
         is_folded=True,
     )
+
+
+def _share_of_scaled_svd(boards: list[Leaderboard]) -> str:
+    """Scaled SVD is one step of fuzzy neighbours, and so a simpler reason for its lead."""
+    shares, reducers = {}, ["fuzzy_neighbours", "scaled_svd", "svd"]
+    for one in boards:
+        if one.usual_size:
+            entries = one.entries.ranked.drop_duplicates("reducer").set_index("reducer")["entry"]
+            whole, part, svd = entries.map(one.by_size[one.usual_size].table["score"]).reindex(reducers)
+            if whole > svd and part > svd:
+                shares[one.title] = min((part - svd) / (whole - svd), 1)
+    if not shares:
+        return ""
+    listed = names.enumerated([f"{share:.0%} in {title}" for title, share in shares.items()])
+    return f" Over all corpora, scaled SVD alone gives this much of the lead of fuzzy neighbours over SVD: {listed}."
 
 
 def _place(found: Board, entry: Key) -> str:
