@@ -97,7 +97,7 @@ def test_a_leaderboard_for_one_dim_has_no_wider_method(folder):
 
 
 def test_the_shipped_tables_show_fishers_one_feature():
-    widest = load_results(shipped.BENCHMARK, reducer="fisher").groupby("dataset")["width"].max()
+    widest = load_results(shipped.BENCHMARK, reducer="fisher_tuned").groupby("dataset")["width"].max()
     assert sorted(widest.index[widest == 1]) == ["imdb", "mr", "ohsumed", "sms_spam", "subj"]
 
 

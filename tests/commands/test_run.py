@@ -67,8 +67,8 @@ GRID_SIZES = {
     "compare": 160,
     "draws": 1080,
     "topics": 297,
-    "benchmark": 168,
-    "benchmark_quick": 96,
+    "benchmark": 6 * (23 + 14) + 12 + 4 + 6 * (15 + 7) + 4,  # terms, slow reducers, references, and embeddings
+    "benchmark_quick": 6 * (16 + 4) + 4,
     "shrink": 4 * (30 + 18 + 7 + 3 + 9),
     "beyond": 42 + 32 + 90,
 }

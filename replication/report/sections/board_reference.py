@@ -74,14 +74,14 @@ def _provenance(view: View) -> list[Block]:
     about = view.tables.about
     if not about.environments:
         return ["These results came without a study.json, so their origin is unknown."]
-    machines = names.enumerated(dict.fromkeys(made.machine for made in about.environments))
+    machines = "; ".join(dict.fromkeys(made.machine for made in about.environments))
     versions = [
         f"{name} {' or '.join(found)}"
         for name in _MAIN_PACKAGES
         if (found := sorted({made.versions[name] for made in about.environments if name in made.versions}))
     ]
     blocks: list[Block] = [
-        f"The cells ran on {machines}, with {names.enumerated(versions)}. The file study.json has the commits and the "
-        "other packages. To check the stored results, run fuzzylash verify."
+        f"The cells ran on {machines}. They used {names.enumerated(versions)}. The file study.json has the commits and "
+        "the other packages. To check the stored results, run fuzzylash verify."
     ]
     return [*blocks, "To reproduce them:", Code(about.commands)] if about.commands else blocks
