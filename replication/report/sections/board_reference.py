@@ -23,7 +23,9 @@ _PROTOCOL = (
     "the reducer sees all training texts, without their labels. Clustering runs k-means on all documents from 5 "
     "starts, and scores V-measure. Search ranks documents by cosine, and scores nDCG@10.",
     "Compression stores each document in at most 16, 32, 64 or 128 bytes, and scores search and neighbour recall on "
-    "the collections. No document is coded by a codebook that was trained on it.",
+    "the collections. No document is coded by a codebook that was trained on it, so a quantiser learns from half of "
+    "a collection. A reducer learns from all of it. On the smallest collections this favours SVD + PQ over OPQ and "
+    "allocated bits, which must also learn their axes from a half.",
     "Each rival's setting was chosen among a few candidates, on the validation splits of the development corpora. "
     "Every score is for one seed. reports/benchmark_settings in the repository has the candidates, and shows how much "
     "the seed matters. docs/benchmark.md lists the slow combinations that are left out.",
