@@ -143,7 +143,8 @@ def lead_over_unreduced(boards: list[Board]) -> Lead | None:
     merits = boards[0].entries.metric.direction * leads
     first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
     lows, highs = difference_intervals(np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]]))
-    return Lead(*candidates[first], Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan))
+    entry, size = candidates[first]
+    return Lead(entry, size, Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan))
 
 
 def corpus_sets(entries: Entries) -> dict[str, list[Key]]:
