@@ -12,11 +12,12 @@ from tests.helpers import ROOT
 # The unreduced matrix has a ROC AUC of 0.998. The others that pass have 0.963 or more.
 GOOD_AUC, GOOD_PRECISION = 0.95, 0.6
 COLLAPSING = ["fc", "fc15", "fc2"]
-WEAK = [*COLLAPSING, "laplacian", "random_projection"]
+WEAK = [*COLLAPSING, "laplacian", "commonest_terms", "random_projection", "random_projection_tuned"]
+MIDDLING = "laplacian_tuned"
 SLOW = ["lda", "umap", "umap_clustering"]
 NOT_FOR_THIS = ["bm25", "truncate"]  # they are for search and for embeddings
 SHIPPED = [path.stem for path in sorted(ROOT.glob("conf/reducer/*.yaml"))]
-OTHERS = [name for name in SHIPPED if name not in WEAK + SLOW + NOT_FOR_THIS]
+OTHERS = [name for name in SHIPPED if name not in [*WEAK, MIDDLING, *SLOW, *NOT_FOR_THIS]]
 
 MOSTLY_ZERO = """
 from replication import ExactSVD
@@ -65,6 +66,11 @@ def test_a_weak_reducer_loses_most_of_the_topic_but_not_all(reducer, scores):
     if reducer in COLLAPSING:
         assert found["effective_rank"] < 2
         assert found["f1"] == 0
+
+
+@pytest.mark.parametrize("simpler", ["laplacian", "commonest_terms"])
+def test_the_tuned_laplacian_score_keeps_more_than_simpler_choices_of_terms(simpler, scores):
+    assert scores(MIDDLING)["average_precision"] > scores(simpler)["average_precision"] + 0.1
 
 
 @pytest.mark.parametrize(("reducer", "first_step"), [("cmeans", "svd"), ("rough_set", "information_gain")])

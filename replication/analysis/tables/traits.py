@@ -19,7 +19,8 @@ _UNSUPERVISED = {
     *("ExactSVD", "ExactPCA", "FuzzySphericalKMeans", "FuzzyCMeans", "FuzzyNeighbourEmbedding", "SphericalKMeans"),
     *("LaplacianScoreSelector", "TermWeighting", "TfidfTransformer", "NMF", "LatentDirichletAllocation"),
     *("GaussianRandomProjection", "FunctionTransformer", "make_pipeline", "ScaledSVD", "Truncation", "BM25"),
-    *("FuzzyDiffusionEmbedding", "CommonestTerms", "Normalizer"),
+    *("FuzzyDiffusionEmbedding", "CommonestTerms", "Normalizer", "SparseRandomProjection"),
+    *("CountVectorizer", "Tokenizer"),
 }
 
 Flat = dict[str, Any]  # a method's settings under their dotted keys
