@@ -193,7 +193,8 @@ def test_from_results_csv_alone_a_method_is_unsupervised_only_if_that_is_known(f
     table = results(dict.fromkeys([*truth.index, "mine"], (0.9,) * 3), protocol="strict")
     told = View.of(Tables(table)).cells.groupby("reducer")["uses_labels"].first()
     assert told.dropna().to_dict() == truth.to_dict()
-    assert View.of(Tables(table.assign(weighting="mine"))).cells["uses_labels"].min() == 1
+    weighted = View.of(Tables(table.assign(weighting="mine"))).cells
+    assert weighted.query("uses_labels == 0")["reducer"].unique().tolist() == ["lda_tuned"]  # it counts its own terms
 
 
 @pytest.mark.parametrize(
