@@ -178,7 +178,7 @@ def test_a_study_of_some_corpora_or_of_version_1_is_ranked_on_its_corpora(benchm
         (["reducer=noisy", "reducer.needs_labels=true"], {"classify"}),
         (["reducer=chi2"], {"classify"}),
     ],
-    ids=str,
+    ids=["unsupervised", "found to need labels", "supervised"],
 )
 def test_a_reducer_that_needs_labels_enters_classification_alone(keys, tasks, benchmark, mine):
     with_noisy(mine)
