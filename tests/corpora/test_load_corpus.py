@@ -34,7 +34,8 @@ def test_a_collection_gives_the_benchmarks_score_through_compare():
     )
     stored = fuzzylash.load_results(BENCHMARK, task="search", dataset="med", tokens="letters", quantiser="none")
     expected, found = (
-        rows.query("reducer == 'svd' and dim == 50")["ndcg_at_10"].item() for rows in (stored, study.results)
+        rows.query("task == 'search' and reducer == 'svd' and dim == 50")["ndcg_at_10"].item()
+        for rows in (stored, study.results)
     )
     assert found == pytest.approx(expected, abs=1e-6)
 
