@@ -33,11 +33,8 @@ def test_a_collection_gives_the_benchmarks_score_through_compare():
         corpus.texts, reducers=["svd"], dims=50, queries=corpus.queries, judgements=corpus.judgements, overrides=keys
     )
     stored = fuzzylash.load_results(BENCHMARK, task="search", dataset="med", tokens="letters", quantiser="none")
-    expected, found = (
-        rows.query("task == 'search' and reducer == 'svd' and dim == 50")["ndcg_at_10"].item()
-        for rows in (stored, study.results)
-    )
-    assert found == pytest.approx(expected, abs=1e-6)
+    expected, found = (rows.query("reducer == 'svd' and dim == 50")["ndcg_at_10"] for rows in (stored, study.results))
+    assert found.tolist() == pytest.approx([expected.item()] * 2, abs=1e-6)  # compare runs two seeds
 
 
 def test_an_unknown_name_is_refused():
