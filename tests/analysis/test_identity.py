@@ -195,6 +195,7 @@ def test_from_results_csv_alone_a_method_is_unsupervised_only_if_that_is_known(f
     assert told.dropna().to_dict() == truth.to_dict()
     weighted = View.of(Tables(table.assign(weighting="mine"))).cells
     assert weighted.query("uses_labels == 0")["reducer"].unique().tolist() == ["lda_tuned"]  # it counts its own terms
+    assert weighted.query("reducer != 'lda_tuned'")["uses_labels"].min() == 1
 
 
 @pytest.mark.parametrize(
