@@ -4,7 +4,6 @@ import argparse
 import os
 import socket
 import sys
-import tempfile
 from contextlib import suppress
 
 from replication.commands.options import user_path
@@ -12,7 +11,11 @@ from replication.commands.sync import sync
 from replication.errors import InputError
 
 _USUAL_PORT = 5000
-_STANDARD_STREAMS = (1, 2)
+_SERVER_SETTINGS = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # MLflow's job runner would start several idle processes
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "PYTHONWARNINGS": "ignore",
+}
 
 
 def main(arguments: list[str]) -> None:
@@ -27,18 +30,15 @@ def main(arguments: list[str]) -> None:
     from replication.tracking.database import artifacts_uri, local_uri
     from replication.tracking.library import DEFAULTS
 
-    log, log_path = tempfile.mkstemp(".log", "fuzzylash-ui-")
-    print(f"MLflow takes a few seconds to start, and Ctrl+C stops it. Its messages go to {log_path}.")
+    print("MLflow takes a few seconds to start, and Ctrl+C stops it.")
     print(f"Cells: http://127.0.0.1:{port}{page_of(experiment)}")
     print(f"Open http://127.0.0.1:{port}{report_page(experiment, parent_run)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
-    store += ["--default-artifact-root", artifacts_uri(given.study)]
-    # MLflow's job runner would start several idle processes.
-    environment = DEFAULTS | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"} | os.environ
+    store += ["--registry-store-uri", local_uri(given.study), "--default-artifact-root", artifacts_uri(given.study)]
+    environment = DEFAULTS | _SERVER_SETTINGS | os.environ
     environment["PYTHONSAFEPATH"] = "1"  # the working folder may be the study, with a module named mlflow
     command = [sys.executable, "-m", "mlflow", "ui", *store, "--port", str(port), "--workers", "1"]
-    for stream in _STANDARD_STREAMS:  # or its own address, which shows an empty page, would come last
-        os.dup2(log, stream)
+    command += ["--uvicorn-opts", "--log-level warning"]  # or its own address, which shows an empty page, comes last
     os.execve(sys.executable, command, environment)
 
 

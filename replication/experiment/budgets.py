@@ -11,12 +11,12 @@ from replication.experiment.inputs import Inputs
 from replication.experiment.methods.dims import at_dim, can_shrink
 from replication.experiment.representation import Matrix
 from replication.experiment.sizes import unquantised_bytes
+from replication.quantisers.quantiser import FEATURES_PER_BYTE
 from replication.reducers.bm25 import BM25
 from replication.reducers.truncation import Truncation
 from replication.wording import counted
 
-_FEATURES_PER_BYTE = 4  # for a quantiser that spends any budget, as Faiss's authors advise
-_MOST_FEATURES_PER_BYTE = 8  # for the others: a bit each
+_MOST_FEATURES_PER_BYTE = 8  # a bit each
 
 
 def sized(cell: Cell, inputs: Inputs, limit: int, adapt: bool) -> Cell:
@@ -57,7 +57,7 @@ def _within_budget(cell: Cell, inputs: Inputs, limit: int) -> Cell:
     if cell.quantiser.spends_budget:
         n_bytes = cell.quantiser.settings["n_bytes"]
         if can_shrink(cell) and cell.dim and cell.wishes.leaves_dim_open:
-            cell = at_dim(cell, min(_FEATURES_PER_BYTE * n_bytes, limit))
+            cell = at_dim(cell, min(FEATURES_PER_BYTE * n_bytes, limit))
         takes_surplus = getattr(inputs.method(cell.quantiser).example, "takes_surplus_bytes", False)
         if (width := cell.dim or columns) and width < n_bytes and not takes_surplus:
             raise LeftOutError(f"{names} cannot spend {counted(n_bytes, 'byte')} on {counted(width, 'feature')}.")

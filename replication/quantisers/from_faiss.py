@@ -10,10 +10,9 @@ import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
 from replication.quantisers.faiss_parts import rearrangement, with_transforms
-from replication.quantisers.quantiser import HOW_TO_GET_FAISS, Quantiser, has_faiss
+from replication.quantisers.quantiser import FEATURES_PER_BYTE, HOW_TO_GET_FAISS, Quantiser, has_faiss
 
 _CENTROIDS = 256
-_FEATURES_PER_BYTE = 4  # that OPQ keeps, as Faiss's authors advise
 
 
 class FaissQuantiser(Quantiser):
@@ -95,7 +94,7 @@ class OptimisedProductQuantiser(ProductQuantiser):
         import faiss
 
         n_bytes = int(self.n_bytes)
-        rotation = faiss.OPQMatrix(width, n_bytes, n_bytes * min(-(-width // n_bytes), _FEATURES_PER_BYTE))
+        rotation = faiss.OPQMatrix(width, n_bytes, n_bytes * min(-(-width // n_bytes), FEATURES_PER_BYTE))
         inner = faiss.ProductQuantizer(rotation.d_out, n_bytes, 8)
         _configure(inner, seed)
         rotation.pq = inner

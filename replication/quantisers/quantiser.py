@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+FEATURES_PER_BYTE = 4  # to keep before a product quantiser, as Faiss's authors advise
 HOW_TO_GET_FAISS = "In the checkout: pip install '.[faiss]'; anywhere: pip install faiss-cpu"
 
 

@@ -50,7 +50,8 @@ def blocks(board: Leaderboard, name: str) -> list[Figure | Table]:
 def _figure(board: Leaderboard, name: str, rows: pd.DataFrame, order: list[Key], what: str, n: int) -> Figure:
     entries, is_reference = board.entries, rows["kind"] == UNREDUCED
     ranked = [entry for entry in order if entries.kinds[entry] != UNREDUCED]
-    first = [entry for entry in ranked if entry in highlighted(entries)][: MOST_PICKED - 1]
+    marked = highlighted(entries)
+    first = [entry for entry in ranked if entry in marked][: MOST_PICKED - 1]
     shown = list(dict.fromkeys([*first, *(entry for entry in ranked if entry == entries.baseline), *ranked]))
     rows = rows.assign(role=np.select([is_reference, rows["method"].isin(first)], [_REFERENCE, _HIGHLIGHTED], _OTHER))
     rows = pd.concat([*(rows[rows["method"] == entry] for entry in shown[:MOST_PICKED]), rows[is_reference]])
@@ -59,6 +60,7 @@ def _figure(board: Leaderboard, name: str, rows: pd.DataFrame, order: list[Key],
         bars = f"the difference from {entries.baseline}, so a bar that misses its line is a clear difference"
     else:
         ends, bars = {end: rows[f"score {end}"] for end in ("low", "high")}, "the mean"
+    ends = {end: entries.metric.clipped(values) for end, values in ends.items()}
     data = rows[["method", "role", "size", "score"]].assign(**ends).rename(columns={"size": board.unit})
     caption = f"{what}, against size."
     if data["low"].notna().any():

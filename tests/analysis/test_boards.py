@@ -121,6 +121,31 @@ def test_empty_rows_collapse_and_failure_to_converge_get_footnotes(folder):
     assert notes["SVD"] == ""
 
 
+def test_collapsed_features_get_a_footnote_if_the_classifier_chose_its_largest_c(folder):
+    table = on_two_tasks(CLASSIFIED, CLUSTERED).query("classifier == 'adaboost'").assign(classifier="tuned_logistic")
+    cells = table.query("reducer == 'svd' and dim == 20")["cell"]
+    pd.DataFrame({"cell": cells, "distinct_prototypes": [20, 3, 2, 2]}).to_csv("diagnostics.csv", index=False)
+    chosen = {"cell": cells, "fold": "test", "parameter": "classifier.C", "value": [10.0, 10.0, 10.0, 1.0]}
+    pd.DataFrame(chosen).to_csv("tuning.csv", index=False)
+    note = tables(table)["classify_terms"].set_index("method")["note"]["SVD"]
+    assert re.fullmatch(r".*collapse on 3 of 4 corpora; a larger C .* on 2 of 4 corpora", note)
+
+
+def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(folder):
+    tables(on_two_tasks(CLASSIFIED, CLUSTERED))
+    assert not re.search(r"clustering on terms[^;]*though PCA", " ".join(findings(".")))
+    tables(on_two_tasks(CLASSIFIED, CLUSTERED | {"pca": [0.3, 0.3, 0.3, 0.9]}))
+    assert re.search(r"where SVD at 30 [^;]*though PCA at 30 dimensions has a better mean", " ".join(findings(".")))
+
+
+def test_a_figures_bars_stay_within_what_the_metric_can_be(command):
+    on_two_tasks(CLASSIFIED, {"svd": [0.1, 0.9, 0.1, 0.9], "pca": [0.01] * 4}).to_csv("results.csv", index=False)
+    assert command("report", ".").status == 0
+    bars = pd.read_csv("report/figures/cluster_terms_by_size.csv").query("method == 'PCA'")
+    assert bars["low"].tolist() == [0, 0, 0]
+    assert bars["high"].between(0.7, 0.8).all()  # the score plus 3.18 standard errors of 0.231
+
+
 def test_a_figure_for_a_column_highlights_a_method_under_its_chosen_name(command):
     scores = {name: 0.5 + place / 50 + np.arange(12) % 3 / 100 for place, name in enumerate(["mine", "svd", *"abcdef"])}
     on_corpora(scores).to_csv("results.csv", index=False)

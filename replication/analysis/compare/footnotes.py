@@ -1,8 +1,12 @@
 """Checks of each entry on a leaderboard: what a reader must know about its features before trusting its rank."""
 
+import json
+
 import pandas as pd
 
 from replication.analysis.compare.entries import WHOLE, Entries, Part
+from replication.analysis.compare.view import View
+from replication.analysis.scoring.scorers import is_scored
 from replication.analysis.tables.keys import Key
 
 MOST_EMPTY = 0.1  # of the documents
@@ -16,11 +20,16 @@ def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
     cells = cells[(cells["size"] == part.size) if part.size else (cells["size"] >= 0)]
     cells = cells[cells["model"] == part.model] if part.model else cells
     measured = cells.reindex(columns=_MEASURED).astype(float)
+    collapses = (measured["distinct_prototypes"] <= FEWEST_DISTINCT * cells["dim"]) | (
+        (measured["effective_rank"] < _LEAST_RANK) & (cells["width"] > 2)
+    )
+    # Collapsed features differ only slightly, and a penalty hides that. Other features gain little from a larger C.
+    is_held_back = cells["cell"].isin(_with_largest_c(entries.view, cells["cell"][collapses]))
     counted = pd.DataFrame(
         {
             f"over {MOST_EMPTY:.0%} of the documents get only zeros": measured["empty_share"] > MOST_EMPTY,
-            "the features collapse": (measured["distinct_prototypes"] <= FEWEST_DISTINCT * cells["dim"])
-            | ((measured["effective_rank"] < _LEAST_RANK) & (cells["width"] > 2)),
+            "the features collapse": collapses,
+            "a larger C than the classifier's grid has may score higher": is_held_back,
             "the fit stops before it converges": measured["converged"] < 1,
             "the classifier or the clustering does not converge": measured["task_converged"] < 1,
         }
@@ -43,3 +52,14 @@ def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
         for entry, count in own[own > 0].items():
             notes[entry].append(f"{text} on {count} of {corpora[entry]} corpora")
     return notes
+
+
+def _with_largest_c(view: View, cells: pd.Series) -> list[str]:
+    """Those of the cells whose classifier chose the largest C that it was offered."""
+    tuning = view.tables.tuning.reindex(columns=["cell", "fold", "parameter", "value"])
+    tuning = tuning[tuning["cell"].isin(cells) & (tuning["parameter"] == "classifier.C")]
+    return [
+        cell
+        for cell, value in tuning[is_scored(tuning["fold"])][["cell", "value"]].to_numpy()
+        if (grid := view.parameters[cell]["classifier"].get("param_grid.C")) and float(value) == max(json.loads(grid))
+    ]

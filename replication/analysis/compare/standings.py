@@ -33,7 +33,7 @@ class Board:
     table: pd.DataFrame
     scores: pd.DataFrame  # the same rows, and a column per corpus
 
-    @property
+    @cached_property
     def ranked(self) -> pd.DataFrame:
         return self.table[self.table["rank"].notna()]
 
@@ -127,6 +127,7 @@ class Lead:
     entry: Key
     size: int | None
     estimate: Estimate
+    highest: tuple[Key, int | None]  # the entry and size with the best mean score, which need not rank first
 
 
 def lead_over_unreduced(boards: list[Board]) -> Lead | None:
@@ -144,7 +145,8 @@ def lead_over_unreduced(boards: list[Board]) -> Lead | None:
     first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
     lows, highs = difference_intervals(np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]]))
     entry, size = candidates[first]
-    return Lead(entry, size, Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan))
+    estimate = Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan)
+    return Lead(entry, size, estimate, candidates[merits.sum(axis=1).argmax()])
 
 
 def corpus_sets(entries: Entries) -> dict[str, list[Key]]:

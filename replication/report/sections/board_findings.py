@@ -62,20 +62,21 @@ def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[d
 
 
 def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
-    cases, is_explained = defaultdict(list), False
+    cases, is_explained = defaultdict[str, list[str]](list), False
     leads = [(one, lead_over_unreduced(list(one.by_size.values()))) for one in boards if not one.entries.by_bytes]
     for outcome in _OPENINGS:
         for one, lead in leads:
             if lead and verdict(lead.estimate, one.entries.metric.direction) == outcome:
-                best = f"{lead.entry} at {lead.size} {one.unit}"
-                cases[outcome].append(
-                    f"{one.title}, where {best} has {with_interval(lead.estimate, 3, not is_explained)}"
-                )
+                case = f"{one.title}, where {lead.entry} at {lead.size} {one.unit} has "
+                case += with_interval(lead.estimate, explained=not is_explained)
+                if (other := lead.highest)[0] != lead.entry:
+                    case += f", though {other[0]} at {other[1]} {one.unit} has a better mean"
+                cases[outcome].append(case)
                 is_explained = True
     findings = [f"{_OPENINGS[outcome]} {'; in '.join(own)}." for outcome, own in cases.items()]
     meaning = (
-        " Each number is the best reduction's mean score minus that of the unreduced vectors. Its interval allows for "
-        "choosing the size as well as the method, so it may be wider than in the tables."
+        " Each number is a mean score minus that of the unreduced vectors, for the method and size with the best mean "
+        "rank. Its interval allows for making that choice, so it may be wider than in the tables."
     )
     return [text + meaning * (not index) for index, text in enumerate(findings)]
 
@@ -100,7 +101,8 @@ def of_users(view: View, boards: list[Leaderboard]) -> list[str]:
     competing = cells["family"][~(cells["is_unreduced"] | cells["is_bm25"] | cells["is_constant"])]
     places: dict[str, list[str]] = {str(family): [] for family in competing}
     for one in boards:
-        for entry in [entry for entry in one.entries.kinds if entry in users_entries(one.entries)]:
+        users = users_entries(one.entries)
+        for entry in [entry for entry in one.entries.kinds if entry in users]:
             ranked = [found for found in one.by_size.values() if entry in found.ranked.index and len(found.ranked) > 1]
             if not one.entries.cells["size"][one.entries.cells["entry"] == entry].any():
                 ranked = [whole for whole in [board(one.entries, Part(None, one.model))] if entry in whole.ranked.index]
