@@ -21,7 +21,11 @@ def advice(found: Board, unit: str) -> str:
     first, metric = found.ranked.index[0], found.entries.metric
     where = f"At {found.part.size:,} {unit}" if found.part.size else "Averaged over the sizes"
     verb = "ranks first" if len(found.ranked) > 1 else "is the only method"
-    text = f"{where}, {first} {verb} ({metric.label} {metric.spell(found.ranked['score'].iloc[0])})"
+    means = found.ranked["score"]
+    score, highest = f"{metric.label} {metric.spell(means[first])}", (metric.direction * means).idxmax()
+    if metric.spell(means[highest]) != metric.spell(means[first]):
+        score += f"; {highest} has the best mean, {metric.spell(means[highest])}"
+    text = f"{where}, {first} {verb} ({score})"
     if len(found.ranked) > 1 and found.scores.shape[1] > 1:
         close = found.close_to_the_first()
         text += f", though not clearly ahead of {names.enumerated(close, _MOST_RIVALS)}" if close else ", clearly"

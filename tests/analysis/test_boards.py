@@ -131,11 +131,14 @@ def test_collapsed_features_get_a_footnote_if_the_classifier_chose_its_largest_c
     assert re.fullmatch(r".*collapse on 3 of 4 corpora; a larger C .* on 2 of 4 corpora", note)
 
 
-def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(folder):
+def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(command):
     tables(on_two_tasks(CLASSIFIED, CLUSTERED))
     assert not re.search(r"clustering on terms[^;]*though PCA", " ".join(findings(".")))
     tables(on_two_tasks(CLASSIFIED, CLUSTERED | {"pca": [0.3, 0.3, 0.3, 0.9]}))
     assert re.search(r"where SVD at 30 [^;]*though PCA at 30 dimensions has a better mean", " ".join(findings(".")))
+    assert command("report", ".").status == 0
+    advice = r"SVD ranks first \(V-measure 0\.42[78]; PCA has the best mean, 0\.470\)"
+    assert re.search(advice, Path("report/README.md").read_text())
 
 
 def test_a_figures_bars_stay_within_what_the_metric_can_be(command):

@@ -80,6 +80,15 @@ def test_the_menus_choose_what_python_ranks(page, report):
     shows(page, "PCA", "SVD")
 
 
+def test_a_visit_to_a_task_without_classifiers_leaves_the_classifier_as_it_was(page):
+    before = page.input_value("select[name=classifier]")
+    choose(page, task="clustering")
+    shows(page, "PCA", "SVD")
+    choose(page, task="classification")
+    shows(page, "chi-square", "SVD", "PCA", HOSTILE)
+    assert page.input_value("select[name=classifier]") == before != "all"
+
+
 def test_the_choice_survives_reload_and_back(page):
     choose(page, corpora="Subj")
     page.click("#sort-name")

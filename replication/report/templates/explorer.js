@@ -16,9 +16,11 @@
     return parent.appendChild(element);
   }
 
+  const inAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
   // The choice in the address. Whatever it lacks, or names wrongly, gets its usual value.
   function chosen() {
-    const asked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    const asked = inAddress();
     const options = { task: [...new Set(boards.map((board) => board.task))] };
     const state = { sort: asked.sort, order: asked.order, method: asked.method };
     const pick = (name, usual) => (state[name] = [asked[name], usual, options[name][0]].find((one) => options[name].includes(one)));
@@ -31,8 +33,9 @@
     return { board, state, options };
   }
 
+  // Only what the reader chose is kept, so that one task's usual values do not carry over to another.
   function go(changes) {
-    const next = Object.entries({ ...chosen().state, ...changes }).filter(([, value]) => value);
+    const next = Object.entries({ ...inAddress(), ...changes }).filter(([, value]) => value);
     location.hash = new URLSearchParams(next).toString();
   }
 
