@@ -28,6 +28,7 @@ _LOOKS: tuple[dict[str, Any], ...] = (
     {"color": "#56B4E9", "marker": "X", "linestyle": (0, (4, 1, 1, 1, 1, 1))},
 )
 _REFERENCE_LINES = ("-", (0, (8, 3)), (0, (1, 3)))
+_NARROW = 5  # inches, below which the axis is shorter than its label in one line
 _DODGE = 0.012  # of the axis, between the bars of neighbouring methods
 
 
@@ -98,7 +99,8 @@ def _draw(canvas: Any, data: pd.DataFrame, unit: str, label: str, in_percent: bo
     references = data[data["role"] == _REFERENCE].drop_duplicates("method")
     for (method, score), line in zip(references[["method", "score"]].to_numpy(), _REFERENCE_LINES, strict=False):
         axes.axhline(scale * score, color="#555555", linewidth=0.6, linestyle=line, zorder=0, gid=method)
-    axes.set(xscale="log", xlim=(sizes[0] / span**0.08, sizes[-1] * span**0.08), ylabel=label)
+    axes.set(xscale="log", xlim=(sizes[0] / span**0.08, sizes[-1] * span**0.08))
+    axes.set_ylabel(label.replace(", ", ",\n") if width < _NARROW else label)
     axes.set_xlabel("Bytes per document" if unit == "bytes" else "Number of dimensions")
     ticks = sizes if len(sizes) <= 6 else [sizes[0], sizes[len(sizes) // 3], sizes[-1]]
     axes.set_xticks(ticks, [f"{size:,}" for size in ticks])

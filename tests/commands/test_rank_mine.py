@@ -15,7 +15,7 @@ from sklearn.decomposition import TruncatedSVD
 import fuzzylash
 from benchmarks.leaderboard import results
 from replication import load_results, load_tables
-from replication.analysis.compare.by_task import leaderboards
+from replication.analysis.compare.by_task import leaderboards, with_validated_settings
 from replication.analysis.compare.view import View
 from replication.analysis.tables.benchmark import with_benchmark
 from replication.analysis.tables.collect import open_tables
@@ -207,6 +207,25 @@ def test_the_validation_split_chooses_among_settings_whatever_the_test_set_says(
     methods, text = report(own.where({"task": "cluster"}))
     assert len(methods) == 2
     assert "ranked separately" in text
+
+
+@pytest.mark.slow
+def test_the_chosen_setting_also_serves_before_a_quantiser_and_takes_the_chosen_name(benchmark, mine):
+    with_noisy(mine)
+    benchmark("reducer=noisy", "reducer.noise=0,50", "output=own")
+    benchmark(
+        "reducer=noisy",
+        "reducer.noise=0,50",
+        "output=own",
+        "task=neighbours",
+        "tokens=words",
+        "quantiser=int8",
+        "bytes=4",
+    )
+    view, notes = with_validated_settings(View.of(open_tables(Path("own")), chosen_names={"noisy": "Ours"}))
+    assert notes == ["Of 2 settings, Ours (noise=0) is the best on the validation splits, so it alone is ranked."]
+    assert set(view.settings["family"].map(str)) == {"Ours", "Ours + int8"}
+    assert set(view.settings["reducer.noise"]) == {"0"}
 
 
 def test_times_of_another_machine_are_not_compared(benchmark):

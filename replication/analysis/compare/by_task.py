@@ -12,6 +12,10 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.tables.keys import Key
 
 TERMS, EMBEDDINGS = "terms", "embeddings"
+_RANKED_SEPARATELY = (
+    "are ranked separately, because they share no validation split that could choose among them. The best of several "
+    "settings looks better on the test set than it is. Run task=classify too, and report the setting that it chooses."
+)
 
 
 @dataclass
@@ -82,21 +86,25 @@ def _only(view: View, cells: pd.DataFrame) -> View:
 
 def with_validated_settings(view: View) -> tuple[View, list[str]]:
     """Of a user's method with several settings, only the best on the validation split stays. The notes say which."""
-    own, dropped, notes = view.settings[~view.settings["from_benchmark"]], [], []
-    for _, _, _, variants in by(own, "reducer", "quantiser", "is_pretrained"):
-        if (n := variants["family"].nunique()) == 1:
-            continue
-        rows = view.validation[view.validation["cell"].isin(variants["cell"])].reindex(columns=[*own, "macro_f1"])
-        # Only where all of them ran, so that none gains by lacking a hard corpus.
-        scores = rows.pivot_table("macro_f1", ["condition", "requested_dim", "model"], "family", sort=False).dropna()
-        if scores.empty or scores.shape[1] < n:
-            notes.append(
-                f"Warning: {names.enumerated(variants['family'].unique(), 3)} are ranked separately, because they "
-                "share no validation split that could choose among them. The best of several settings looks better on "
-                "the test set than it is. Run task=classify too, and report the setting that it chooses."
-            )
-            continue
-        best = scores.columns[scores.mean().to_numpy().argmax()]
-        dropped += variants["cell"][variants["family"] != best].tolist()
-        notes.append(f"Of {n} settings, {best} is the best on the validation splits, so it alone is ranked.")
-    return view.only(view.settings["cell"][~view.settings["cell"].isin(dropped)]), notes
+    own, dropped, notes = view.settings[~view.settings["from_benchmark"]], list[str](), []
+    # A reducer's setting is chosen first, since it also serves before a quantiser.
+    for key, same in (("reduction", ["reducer"]), ("family", ["reduction", "quantiser"])):
+        for *_, variants in by(own[~own["cell"].isin(dropped)], *same, "is_pretrained"):
+            if (n := variants[key].nunique()) == 1:
+                continue
+            if best := _best_on_validation(view, variants, key):
+                dropped += variants["cell"][variants[key] != best].tolist()
+                notes.append(f"Of {n} settings, {best} is the best on the validation splits, so it alone is ranked.")
+            else:
+                notes.append(f"Warning: {names.enumerated(variants[key].unique(), 3)} {_RANKED_SEPARATELY}")
+    return view.without(dropped) if dropped else view, notes
+
+
+def _best_on_validation(view: View, variants: pd.DataFrame, key: str) -> Key | None:
+    rows = view.validation[view.validation["cell"].isin(variants["cell"])].reindex(columns=[*variants, "macro_f1"])
+    where = ["condition", "requested_dim", "model", "quantiser"]
+    # Only where all of them ran, so that none gains by lacking a hard corpus.
+    scores = rows.pivot_table("macro_f1", where, key, sort=False).dropna()
+    if scores.empty or scores.shape[1] < variants[key].nunique():
+        return None
+    return scores.columns[scores.mean().to_numpy().argmax()]

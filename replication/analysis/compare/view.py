@@ -36,6 +36,7 @@ class View:
     metric: Metric | None = None  # the user's choice, if any
     margin: float = 0.01
     baseline: str | None = None  # likewise
+    chosen_names: dict[str, str] | None = None
 
     @classmethod
     def of(
@@ -76,7 +77,8 @@ class View:
         diagnostics = tables.diagnostics.drop(columns=["uses_labels", "depends_on_batch"], errors="ignore")
         cells = competing.join(means.join(sums), on="cell").merge(diagnostics, on="cell", how="left")
         chosen = METRICS.get(metric or "")
-        return cls(tables, rows, validation, cells, settings, parameters, Bootstrap(tables), chosen, margin, baseline)
+        options = chosen, margin, baseline, chosen_names
+        return cls(tables, rows, validation, cells, settings, parameters, Bootstrap(tables), *options)
 
     @property
     def scorer(self) -> Scorer:
@@ -100,6 +102,11 @@ class View:
     def only(self, cells: pd.Series) -> Self:
         """With these cell IDs alone. Keys and labels stay as they are."""
         return replace(self, **{name: (own := getattr(self, name))[own["cell"].isin(cells)] for name in _FRAMES})
+
+    def without(self, cells: list[str]) -> Self:
+        """As if these cells had never run, so labels no longer say what told them apart from the others."""
+        tables = self.tables.where({"cell": self.settings["cell"][~self.settings["cell"].isin(cells)]})
+        return self.of(tables, self.metric and self.metric.name, self.margin, self.baseline, self.chosen_names)
 
     def joined(self, columns: pd.DataFrame) -> Self:
         """With further columns, whose index is of cell IDs."""

@@ -4,6 +4,7 @@ corpus          the documents and their labels
 split           a corpus, a task and a protocol: its cells share their folds, so they can be compared in pairs
 preprocessing   all that precedes the reducer
 condition       a split and a preprocessing
+reduction       the reducer, with its parameters
 method          the reducer and the quantiser, with their parameters
 family          a method at any budget of bytes
 model           the classifier, with its parameters
@@ -132,6 +133,7 @@ def make_keys(
         "preprocessing": make_steps.column(settings[list(steps)], steps),
         "applied": make_steps.column(applied_values, applied),
         "condition": KeyMaker().column(settings[[*split, *steps]], split | steps),
+        "reduction": reducers,
         "method": _with_quantisers(reducers, method_keys("quantiser", columns), is_identity),
         "family": _with_quantisers(reducers, method_keys("quantiser", any_budget), is_identity),
         "model": _method_keys(settings, cells, {}, "classifier", columns),
@@ -197,7 +199,9 @@ def _method_keys(
         inherited = settings["cell"].isin([cell_id for cell_id, cell in cells.items() if key not in cell.overridden])
         has_blank = (settings[key] == "").groupby(files).transform("any")
         unsaid = (settings[key] == shipped) & inherited.groupby(methods).transform("all") & ~has_blank
-        details[key] = _detail(settings[key], key).mask(unsaid, "")
+        # A chosen name stands alone, unless the value is needed to tell its settings apart.
+        is_named = files.isin(chosen_names) & (settings[key].groupby(files).transform("nunique") == 1)
+        details[key] = _detail(settings[key], key).mask(unsaid | is_named, "")
     return KeyMaker().column(settings[[group, *own]], details, name)
 
 
