@@ -141,6 +141,13 @@ def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(co
     assert re.search(advice, Path("report/README.md").read_text())
 
 
+def test_no_interval_on_two_corpora_is_wider_than_a_difference_can_be(folder):
+    table = on_two_tasks(CLASSIFIED, {"svd": [0.1, 0.9, 0, 0], "pca": [0.3] * 4, "none": [0.2] * 4})
+    found = tables(table.query("task == 'cluster' and dataset in ('r8', 'trec')"))
+    assert found["cluster_terms"].set_index("method")["interval"]["PCA"] == "−1.000 to +1.000"
+    assert found["best_methods"]["minus unreduced"].str.endswith("(−1.000 to +1.000)").all()
+
+
 def test_a_figures_bars_stay_within_what_the_metric_can_be(command):
     on_two_tasks(CLASSIFIED, {"svd": [0.1, 0.9, 0.1, 0.9], "pca": [0.01] * 4}).to_csv("results.csv", index=False)
     assert command("report", ".").status == 0

@@ -275,6 +275,9 @@ def test_an_entry_can_be_verified_alone_and_joins_the_leaderboard(benchmark, min
     said = entry / "entry.yaml"
     said.write_text(said.read_text().replace("authors: ''", "authors: The example's authors"))
     assert verify().status == 0, verify().text
+    said.write_text((good := said.read_text()).replace("name: ", "name: `"))
+    assert "line 2" in verify().text
+    said.write_text(good)
 
     monkeypatch.setattr(results, "grid", lambda: grid)
     results.publish(Path("shipped"), Path("entries"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from string import ascii_lowercase
 
 import numpy as np
@@ -101,7 +101,7 @@ def board(entries: Entries, part: Part = WHOLE, kind: str | None = None, among: 
     fill("score", complete, scores[complete])
     baseline = [row for row in complete if keys[row] == entries.baseline]
     others = np.setdiff1d(complete, baseline) if baseline else complete[:0]
-    fill("difference", others, scores[others] - scores[baseline or others], difference_intervals)
+    fill("difference", others, scores[others] - scores[baseline or others], partial(_possible_differences, entries))
     ranked = ranked[np.lexsort([-merits.sum(axis=1), numbers["rank"][ranked]])]
     order = list(dict.fromkeys([*ranked, *np.flatnonzero(competes), *np.flatnonzero(~any_kind)]))
     columns = {"kind": kinds, "corpora": (~np.isnan(scores)).sum(axis=1), **numbers, **costs}
@@ -109,6 +109,11 @@ def board(entries: Entries, part: Part = WHOLE, kind: str | None = None, among: 
     return Board(
         entries, part, table, pd.DataFrame(scores[order], table.index, np.array(list(entries.corpora))[counted])
     )
+
+
+def _possible_differences(entries: Entries, differences: np.ndarray) -> np.ndarray:
+    """Student's interval on two corpora can be wider than any difference of the metric."""
+    return entries.metric.clipped_difference(difference_intervals(differences))
 
 
 def _mean_costs(costs: np.ndarray, is_ranked: np.ndarray) -> dict[str, np.ndarray]:
@@ -143,7 +148,8 @@ def lead_over_unreduced(boards: list[Board]) -> Lead | None:
     leads = np.vstack([one.scores.loc[one.ranked.index] for one in boards]) - boards[0].scores.loc[unreduced].to_numpy()
     merits = boards[0].entries.metric.direction * leads
     first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
-    lows, highs = difference_intervals(np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]]))
+    both = np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]])
+    lows, highs = _possible_differences(boards[0].entries, both)
     entry, size = candidates[first]
     estimate = Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan)
     return Lead(entry, size, estimate, candidates[merits.sum(axis=1).argmax()])

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from replication.analysis.tables.results import Tables
-from replication.errors import InputError, first_line
+from replication.errors import InputError
 
 ENTRY_FILE = "entry.yaml"
 FIELDS = ("method", "name", "authors", "citation", "about")
@@ -17,7 +17,7 @@ def read_submission(folder: Path) -> Tables:
     try:
         said = yaml.load(path.read_bytes(), yaml.BaseLoader)  # which reads every value as text
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {first_line(error)}") from error
+        raise InputError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(said, dict) or not all(isinstance(said.get(key, ""), str) for key in FIELDS):
         raise InputError(f"{path} must give one text for each of {', '.join(FIELDS)}.")
     if lacking := [key for key in _REQUIRED if not said.get(key, "").strip()]:
