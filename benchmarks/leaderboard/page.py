@@ -31,8 +31,9 @@ def _candidates(folder: Path) -> Section:
     changed = table[table["chosen"] & ~is_default].sort_values("gain", ascending=False)
     gains = [f"{names.shown('reducer', r.method)} on {r.input} ({signed(r.gain, 3)})" for r in changed.itertuples()]
     finding = (
-        f"Of {is_default.sum()} rivals, {len(changed)} run with another setting than their default. Their gains in "
-        f"macro-F1 on the validation splits are: {names.enumerated(gains, 30)}."
+        f"Of {is_default.sum()} rivals, counted once for terms and once for embeddings, {len(changed)} run with "
+        "another setting than their default. Their gains in macro-F1 on the validation splits are: "
+        f"{names.enumerated(gains, 30)}."
     )
     text = (
         f"Each candidate runs at {tuning.DIM} dimensions on the seven development corpora, with logistic regression "
