@@ -1,7 +1,9 @@
 """The committed benchmark: its settings are the chosen ones, and its pages agree with its tables."""
 
+import pandas as pd
 import pytest
 
+from benchmarks.design_data import DEVELOPMENT
 from benchmarks.leaderboard import results, tuning
 from benchmarks.leaderboard.page import page
 from benchmarks.leaderboard.side_studies import expanded
@@ -17,6 +19,17 @@ SETTINGS = ROOT / "reports/benchmark_settings"
 
 def test_the_page_is_what_its_tables_give():
     assert markdown_page(page(SETTINGS, BENCHMARK)) == (SETTINGS / "README.md").read_text()
+
+
+def test_every_candidate_has_its_scores_on_every_development_corpus():
+    scored = pd.read_csv(SETTINGS / tuning.FILE).dropna().groupby(["input", "method", "candidate"])["corpus"].agg(set)
+    rivals = tuning.rivals().items()
+    declared = [(kind, name, one) for name, own in rivals for kind in own["inputs"] for one in own["candidates"]]
+    assert scored.to_dict() == {key: set(DEVELOPMENT) for key in declared}
+
+
+def test_no_requested_cell_is_missing():
+    assert shipped_tables().about.missing == []
 
 
 @pytest.mark.slow
