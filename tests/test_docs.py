@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from sklearn.decomposition import TruncatedSVD
@@ -74,7 +75,23 @@ def test_the_readmes_example_prints_what_it_shows(capsys, folder):
 
 
 def test_the_readmes_findings_have_the_leaderboards_numbers():
-    findings = re.search(r"## Three findings\n(.*?)\n## ", PAGES[0].read_text(), re.DOTALL)[1]
-    numbers, report = re.findall(r"[+−]?0\.\d+|\d+%", findings), (ROOT / "reports/benchmark/README.md").read_text()
-    assert len(numbers) > 5
-    assert [number for number in numbers if number not in report] == []
+    said = " ".join(re.search(r"## Three findings\n(.*?)\n## ", PAGES[0].read_text(), re.DOTALL)[1].split())
+    lines = (ROOT / "reports/benchmark/README.md").read_text().splitlines()
+
+    def best(task, vectors, size):
+        line = next(line for line in lines if line.startswith(f"| {task} | {vectors} | {size} "))
+        first, score, change = line.split(" | ")[3:6]
+        return SimpleNamespace(first=first, score=float(score), change=change)
+
+    expected = [
+        f"keeps {best('compression for neighbours', 'embeddings', 64).score:.0%} of each",
+        f"At 32 bytes it keeps {best('compression for neighbours', 'embeddings', 32).score:.0%}",
+        f"nDCG@10 changes by {best('compression for search', 'embeddings', 64).change}",
+        f"V-measure by {best('clustering', 'terms', 10).change}",
+        f"{best('clustering', 'terms', 10).first} at 10 dimensions",
+        f"{best('few labels', 'terms', 100).first} at 100 dimensions",
+        f"changes macro-F1 by {best('few labels', 'terms', 100).change}",
+        f"changes macro-F1 by {best('classification, unsupervised reducers only', 'terms', 100).change}",
+        f"of embeddings by {best('classification, unsupervised reducers only', 'embeddings', 100).change}",
+    ]
+    assert [phrase for phrase in expected if phrase not in said] == []

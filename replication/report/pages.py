@@ -25,6 +25,7 @@ _LATEX = str.maketrans(
 # An underscore inside a word is no markup.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])")
 _LONGEST_UNWRAPPED = 45
+_LONGEST_LATEX = 500  # lines. No paper would print a longer table, and it would only swell the page
 _KINDS = {  # of files: the name that a link shows, and the media type
     "png": ("PNG", "image/png"),
     "pdf": ("PDF", "application/pdf"),
@@ -53,6 +54,8 @@ def html_page(page: Page, files: dict[str, bytes]) -> str:
 
     def links(folder: str, name: str) -> list[tuple[str, str, str]]:
         kinds = [kind for kind in _KINDS if kind != "png" and f"{folder}/{name}.{kind}" in files]
+        if "tex" in kinds and files[f"{folder}/{name}.tex"].count(b"\n") > _LONGEST_LATEX:
+            kinds.remove("tex")
         return [(_KINDS[kind][0], f"{name}.{kind}", address(f"{folder}/{name}.{kind}")) for kind in kinds]
 
     blocks = [page.explorer, *(block for section in page.sections for block in section.blocks)]

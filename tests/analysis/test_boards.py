@@ -53,10 +53,10 @@ def test_each_task_has_its_board_and_its_verdict_on_reducing(folder):
     assert board["V-measure"].to_dict() == pytest.approx({"SVD": 0.4275, "PCA": 0.32, "unreduced": 0.2})
     assert board["difference"]["PCA"] == pytest.approx(-0.1075)
     text = " ".join(findings("."))
-    assert re.search(r"beats not reducing in clustering on terms, where SVD at 30 dimensions has \+0\.23[78]", text)
-    assert "no clear difference in classification on terms" in text  # its losses run from 0.07 to 0.32
+    assert re.search(r"beats not reducing\. Clustering on terms: \+0\.23[78] \(.*?\) with SVD at 30 dim", text)
+    assert "no clear difference. Classification on terms" in text  # its losses run from 0.07 to 0.32
     tables(on_two_tasks(CLASSIFIED, CLUSTERED | {"none": [0.5] * 4}))
-    assert "loses in clustering on terms" in " ".join(findings("."))
+    assert "loses. Clustering on terms" in " ".join(findings("."))
 
 
 def test_our_methods_are_marked_and_ranked_on_the_confirmation_corpora_too(folder):
@@ -74,13 +74,14 @@ def test_the_share_of_our_lead_that_scaled_svd_gives_is_stated(folder):
 
 
 def test_if_a_supervised_reducer_is_first_the_best_unsupervised_one_is_named_too(folder):
-    table = on_two_tasks({"svd": [0.6] * 4, "pca": [0.5] * 4, "chi2": [0.8] * 4}, CLUSTERED)
+    table = on_two_tasks({"svd": [0.6] * 4, "pca": [0.5] * 4, "chi2": [0.8] * 4, "none": [0.7] * 4}, CLUSTERED)
     pd.DataFrame({"cell": table["cell"], "uses_labels": (table["reducer"] == "chi2") * 1}).drop_duplicates().to_csv(
         "diagnostics.csv", index=False
     )
     best = tables(table)["best_methods"].query("size == '10 dimensions'")
     assert best["first"].tolist() == ["chi-square", "SVD", "SVD"]
     assert best["task"].str.contains("unsupervised").tolist() == [False, True, False]
+    assert "loses. Classification on terms, unsupervised reducers only: −0.070" in " ".join(findings("."))
 
 
 def test_terms_and_embeddings_are_ranked_apart(folder):
@@ -133,9 +134,9 @@ def test_collapsed_features_get_a_footnote_if_the_classifier_chose_its_largest_c
 
 def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(command):
     tables(on_two_tasks(CLASSIFIED, CLUSTERED))
-    assert not re.search(r"clustering on terms[^;]*though PCA", " ".join(findings(".")))
+    assert "though PCA" not in " ".join(findings("."))
     tables(on_two_tasks(CLASSIFIED, CLUSTERED | {"pca": [0.3, 0.3, 0.3, 0.9]}))
-    assert re.search(r"where SVD at 30 [^;]*though PCA at 30 dimensions has a better mean", " ".join(findings(".")))
+    assert "with SVD at 30 dimensions, though PCA at 30 has a better mean" in " ".join(findings("."))
     assert command("report", ".").status == 0
     advice = r"SVD ranks first \(V-measure 0\.42[78]; PCA has the best mean, 0\.470\)"
     assert re.search(advice, Path("report/README.md").read_text())

@@ -106,7 +106,8 @@ class View:
     def without(self, cells: list[str]) -> Self:
         """As if these cells had never run, so labels no longer say what told them apart from the others."""
         tables = self.tables.where({"cell": self.settings["cell"][~self.settings["cell"].isin(cells)]})
-        return self.of(tables, self.metric and self.metric.name, self.margin, self.baseline, self.chosen_names)
+        metric = self.metric.name if self.metric else None
+        return self.of(tables, metric, self.margin, self.baseline, self.chosen_names)
 
     def joined(self, columns: pd.DataFrame) -> Self:
         """With further columns, whose index is of cell IDs."""

@@ -1,6 +1,7 @@
 """What the benchmark's leaderboards say: what to use, and the places of the user's methods and of ours."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -19,20 +20,14 @@ from replication.wording import counted
 
 _MOST_RIVALS, _MOST_OWN = 3, 4
 _OPENINGS = {
-    "better than": "Reducing beats not reducing in",
-    "not clearly different from": "Reducing makes no clear difference in",
-    "worse than": "Even the best reduction loses in",
+    "better than": "Where reducing beats not reducing.",
+    "not clearly different from": "Where reducing makes no clear difference.",
+    "worse than": "Where even the best reduction loses.",
 }
 
 
 def what_to_use(boards: list[Leaderboard]) -> Section:
-    rows = []
-    for one in boards:
-        rows += _best_rows(one, one.purpose, one.by_size)
-        if any(SUPERVISED in found.ranked["kind"][:1].tolist() for found in one.by_size.values()):
-            # Its features serve one set of classes only, so a reader may want the best reducer that needs no labels.
-            unsupervised = {size: board(one.entries, Part(size, one.model), UNSUPERVISED) for size in one.by_size}
-            rows += _best_rows(one, f"{one.purpose}, unsupervised reducers only", unsupervised)
+    rows = [row for one in boards for who, own in _contests(one) for row in _best_rows(one, one.purpose + who, own)]
     caption = (
         "The method with the best mean rank for each task and size, and its mean score. Classification is by logistic "
         f"regression. {SELECTION} The last column names the methods whose difference from the first has an interval "
@@ -40,6 +35,15 @@ def what_to_use(boards: list[Leaderboard]) -> Section:
     )
     blocks: list[Block] = [Table("best_methods", caption, pd.DataFrame(rows), rows_in_page=60)] if rows else []
     return Section("What to use", blocks, [*_against_unreduced(boards), *_of_compression(boards)] if rows else [])
+
+
+def _contests(one: Leaderboard) -> Iterator[tuple[str, dict[int, Board]]]:
+    """A remark on who competes, and the boards by size."""
+    yield "", one.by_size
+    if any(SUPERVISED in found.ranked["kind"][:1].tolist() for found in one.by_size.values()):
+        # Its features serve one set of classes only, so a reader may want the best reducer that needs no labels.
+        unsupervised = {size: board(one.entries, Part(size, one.model), UNSUPERVISED) for size in one.by_size}
+        yield ", unsupervised reducers only", unsupervised
 
 
 def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[dict[str, object]]:
@@ -63,20 +67,21 @@ def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[d
 
 def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
     cases, is_explained = defaultdict[str, list[str]](list), False
-    leads = [(one, lead_over_unreduced(list(one.by_size.values()))) for one in boards if not one.entries.by_bytes]
+    contests = [(one, who, own) for one in boards if not one.entries.by_bytes for who, own in _contests(one)]
+    leads = [(one, who, lead_over_unreduced(list(own.values()))) for one, who, own in contests]
     for outcome in _OPENINGS:
-        for one, lead in leads:
+        for one, who, lead in leads:
             if lead and verdict(lead.estimate, one.entries.metric.direction) == outcome:
-                case = f"{one.title}, where {lead.entry} at {lead.size} {one.unit} has "
-                case += with_interval(lead.estimate, explained=not is_explained)
+                case = f"{one.title.capitalize()}{who}: {with_interval(lead.estimate, explained=not is_explained)} "
+                case += f"with {lead.entry} at {lead.size} {one.unit}"
                 if (other := lead.highest)[0] != lead.entry:
-                    case += f", though {other[0]} at {other[1]} {one.unit} has a better mean"
-                cases[outcome].append(case)
+                    case += f", though {other[0]} at {other[1]} has a better mean"
+                cases[outcome].append(f"{case}.")
                 is_explained = True
-    findings = [f"{_OPENINGS[outcome]} {'; in '.join(own)}." for outcome, own in cases.items()]
+    findings = [" ".join([_OPENINGS[outcome], *own]) for outcome, own in cases.items()]
     meaning = (
         " Each number is a mean score minus that of the unreduced vectors, for the method and size with the best mean "
-        "rank. Its interval allows for making that choice, so it may be wider than in the tables."
+        "rank. Its interval allows for making that choice, so it can differ from the one in the tables."
     )
     return [text + meaning * (not index) for index, text in enumerate(findings)]
 
