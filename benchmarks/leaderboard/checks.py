@@ -15,8 +15,12 @@ SEEDS = (0, 1, 2, 3)
 SEEDED_CORPORA = ("bbc", "trec", "emotion")
 RANDOM_METHODS = ("random_projection_tuned", "skmeans_tuned", "fc15", "fc_lsq", "cmeans_tuned", "lda_tuned", "umap")
 PENALTY_CORPORA = ("bbc", "trec", "emotion", "agnews", "mr", "stackoverflow", "r8")
-# SVD, and the methods that most often get the top of the grid.
-PENALTY_METHODS = ("svd", "fc15", "fc2", "fc_auto", "cmeans_tuned", "umap")
+PENALTY_DIMS = "50,100"
+# The baseline, and then the methods that most often get the top of the grid.
+PENALTY_METHODS = {
+    "terms": ("svd", "fc15", "fc2", "fc_auto", "cmeans_tuned", "umap"),
+    "embeddings": ("pca", "fc15", "fc2", "fc_tuned", "fc_auto"),
+}
 LARGER_C = [100.0, 1000.0, 10000.0]
 
 
@@ -34,13 +38,15 @@ def seeds(folder: Path) -> None:
 
 
 def penalty(folder: Path) -> None:
-    keys = ["task=classify", f"reducer={','.join(PENALTY_METHODS)}", f"dim={DIM}", "classifier=tuned_logistic"]
     wanted = []
-    for cell in benchmark_cells("terms", PENALTY_CORPORA, *keys):
-        values = [*cell.classifier.settings["param_grid"]["C"], *LARGER_C]
-        wider = replace(cell.classifier.with_settings(param_grid={"C": values}), name="wider_grid")
-        for grid, own in (("usual", cell), ("wider", replace(cell, classifier=wider))):
-            wanted.append(({"method": cell.reducer.name, "corpus": cell.dataset.name, "grid": grid}, own))
+    for kind, methods in PENALTY_METHODS.items():
+        keys = ["task=classify", f"reducer={','.join(methods)}", f"dim={PENALTY_DIMS}", "classifier=tuned_logistic"]
+        for cell in benchmark_cells(kind, PENALTY_CORPORA, *keys):
+            values = [*cell.classifier.settings["param_grid"]["C"], *LARGER_C]
+            wider = replace(cell.classifier.with_settings(param_grid={"C": values}), name="wider_grid")
+            labels = {"input": kind, "method": cell.reducer.name, "dim": cell.dim, "corpus": cell.dataset.name}
+            for grid, own in (("usual", cell), ("wider", replace(cell, classifier=wider))):
+                wanted.append((labels | {"grid": grid}, own))
     fill(folder / PENALTY_FILE, wanted, _with_chosen_c)
 
 

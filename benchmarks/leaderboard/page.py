@@ -8,6 +8,8 @@ from benchmarks.leaderboard import checks, tuning
 from replication.analysis import names
 from replication.report.document import Code, Page, Section, Table, signed
 
+_CLEAR_GAIN = 0.01
+
 
 def page(folder: Path, benchmark: Path) -> Page:
     sections = [_candidates(folder)]
@@ -38,7 +40,9 @@ def _candidates(folder: Path) -> Section:
     text = (
         f"Each candidate runs at {tuning.DIM} dimensions on the seven development corpora, with logistic regression "
         "and a random forest. The one with the best mean macro-F1 on the validation splits is chosen, and then serves "
-        f"every task and size. The default stays unless another gains at least {tuning.LEAST_GAIN}. PLS is always "
+        "every size and task, with two exceptions. Search keeps the defaults of k-means and random projection, and "
+        "clustering runs UMAP as its manual advises for that task. "
+        f"The default stays unless another gains at least {tuning.LEAST_GAIN}. PLS is always "
         "cross-fitted. benchmarks/leaderboard/candidates.yaml has each candidate's parameters."
     )
     advice = pd.DataFrame(
@@ -55,20 +59,28 @@ def _candidates(folder: Path) -> Section:
 
 def _penalty(rows: pd.DataFrame, chosen: pd.DataFrame) -> Section:
     values = chosen[(chosen["fold"] == "test") & (chosen["parameter"] == "classifier.C")]["value"].astype(float)
-    wide = rows.pivot_table(["macro_f1", "C"], ["method", "corpus"], "grid", sort=False)
-    gains = wide["macro_f1", "wider"] - wide["macro_f1", "usual"]
-    cells = pd.DataFrame({"top": wide["C", "usual"] == values.max(), "gain": gains})
-    table = cells.groupby("method", sort=False).agg(top=("top", "sum"), mean=("gain", "mean"), most=("gain", "max"))
+    wide = rows.pivot_table(["macro_f1", "C"], ["input", "method", "dim", "corpus"], "grid", sort=False)
+    cells = wide["macro_f1"].assign(top=wide["C", "usual"] == values.max())
+    cells["gain"] = cells["wider"] - cells["usual"]
+    table = cells.groupby(["input", "method"], sort=False).agg(
+        top=("top", "sum"), usual=("usual", "mean"), wider=("wider", "mean"), most=("gain", "max")
+    )
+    gains = (table["wider"] - table["usual"]).sort_values(ascending=False)
+    helped = [
+        f"{names.shown('reducer', method)} on {kind} ({signed(gain, 3)})"
+        for (kind, method), gain in gains[gains >= _CLEAR_GAIN].to_dict().items()
+    ]
     finding = (
         f"Logistic regression's C is at the top of its grid in {(values == values.max()).sum():,} of {len(values):,} "
         f"cells. We widened the grid to {max(checks.LARGER_C):,.0f} for {len(cells)} cells, mostly of the methods that "
-        f"this affects. Macro-F1 changes by {signed(cells['gain'].mean(), 3)} on average. The method that gains most "
-        f"is {names.shown('reducer', table['mean'].idxmax())}, with {signed(table['mean'].max(), 3)}, and the largest "
-        f"gain of one cell is {signed(cells['gain'].max(), 3)}."
+        f"this affects. Mean macro-F1 rises by {_CLEAR_GAIN} or more for {names.enumerated(helped) or 'none'}. The "
+        f"largest gain of one cell is {signed(cells['gain'].max(), 3)}. The leaderboard keeps the usual grid, so that "
+        "studies of version 1 still rank, and has a note where a method may need a larger C."
     )
-    corpora = rows["corpus"].nunique()
-    caption = f"The gain in test macro-F1 from the wider grid, on {corpora} corpora at {checks.DIM} dimensions."
-    table = table.reset_index().set_axis(["method", "corpora at the top", "mean gain", "largest gain"], axis=1)
+    dims = names.enumerated(map(str, rows["dim"].unique()))
+    caption = f"Mean test macro-F1 with each grid, over {rows['corpus'].nunique()} corpora at {dims} dimensions."
+    headings = ["input", "method", "cells at the top", "usual grid", "wider grid", "largest gain"]
+    table = table.reset_index().set_axis(headings, axis=1)
     return Section(
         "The grid of C", [Table("penalty", caption, table.assign(method=_shown(table["method"])))], [finding]
     )
@@ -81,7 +93,8 @@ def _seeds(rows: pd.DataFrame) -> Section:
     finding = (
         f"On one corpus, another seed moves a random method's macro-F1 by {table.min(axis=None):.3f} to "
         f"{largest.max():.3f} (one standard deviation), and most for {names.shown('reducer', largest.idxmax())}. In a "
-        f"mean over 15 corpora, that is about {largest.max() / 15**0.5:.3f} at most."
+        f"mean over 15 corpora, the largest would be about {largest.max() / 15**0.5:.3f}. We measured this for "
+        f"{len(table)} reducers in classification and few labels, and not in the other tasks or for quantisers."
     )
     corpora = names.enumerated(names.shown("dataset", name) for name in rows["corpus"].unique())
     caption = (

@@ -50,7 +50,7 @@ hydra:
         bytes: 16,32,64,128
         reducer: svd,scaled_svd,random_projection
         quantiser: int8
-      - {<<: *compress, _unless_: [reducer, quantiser, dim], reducer: svd, quantiser: 'int4,allocated'}
+      - {<<: *compress, _unless_: [reducer, quantiser, dim], reducer: svd, quantiser: 'int4,pq,allocated'}
       # The slow reducers leave out the largest sizes.
       - {<<: *without_labels, _unless_: &ours [reducer, quantiser], task: few_labels, dim: '10,50', reducer: 'nmf,lda_tuned,umap'}
       - {<<: *without_labels, _unless_: *ours, task: cluster, dim: '10,50', reducer: 'nmf,lda_tuned,umap_clustering'}

@@ -88,13 +88,26 @@ class ProductQuantiser(FaissQuantiser):
 
 
 class OptimisedProductQuantiser(ProductQuantiser):
-    """OPQ (Ge, He, Ke and Sun, 2013): product quantisation after a learnt rotation to at most 4 features per byte."""
+    """OPQ (Ge, He, Ke and Sun, 2013): product quantisation after a learnt rotation.
+
+    The rotation keeps at most `features_per_byte` features for each byte.
+    """
+
+    features_per_byte = FEATURES_PER_BYTE  # for stored models that lack it
+
+    def __init__(self, n_bytes: int = 8, *, features_per_byte: int = FEATURES_PER_BYTE, random_state: Any = 0) -> None:
+        super().__init__(n_bytes, random_state=random_state)
+        self.features_per_byte = features_per_byte
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        check_scalar(self.features_per_byte, "features_per_byte", Integral, min_val=1)
 
     def _transform(self, width: int, seed: int) -> Any:
         import faiss
 
         n_bytes = int(self.n_bytes)
-        rotation = faiss.OPQMatrix(width, n_bytes, n_bytes * min(-(-width // n_bytes), FEATURES_PER_BYTE))
+        rotation = faiss.OPQMatrix(width, n_bytes, n_bytes * min(-(-width // n_bytes), int(self.features_per_byte)))
         inner = faiss.ProductQuantizer(rotation.d_out, n_bytes, 8)
         _configure(inner, seed)
         rotation.pq = inner

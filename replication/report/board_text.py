@@ -11,7 +11,8 @@ _MOST_RIVALS = 2
 SELECTION = "The interval for the first method against the unreduced vectors is widened to allow for selection bias."
 COSTS = (
     "Model size is that of the fitted method, with its vocabulary. Query time is for the reducer to transform one "
-    "query, and fit time is on one core. Both leave out tokenising or encoding the texts, and the search itself."
+    "query, and fit time is on one core. Both leave out tokenising or encoding the texts. Query time also leaves "
+    "out the search itself, which includes a quantiser's rotation of the query."
 )
 
 
@@ -33,7 +34,7 @@ def advice(found: Board, unit: str) -> str:
     if (lead := lead_over_unreduced([found])) is None:
         return f"{text}."
     outcome = verdict(lead.estimate, metric.direction)
-    return f"{text}; this is {outcome} the unreduced vectors: {with_interval(lead.estimate, explained=True)}."
+    return f"{text}. It is {outcome} the unreduced vectors: {with_interval(lead.estimate, explained=True)}."
 
 
 def verdict(lead: Estimate, direction: int) -> str:

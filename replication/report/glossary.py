@@ -19,6 +19,13 @@ _TERMS = (
     ("prototype", r"prototypes?", "the centre of a cluster."),
     ("fuzzy neighbours", r"fuzzy neighbours", "our own reducer, which uses each document's nearest neighbours."),
     ("fuzzy diffusion", r"[Ff]uzzy diffusion", "our own reducer for clustering, which draws neighbours together."),
+    ("scaled SVD", r"scaled SVD", "our own variant of SVD, which first scales down the common terms."),
+    (
+        "class scores",
+        r"class scores",
+        "a linear classifier's score for each class, used as features. So there are never more of them than classes.",
+    ),
+    ("on terms", r"on terms", "on the tf-idf weights of a text's words, as opposed to its sentence embedding."),
     ("functional tree", r"functional tree", "a decision tree with logistic models at its nodes, as in Weka."),
     ("effective rank", r"[Ee]ffective rank", "roughly how many independent features there are."),
     ("silhouette, Xie–Beni", r"Xie–Beni", "two scores of the quality of clusters that need no labels."),
@@ -27,6 +34,7 @@ _TERMS = (
         r"F1",
         "the harmonic mean of precision and recall. Of two classes it is the positive one's, usually the rarer.",
     ),
+    ("macro-F1", r"[Mm]acro-F1", "the mean of the classes' F1, so that a rare class counts as much as a common one."),
     (
         "selection bias",
         r"selection bias",

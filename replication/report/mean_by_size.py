@@ -81,7 +81,7 @@ def _table(board: Leaderboard, name: str, rows: pd.DataFrame, order: list[Key], 
     )
     bold = {(int(row), int(column) + 1) for row, column in np.argwhere((competing == competing.max()).to_numpy())}
     table = scores.rename(columns=str).rename_axis(index="method", columns=None).reset_index()
-    caption = f"{what}, by the number of {board.unit}. The best method of each size is in bold."
+    caption = f"{what}, by the number of {board.unit}. The best mean of each size is in bold."
     return Table(name, caption, table, rows_in_page=60, bold=bold)
 
 

@@ -1,7 +1,7 @@
 """What a leaderboard says of each method: what it is, its settings, its source, and whose it is."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class Note:
     owner: str  # OURS, YOURS or ""
 
 
+@lru_cache(maxsize=1)  # the callers take one leaderboard at a time
 def notes(entries: Entries) -> dict[Key, Note]:
     view, found = entries.view, {}
     users = set(users_cells(view)["cell"])
@@ -46,6 +47,10 @@ def notes(entries: Entries) -> dict[Key, Note]:
         if entries.kinds[entry] == CONSTANT:
             found[entry] = Note("Always the commonest class.", "", "", "")
     return found
+
+
+def with_owner(entries: Entries, entry: Key) -> str:
+    return f"{entry} ({owner})" if (owner := notes(entries)[entry].owner) else str(entry)
 
 
 def users_entries(entries: Entries) -> set[Key]:

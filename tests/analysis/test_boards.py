@@ -129,7 +129,7 @@ def test_collapsed_features_get_a_footnote_if_the_classifier_chose_its_largest_c
     chosen = {"cell": cells, "fold": "test", "parameter": "classifier.C", "value": [10.0, 10.0, 10.0, 1.0]}
     pd.DataFrame(chosen).to_csv("tuning.csv", index=False)
     note = tables(table)["classify_terms"].set_index("method")["note"]["SVD"]
-    assert re.fullmatch(r".*collapse on 3 of 4 corpora; a larger C .* on 2 of 4 corpora", note)
+    assert re.fullmatch(r".*collapse on 3 of 4 corpora; they may need a larger C .* on 2 of 4 corpora", note)
 
 
 def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(command):

@@ -29,7 +29,7 @@ def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
         {
             f"over {MOST_EMPTY:.0%} of the documents get only zeros": measured["empty_share"] > MOST_EMPTY,
             "the features collapse": collapses,
-            "a larger C than the classifier's grid has may score higher": is_held_back,
+            "they may need a larger C than the classifier tried": is_held_back,
             "the fit stops before it converges": measured["converged"] < 1,
             "the classifier or the clustering does not converge": measured["task_converged"] < 1,
         }

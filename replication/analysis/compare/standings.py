@@ -139,7 +139,7 @@ def lead_over_unreduced(boards: list[Board]) -> Lead | None:
     """For boards of one task that differ only in their size. The entry and size with the best mean rank count.
 
     The first owes some of its lead to luck. So the interval is widened to cover that of a choice which has no such
-    luck: on each corpus, the entry that ranks first on the others.
+    luck: on each corpus, the entry that ranks first on the others, at any size or at the first's own.
     """
     boards = [one for one in boards if len(one.ranked) and one.scores.columns.equals(boards[0].scores.columns)]
     if not boards or (unreduced := boards[0].unreduced) is None:
@@ -148,9 +148,11 @@ def lead_over_unreduced(boards: list[Board]) -> Lead | None:
     leads = np.vstack([one.scores.loc[one.ranked.index] for one in boards]) - boards[0].scores.loc[unreduced].to_numpy()
     merits = boards[0].entries.metric.direction * leads
     first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
-    both = np.array([leads[first], leads[best_elsewhere(merits), range(leads.shape[1])]])
-    lows, highs = _possible_differences(boards[0].entries, both)
     entry, size = candidates[first]
+    of_that_size = np.flatnonzero([own == size for _, own in candidates])
+    choices = [best_elsewhere(merits), of_that_size[best_elsewhere(merits[of_that_size])]]
+    chosen = [leads[first], *(leads[rows, range(leads.shape[1])] for rows in choices)]
+    lows, highs = _possible_differences(boards[0].entries, np.array(chosen))
     estimate = Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan)
     return Lead(entry, size, estimate, candidates[merits.sum(axis=1).argmax()])
 

@@ -14,7 +14,7 @@ from replication.analysis.inference.statistics import Estimate
 from replication.analysis.tables.keys import Key
 from replication.report.board_text import SELECTION, verdict
 from replication.report.document import Block, Section, Table, with_interval
-from replication.report.method_notes import OURS, notes, users_entries
+from replication.report.method_notes import OURS, notes, users_entries, with_owner
 from replication.report.styles import users_cells
 from replication.wording import counted
 
@@ -56,7 +56,7 @@ def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[d
                     "task": task,
                     "vectors": one.input,
                     "size": f"{size} {one.unit}",
-                    "first": found.ranked.index[0],
+                    "first": with_owner(one.entries, found.ranked.index[0]),
                     "score": found.ranked["score"].iloc[0],
                     "minus unreduced": with_interval(lead.estimate) if lead else "",
                     "not clearly behind": names.enumerated(close, _MOST_RIVALS) if found.scores.shape[1] > 1 else "",
@@ -73,7 +73,7 @@ def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
         for one, who, lead in leads:
             if lead and verdict(lead.estimate, one.entries.metric.direction) == outcome:
                 case = f"{one.title.capitalize()}{who}: {with_interval(lead.estimate, explained=not is_explained)} "
-                case += f"with {lead.entry} at {lead.size} {one.unit}"
+                case += f"with {with_owner(one.entries, lead.entry)} at {lead.size} {one.unit}"
                 if (other := lead.highest)[0] != lead.entry:
                     case += f", though {other[0]} at {other[1]} has a better mean"
                 cases[outcome].append(f"{case}.")
@@ -81,8 +81,10 @@ def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
     findings = [" ".join([_OPENINGS[outcome], *own]) for outcome, own in cases.items()]
     meaning = (
         " Each number is a mean score minus that of the unreduced vectors, for the method and size with the best mean "
-        "rank. Its interval allows for making that choice, so it can differ from the one in the tables."
+        "rank. Its interval allows for choosing the size too, so it may be wider than in the tables."
     )
+    if classifiers := list(dict.fromkeys(str(one.model) for one, _, _ in contests if one.model)):
+        meaning += f" Classification is by {names.enumerated(classifiers)}."
     return [text + meaning * (not index) for index, text in enumerate(findings)]
 
 
@@ -91,13 +93,13 @@ def _of_compression(boards: list[Leaderboard]) -> list[str]:
     parts = []
     if one := found.get("neighbours"):
         best = [(size, own.ranked.iloc[0]) for size, own in one.by_size.items() if len(own.ranked)]
-        kept = names.enumerated([f"{row['score']:.0%} at {size} bytes" for size, row in best])
-        parts += [f"the best method keeps, of each document's ten nearest neighbours, {kept}"] * bool(best)
+        kept = [f"{row['score']:.0%} at {size} bytes with {with_owner(one.entries, row.name)}" for size, row in best]
+        parts += [f"Of each document's ten nearest neighbours, they keep {names.enumerated(kept)}."] * bool(best)
     if one := found.get("search"):
         leads = [(size, lead_over_unreduced([own])) for size, own in one.by_size.items()]
         changes = names.enumerated([f"{with_interval(lead.estimate)} at {size} bytes" for size, lead in leads if lead])
-        parts += [f"{one.entries.metric.label} in search changes by {changes}"] * bool(changes)
-    return [f"When embeddings are compressed, {'; and '.join(parts)}."] if parts else []
+        parts += [f"With the best method for search, {one.entries.metric.label} changes by {changes}."] * bool(changes)
+    return [" ".join(["Compressed embeddings.", *parts])] if parts else []
 
 
 def of_users(view: View, boards: list[Leaderboard]) -> list[str]:
@@ -172,8 +174,8 @@ def our_methods(boards: list[Leaderboard]) -> Section:
         return Section("Our own methods", [])
     finding = (
         "On the confirmation corpora, which had no part in their design, one of our own methods is the first "
-        f"unsupervised method on {len(firsts)} of {counted(len(firsts) + len(others), 'leaderboard')} at the middle "
-        f"size, and clearly ahead of all rivals on {sum(is_clear for *_, is_clear in firsts)}."
+        f"unsupervised method on {len(firsts)} of {counted(len(firsts) + len(others), 'leaderboard')}, and clearly "
+        f"ahead of all rivals on {sum(is_clear for *_, is_clear in firsts)}. That is at each one's middle size."
     )
     if others:
         finding += f" They lose {names.enumerated([f'to {first} in {title}' for title, first, _ in others])}."
@@ -196,13 +198,15 @@ def _share_of_scaled_svd(boards: list[Leaderboard]) -> str:
     for one in boards:
         if one.usual_size:
             entries = one.entries.ranked.drop_duplicates("reducer").set_index("reducer")["entry"]
-            whole, part, svd = entries.map(one.by_size[one.usual_size].table["score"]).reindex(reducers)
-            if whole > svd and part > svd:
+            table = one.by_size[one.usual_size].table
+            whole, part, svd = entries.map(table["score"]).reindex(reducers)
+            # A share of a lead that may be 0 says nothing.
+            if entries.map(table["difference low"]).get(reducers[0], 0) > 0 and whole > svd and part > svd:
                 shares[one.title] = min((part - svd) / (whole - svd), 1)
     if not shares:
         return ""
     listed = names.enumerated([f"{share:.0%} in {title}" for title, share in shares.items()])
-    return f" Over all corpora, scaled SVD alone gives this much of the lead of fuzzy neighbours over SVD: {listed}."
+    return f" Where fuzzy neighbours is clearly ahead of SVD, scaled SVD alone gives this share of the lead: {listed}."
 
 
 def _place(found: Board, entry: Key) -> str:

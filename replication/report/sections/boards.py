@@ -15,7 +15,7 @@ from replication.report import mean_by_size
 from replication.report.board_text import advice
 from replication.report.document import Block, Explorer, Figure, Section, Table, signed
 from replication.report.explorer import explorer_data
-from replication.report.method_notes import notes
+from replication.report.method_notes import notes, with_owner
 from replication.report.sections import baseline, board_findings, board_reference, leaderboard
 from replication.wording import counted
 
@@ -84,15 +84,14 @@ def _section(one: Leaderboard, file: str) -> Section:
 
 def _table(one: Leaderboard, found: Board) -> Table:
     entries, rows = one.entries, _numbers(found).dropna(subset="score")
-    described, competes = notes(entries), rows["kind"].isin(KINDS)
+    competes = rows["kind"].isin(KINDS)
     ends = rows[["difference low", "difference high"]].dropna().map(partial(signed, digits=3))
     table = pd.DataFrame(
         {
             "place": rows["place"].astype(float),
-            "method": [
-                f"{entry} ({owner})" if (owner := described[entry].owner) else entry for entry in rows["method"]
-            ],
+            "method": [with_owner(entries, entry) for entry in rows["method"]],
             "kind": rows["kind"],
+            "mean rank": rows["mean rank"],
             entries.metric.label: rows["score"],
             "difference": rows["difference"],
             "interval": ends["difference low"].astype(str) + " to " + ends["difference high"].astype(str),
@@ -109,7 +108,7 @@ def _table(one: Leaderboard, found: Board) -> Table:
     )
     if entries.baseline:
         caption += f" The difference from {entries.baseline} has a pointwise 95% interval across the corpora."
-    formats = {"place": ".0f", "difference": "+.3f", "model, MB": ".2f", "query, ms": ".2f"}
+    formats = {"place": ".0f", "mean rank": ".1f", "difference": "+.3f", "model, MB": ".2f", "query, ms": ".2f"}
     table = table.dropna(axis=1, how="all").drop(columns=[] if table["note"].any() else ["note"])
     return Table(one.name, caption, table, formats, rows_in_page=60)
 

@@ -141,7 +141,8 @@ def _what_to_use(entries: Entries) -> Table:
     caption = (
         "What to use in each case: the method of each kind with the best mean rank. In brackets are its mean "
         f"{entries.metric.label} and the number of methods of its kind that are tied with it, meaning not "
-        "significantly different. With too few corpora for the number of methods, that test can never be significant."
+        "significantly different. The test corrects only for the pairs of that kind, so it may disagree with the "
+        "groups below. With too few corpora for the number of methods, that test can never be significant."
     )
     return Table("what_to_use", caption, pd.DataFrame(rows))
 
