@@ -22,6 +22,7 @@ if __name__ == "__main__":
     if "tuning" in given.steps:
         for kind in INPUTS:
             tuning.run(settings, kind)
+        tuning.run_quantisers(settings)
     if "cells" in given.steps:
         results.compute(boards, conditions(given.where))
     if "checks" in given.steps:

@@ -13,6 +13,8 @@ _CLEAR_GAIN = 0.01
 
 def page(folder: Path, benchmark: Path) -> Page:
     sections = [_candidates(folder)]
+    if (folder / tuning.QUANTISERS_FILE).exists():
+        sections.append(_quantisers(pd.read_csv(folder / tuning.QUANTISERS_FILE)))
     if (folder / checks.PENALTY_FILE).exists():
         sections.append(_penalty(pd.read_csv(folder / checks.PENALTY_FILE), pd.read_csv(benchmark / "tuning.csv")))
     if (folder / checks.SEEDS_FILE).exists():
@@ -55,6 +57,21 @@ def _candidates(folder: Path) -> Section:
         Table("advice", "Where the candidates come from.", advice.assign(method=_shown(advice["method"]))),
     ]
     return Section("The candidates", [text, *blocks], [finding])
+
+
+def _quantisers(rows: pd.DataFrame) -> Section:
+    table = rows.pivot_table("neighbour_recall", "method", "features per byte")
+    default = tuning.FEATURES_PER_BYTE[0]
+    gain = (table.max(axis=1) - table[default]).max()
+    outcome = "No other number scores higher" if gain == 0 else f"Another number gains at most {gain:.3f}"
+    finding = f"The product quantisers keep {default} features for each byte, as Faiss's authors advise. {outcome}."
+    budgets = names.enumerated(map(str, tuning.BUDGETS))
+    caption = (
+        f"Mean neighbour recall on the {rows['corpus'].nunique()} development collections' embeddings at {budgets} "
+        "bytes, by the number of features for each byte. The other rival quantisers have no setting to choose."
+    )
+    table = table.rename(columns=str).rename_axis(columns=None).reset_index()
+    return Section("The quantisers", [Table("quantisers", caption, table)], [finding])
 
 
 def _penalty(rows: pd.DataFrame, chosen: pd.DataFrame) -> Section:

@@ -15,7 +15,7 @@ from replication.commands.composing import compose_sweep
 from replication.commands.monitor import Monitor
 from replication.commands.sweep import failures_text
 from replication.errors import InputError
-from replication.experiment.cell import Cell, Choice, Settings
+from replication.experiment.cell import Cell, Choice, Settings, fingerprint
 from replication.experiment.running.runner import run
 from replication.experiment.running.workers import run_in_workers
 from replication.experiment.shipped import shipped_choice
@@ -73,4 +73,5 @@ def fill(path: Path, wanted: list[tuple[dict[str, Any], Cell]], measure: Callabl
 
 def _asked_for(cell: Cell) -> tuple:
     classifier = cell.classifier.name if cell.task.name == "classify" else None
-    return cell.dataset.name, cell.tokens.name, cell.task.name, cell.reducer.name, cell.dim, classifier
+    method = cell.reducer.name, cell.dim, fingerprint(cell.quantiser.arguments)
+    return cell.dataset.name, cell.tokens.name, cell.task.name, *method, classifier

@@ -1,20 +1,23 @@
 """Choosing each rival's setting, on the validation splits of the development corpora."""
 
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from benchmarks.design_data import DEVELOPMENT
+from benchmarks.design_data import DEVELOPMENT, DEVELOPMENT_COLLECTIONS
 from benchmarks.leaderboard.side_studies import benchmark_cells, expanded, fill, with_reducer
 from replication.experiment.protocols import VALIDATION
 from replication.experiment.store.record import Record
 
 DIM, DEFAULT = 50, "default"
 LEAST_GAIN = 0.005  # in macro-F1. For less, the default stays, and so do its stored results
-FILE = "candidates.csv"
+FILE, QUANTISERS_FILE = "candidates.csv", "quantisers.csv"
+BUDGETS, FEATURES_PER_BYTE = (16, 64), (4, 2, 8)  # the first of these is the default, which Faiss's authors advise
+_EMBEDDING_WIDTH = 384
 
 
 @cache
@@ -33,6 +36,28 @@ def run(folder: Path, kind: str) -> None:
                 labels |= {"corpus": cell.dataset.name, "classifier": cell.classifier.name}
                 wanted.append((labels, with_reducer(cell, f"{method}: {candidate}", expanded(settings))))
     fill(folder / FILE, wanted, _on_validation_split)
+
+
+def run_quantisers(folder: Path) -> None:
+    """The product quantisers' one choice is how many features they keep. Collections have no validation split."""
+    wanted = []
+    for budget, features in product(BUDGETS, FEATURES_PER_BYTE):
+        methods = {
+            "SVD + PQ": ["reducer=svd", "quantiser=pq", f"dim={min(features * budget, _EMBEDDING_WIDTH)}"],
+            "OPQ": ["reducer=none", "quantiser=opq", f"+quantiser.features_per_byte={features}"],
+        }
+        for method, keys in methods.items():
+            for cell in benchmark_cells(
+                "embeddings", DEVELOPMENT_COLLECTIONS, "task=neighbours", f"bytes={budget}", *keys
+            ):
+                labels = {"method": method, "features per byte": features, "bytes": budget, "corpus": cell.dataset.name}
+                wanted.append((labels, cell))
+    fill(folder / QUANTISERS_FILE, wanted, _neighbours_kept)
+
+
+def _neighbours_kept(record: Record, folds: dict[str, dict[str, float]]) -> dict[str, float]:
+    [scores] = folds.values()
+    return {"neighbour_recall": scores["neighbour_recall"]}
 
 
 def _on_validation_split(record: Record, folds: dict[str, dict[str, float]]) -> dict[str, float]:

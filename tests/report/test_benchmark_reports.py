@@ -11,6 +11,7 @@ from replication.analysis.tables.benchmark import shipped_tables
 from replication.commands.composing import compose_sweep
 from replication.experiment.cell import Choice, effective
 from replication.experiment.shipped import BENCHMARK, shipped_choice
+from replication.quantisers.quantiser import FEATURES_PER_BYTE
 from replication.report.pages import markdown_page
 from tests.helpers import ROOT
 
@@ -26,6 +27,14 @@ def test_every_candidate_has_its_scores_on_every_development_corpus():
     rivals = tuning.rivals().items()
     declared = [(kind, name, one) for name, own in rivals for kind in own["inputs"] for one in own["candidates"]]
     assert scored.to_dict() == {key: set(DEVELOPMENT) for key in declared}
+
+
+def test_no_candidate_beats_the_product_quantisers_default():
+    means = pd.read_csv(SETTINGS / tuning.QUANTISERS_FILE).pivot_table(
+        "neighbour_recall", "method", "features per byte"
+    )
+    assert means.shape == (2, len(tuning.FEATURES_PER_BYTE))
+    assert (means.max(axis=1) - means[FEATURES_PER_BYTE] < tuning.LEAST_GAIN).all()
 
 
 def test_no_requested_cell_is_missing():
