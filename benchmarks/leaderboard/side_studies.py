@@ -73,5 +73,6 @@ def fill(path: Path, wanted: list[tuple[dict[str, Any], Cell]], measure: Callabl
 
 def _asked_for(cell: Cell) -> tuple:
     classifier = cell.classifier.name if cell.task.name == "classify" else None
-    method = cell.reducer.name, cell.dim, fingerprint(cell.quantiser.arguments)
+    dim = 0 if cell.reducer.name == "none" else cell.dim  # as it is once the cell is planned
+    method = cell.reducer.name, dim, fingerprint(cell.quantiser.arguments)
     return cell.dataset.name, cell.tokens.name, cell.task.name, *method, classifier

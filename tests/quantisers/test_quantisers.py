@@ -105,6 +105,7 @@ def test_a_faiss_index_stores_the_same_codes_and_ranks_by_them(each, width, fais
         (ProductQuantiser(4), "PQ4np"),
         (RaBitQuantiser(), "RR16,RaBitQ"),
         pytest.param(OptimisedProductQuantiser(4), "OPQ4_16,PQ4np", marks=pytest.mark.slow),
+        pytest.param(OptimisedProductQuantiser(4, features_per_byte=1), "OPQ4_4,PQ4np", marks=pytest.mark.slow),
     ],
     ids=str,
 )
