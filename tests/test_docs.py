@@ -83,15 +83,17 @@ def test_the_readmes_findings_have_the_leaderboards_numbers():
         first, score, change = line.split(" | ")[3:6]
         return SimpleNamespace(first=first, score=float(score), change=change)
 
+    kept = [best("compression for neighbours", "embeddings", size) for size in (64, 32)]
+    search = best("compression for search", "embeddings", 64)
+    cluster, few = best("clustering", "terms", 10), best("few labels", "terms", 100)
+    classify = [best("classification, unsupervised reducers only", vectors, 100) for vectors in ("terms", "embeddings")]
+    firsts = [one.first for one in (*kept, search, cluster, few)]
+    assert firsts == ["SVD + PQ", "SVD + PQ", "PQ", "UMAP for clustering", "fuzzy diffusion (ours)"]
     expected = [
-        f"keeps {best('compression for neighbours', 'embeddings', 64).score:.0%} of each",
-        f"At 32 bytes it keeps {best('compression for neighbours', 'embeddings', 32).score:.0%}",
-        f"nDCG@10 changes by {best('compression for search', 'embeddings', 64).change}",
-        f"V-measure by {best('clustering', 'terms', 10).change}",
-        f"{best('clustering', 'terms', 10).first} at 10 dimensions",
-        f"{best('few labels', 'terms', 100).first} at 100 dimensions",
-        f"changes macro-F1 by {best('few labels', 'terms', 100).change}",
-        f"changes macro-F1 by {best('classification, unsupervised reducers only', 'terms', 100).change}",
-        f"of embeddings by {best('classification, unsupervised reducers only', 'embeddings', 100).change}",
+        f"keeps {kept[0].score:.0%} of each document's ten nearest neighbours at 64 bytes, and {kept[1].score:.0%} at",
+        f"nDCG@10 by {search.change}",
+        f"clustering, by {cluster.change}",
+        f"dimensions changes macro-F1 by {few.change}",
+        f"tf-idf changes macro-F1 by {classify[0].change}, and the best of embeddings by {classify[1].change}",
     ]
     assert [phrase for phrase in expected if phrase not in said] == []

@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmarks.leaderboard import checks, tuning
 from replication.analysis import names
-from replication.report.document import Code, Page, Section, Table, signed
+from replication.report.document import Code, Page, Section, Table, rounded_up, signed
 
 _CLEAR_GAIN = 0.01
 
@@ -63,7 +63,7 @@ def _quantisers(rows: pd.DataFrame) -> Section:
     table = rows.pivot_table("neighbour_recall", "method", "features per byte")
     default = tuning.FEATURES_PER_BYTE[0]
     gain = (table.max(axis=1) - table[default]).max()
-    outcome = "No other number scores higher" if gain == 0 else f"Another number gains at most {gain:.3f}"
+    outcome = f"The other numbers that we tried gain at most {rounded_up(gain, 3)} in neighbour recall"
     finding = f"The product quantisers keep {default} features for each byte, as Faiss's authors advise. {outcome}."
     budgets = names.enumerated(map(str, tuning.BUDGETS))
     caption = (

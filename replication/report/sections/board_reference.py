@@ -26,7 +26,7 @@ _PROTOCOL = (
     "the collections. No document is coded by a codebook that was trained on it, so a quantiser learns from half of "
     "a collection. A reducer learns from all of it. On the smallest collections this favours SVD + PQ over OPQ and "
     "allocated bits, which must also learn their axes from a half.",
-    "Each rival's setting was chosen among a few candidates, on the validation splits of the development corpora. "
+    "Each rival's setting was chosen among a few candidates, on the development corpora. "
     "Every score is for one seed. reports/benchmark_settings in the repository has the candidates, and shows how much "
     "the seed matters. docs/benchmark.md lists the slow combinations that are left out.",
 )
