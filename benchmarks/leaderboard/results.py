@@ -44,7 +44,9 @@ def publish(folder: Path, submissions: Path) -> None:
         new = open_tables(STUDY.folder)
         if (machine := provenance.machine()) != tables.about.timed_on:
             tables.diagnostics = tables.diagnostics.drop(columns=list(TIMES), errors="ignore")
-        tables.about.environments = [made for made in tables.about.environments if made not in new.about.environments]
+        # The study may have been published before, when it had fewer cells.
+        again = [replace(made, cells=0) for made in new.about.environments]
+        tables.about.environments = [made for made in tables.about.environments if replace(made, cells=0) not in again]
         tables = merged(new, tables)
         tables.about.timed_on = machine
     # A reused cell takes this version of the protocol, which is no part of its ID.

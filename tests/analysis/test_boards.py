@@ -132,6 +132,7 @@ def test_collapsed_features_get_a_footnote_if_the_classifier_chose_its_largest_c
     assert re.fullmatch(r".*collapse on 3 of 4 corpora; they may need a larger C .* on 2 of 4 corpora", note)
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_finding_says_so_if_another_method_than_the_first_has_the_best_mean(command):
     tables(on_two_tasks(CLASSIFIED, CLUSTERED))
     assert "though PCA" not in " ".join(findings("."))
@@ -149,6 +150,7 @@ def test_no_interval_on_two_corpora_is_wider_than_a_difference_can_be(folder):
     assert found["best_methods"]["minus unreduced"].str.endswith("(−1.000 to +1.000)").all()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_figures_bars_stay_within_what_the_metric_can_be(command):
     on_two_tasks(CLASSIFIED, {"svd": [0.1, 0.9, 0.1, 0.9], "pca": [0.01] * 4}).to_csv("results.csv", index=False)
     assert command("report", ".").status == 0

@@ -1,6 +1,7 @@
 """Cell IDs tie stored results to the cells that a sweep asks for, so they must not change by accident."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,6 +9,7 @@ from replication.analysis.tables.results import Tables
 from replication.corpora.corpus import Labels
 from replication.experiment.embeddings import BENCHMARK_COMMIT
 from replication.experiment.plan import Planner
+from replication.experiment.representation import Matrix
 from tests.helpers import FIXTURES, ROOT, composed
 
 
@@ -25,7 +27,7 @@ class PlannerWithoutCorpora(Planner):
         return SimpleNamespace(digest=digest, documents=[], labels=labels, groups=None, classes=labels.classes)
 
     def representation(self, cell):
-        return None
+        return Mock(Matrix, is_dense=True, terms=[""] * 384) if cell.tokens.is_pretrained else None
 
     def values_are(self, cell, test):
         return True
@@ -61,8 +63,7 @@ def test_the_benchmark_classifies_under_the_released_ids(planned):
     no_longer_ranked = "reducer=skmeans,cmeans,random_projection,laplacian,rough_set,fisher,pls"
     cells, tables, released = planned("benchmark", usual)
     stored = tables.where({"task": "classify", "dataset": ["trec", "bbc"]})
-    assert {cell.id for cell in cells} >= set(stored.cells)
-    assert {cell.id for cell in cells} == set(stored.cells) or tables.about.missing
+    assert {cell.id for cell in cells} == set(stored.cells)
     more, _, _ = planned("benchmark", (*usual, no_longer_ranked), (*usual, "reducer=lda", "weighting=count"))
     # Of the 160 cells of each corpus, only those of NMF and UMAP on terms have other IDs, because of a correction.
     assert len({cell.id for cell in (*cells, *more)} & released) == 2 * (160 - 12)

@@ -37,6 +37,11 @@ def test_no_candidate_beats_the_product_quantisers_default():
     assert (means.max(axis=1) - means[FEATURES_PER_BYTE] < tuning.LEAST_GAIN).all()
 
 
+def test_no_environment_is_counted_twice():
+    made = [(one.commit, one.machine, str(one.versions)) for one in shipped_tables().about.environments]
+    assert len(made) == len(set(made))
+
+
 def test_no_requested_cell_is_missing():
     assert shipped_tables().about.missing == []
 
