@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from replication.analysis.tables.results import Tables
@@ -27,7 +28,8 @@ class PlannerWithoutCorpora(Planner):
         return SimpleNamespace(digest=digest, documents=[], labels=labels, groups=None, classes=labels.classes)
 
     def representation(self, cell):
-        return Mock(Matrix, is_dense=True, terms=[""] * 384) if cell.tokens.is_pretrained else None
+        embeddings = Mock(Matrix, is_dense=True, terms=[""] * 384, values=np.ones((1, 384)))
+        return embeddings if cell.tokens.is_pretrained else None
 
     def values_are(self, cell, test):
         return True
