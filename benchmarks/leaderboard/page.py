@@ -6,6 +6,7 @@ import pandas as pd
 
 from benchmarks.leaderboard import checks, tuning
 from replication.analysis import names
+from replication.quantisers.quantiser import FEATURES_PER_BYTE
 from replication.report.document import Code, Page, Section, Table, rounded_up, signed
 
 _CLEAR_GAIN = 0.01
@@ -61,10 +62,11 @@ def _candidates(folder: Path) -> Section:
 
 def _quantisers(rows: pd.DataFrame) -> Section:
     table = rows.pivot_table("neighbour_recall", "method", "features per byte")
-    default = tuning.FEATURES_PER_BYTE[0]
-    gain = (table.max(axis=1) - table[default]).max()
-    outcome = f"The other numbers that we tried gain at most {rounded_up(gain, 3)} in neighbour recall"
-    finding = f"The product quantisers keep {default} features for each byte, as Faiss's authors advise. {outcome}."
+    gain = (table.max(axis=1) - table[FEATURES_PER_BYTE]).max()
+    finding = (
+        f"The product quantisers keep {FEATURES_PER_BYTE} features for each byte, as Faiss's authors advise. The other "
+        f"numbers that we tried gain at most {rounded_up(gain, 3)} in neighbour recall."
+    )
     budgets = names.enumerated(map(str, tuning.BUDGETS))
     caption = (
         f"Mean neighbour recall on the {rows['corpus'].nunique()} development collections' embeddings at {budgets} "

@@ -12,11 +12,13 @@ from benchmarks.design_data import DEVELOPMENT, DEVELOPMENT_COLLECTIONS
 from benchmarks.leaderboard.side_studies import benchmark_cells, expanded, fill, with_reducer
 from replication.experiment.protocols import VALIDATION
 from replication.experiment.store.record import Record
+from replication.quantisers.quantiser import FEATURES_PER_BYTE
 
 DIM, DEFAULT = 50, "default"
 LEAST_GAIN = 0.005  # in macro-F1. For less, the default stays, and so do its stored results
 FILE, QUANTISERS_FILE = "candidates.csv", "quantisers.csv"
-BUDGETS, FEATURES_PER_BYTE = (16, 64), (4, 2, 8)  # the first of these is the default, which Faiss's authors advise
+BUDGETS = (16, 64)
+FEATURE_CANDIDATES = (FEATURES_PER_BYTE, 2, 8)  # for each byte
 _EMBEDDING_WIDTH = 384
 
 
@@ -41,7 +43,7 @@ def run(folder: Path, kind: str) -> None:
 def run_quantisers(folder: Path) -> None:
     """The product quantisers' one choice is how many features they keep. Collections have no validation split."""
     wanted = []
-    for budget, features in product(BUDGETS, FEATURES_PER_BYTE):
+    for budget, features in product(BUDGETS, FEATURE_CANDIDATES):
         methods = {
             "SVD + PQ": ["reducer=svd", "quantiser=pq", f"dim={min(features * budget, _EMBEDDING_WIDTH)}"],
             "OPQ": ["reducer=none", "quantiser=opq", f"+quantiser.features_per_byte={features}"],

@@ -1,7 +1,7 @@
 """What a leaderboard says of each method: what it is, its settings, its source, and whose it is."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,6 @@ class Note:
     owner: str  # OURS, YOURS or ""
 
 
-@lru_cache(maxsize=1)  # the callers take one leaderboard at a time
 def notes(entries: Entries) -> dict[Key, Note]:
     view, found = entries.view, {}
     users = set(users_cells(view)["cell"])
@@ -49,8 +48,8 @@ def notes(entries: Entries) -> dict[Key, Note]:
     return found
 
 
-def with_owner(entries: Entries, entry: Key) -> str:
-    return f"{entry} ({owner})" if (owner := notes(entries)[entry].owner) else str(entry)
+def names_with_owners(entries: Entries) -> dict[Key, str]:
+    return {entry: f"{entry} ({note.owner})" if note.owner else str(entry) for entry, note in notes(entries).items()}
 
 
 def users_entries(entries: Entries) -> set[Key]:

@@ -33,7 +33,7 @@ def test_no_candidate_beats_the_product_quantisers_default():
     means = pd.read_csv(SETTINGS / tuning.QUANTISERS_FILE).pivot_table(
         "neighbour_recall", "method", "features per byte"
     )
-    assert means.shape == (2, len(tuning.FEATURES_PER_BYTE))
+    assert means.shape == (2, len(tuning.FEATURE_CANDIDATES))
     assert (means.max(axis=1) - means[FEATURES_PER_BYTE] < tuning.LEAST_GAIN).all()
 
 

@@ -14,7 +14,7 @@ from replication.analysis.inference.statistics import Estimate
 from replication.analysis.tables.keys import Key
 from replication.report.board_text import SELECTION, verdict
 from replication.report.document import Block, Section, Table, with_interval
-from replication.report.method_notes import OURS, notes, users_entries, with_owner
+from replication.report.method_notes import OURS, names_with_owners, notes, users_entries
 from replication.report.styles import users_cells
 from replication.wording import counted
 
@@ -48,6 +48,7 @@ def _contests(one: Leaderboard) -> Iterator[tuple[str, dict[int, Board]]]:
 
 def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
+    named = names_with_owners(one.entries)
     for size, found in by_size.items():
         if len(found.ranked) > 1:
             lead, close = lead_over_unreduced([found]), found.close_to_the_first()
@@ -56,7 +57,7 @@ def _best_rows(one: Leaderboard, task: str, by_size: dict[int, Board]) -> list[d
                     "task": task,
                     "vectors": one.input,
                     "size": f"{size} {one.unit}",
-                    "first": with_owner(one.entries, found.ranked.index[0]),
+                    "first": named[found.ranked.index[0]],
                     "score": found.ranked["score"].iloc[0],
                     "minus unreduced": with_interval(lead.estimate) if lead else "",
                     "not clearly behind": names.enumerated(close, _MOST_RIVALS) if found.scores.shape[1] > 1 else "",
@@ -73,7 +74,7 @@ def _against_unreduced(boards: list[Leaderboard]) -> list[str]:
         for one, who, lead in leads:
             if lead and verdict(lead.estimate, one.entries.metric.direction) == outcome:
                 case = f"{one.title.capitalize()}{who}: {with_interval(lead.estimate, explained=not is_explained)} "
-                case += f"with {with_owner(one.entries, lead.entry)} at {lead.size} {one.unit}"
+                case += f"with {names_with_owners(one.entries)[lead.entry]} at {lead.size} {one.unit}"
                 if (other := lead.highest)[0] != lead.entry:
                     case += f", though {other[0]} at {other[1]} has a better mean"
                 cases[outcome].append(f"{case}.")
@@ -93,7 +94,8 @@ def _of_compression(boards: list[Leaderboard]) -> list[str]:
     parts = []
     if one := found.get("neighbours"):
         best = [(size, own.ranked.iloc[0]) for size, own in one.by_size.items() if len(own.ranked)]
-        kept = [f"{row['score']:.0%} at {size} bytes with {with_owner(one.entries, row.name)}" for size, row in best]
+        named = names_with_owners(one.entries)
+        kept = [f"{row['score']:.0%} at {size} bytes with {named[row.name]}" for size, row in best]
         parts += [f"Of each document's ten nearest neighbours, they keep {names.enumerated(kept)}."] * bool(best)
     if one := found.get("search"):
         leads = [(size, lead_over_unreduced([own])) for size, own in one.by_size.items()]

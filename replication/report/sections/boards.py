@@ -15,7 +15,7 @@ from replication.report import mean_by_size
 from replication.report.board_text import advice
 from replication.report.document import Block, Explorer, Figure, Section, Table, signed
 from replication.report.explorer import explorer_data
-from replication.report.method_notes import notes, with_owner
+from replication.report.method_notes import names_with_owners, notes
 from replication.report.sections import baseline, board_findings, board_reference, leaderboard
 from replication.wording import counted
 
@@ -89,7 +89,7 @@ def _table(one: Leaderboard, found: Board) -> Table:
     table = pd.DataFrame(
         {
             "place": rows["place"].astype(float),
-            "method": [with_owner(entries, entry) for entry in rows["method"]],
+            "method": rows["method"].map(names_with_owners(entries)),
             "kind": rows["kind"],
             "mean rank": rows["mean rank"],
             entries.metric.label: rows["score"],
