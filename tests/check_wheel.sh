@@ -9,16 +9,18 @@ cd "$work"
 "${PYTHON:-python3}" -m venv env
 env/bin/pip wheel --quiet --no-deps --wheel-dir dist "${1:-$root}"
 test "$(cat dist/*.whl | wc -c)" -lt 15000000
+# Without the lock file, as in the README, so that it gets the newest versions. uv only makes that quicker.
 env/bin/pip install --quiet uv
-env/bin/uv pip install --quiet --python env/bin/python --constraint "$root/requirements.lock" dist/*.whl ||
-  env/bin/pip install --quiet --no-compile --constraint "$root/requirements.lock" dist/*.whl
+env/bin/uv pip install --quiet --upgrade --python env/bin/python dist/*.whl ||
+  env/bin/pip install --quiet --no-compile dist/*.whl
 env/bin/python -c 'from fuzzylash import compare'
 env/bin/fuzzylash run -m experiment=demo dim=10
 env/bin/fuzzylash report studies/demo --to again
 cmp studies/demo/results.csv again/results.csv
 test "$(wc -l < again/results.csv)" -eq 61
 test -s again/figures/figure3.pdf
-test -s studies/demo/mlflow.db
+env/bin/fuzzylash sync studies/demo
+env/bin/python "$root/tests/read_back_runs.py" studies/demo
 env/bin/python -c '
 from replication.analysis.tables.results import Tables
 from replication.experiment.shipped import BENCHMARK

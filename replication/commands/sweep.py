@@ -57,11 +57,16 @@ def run_sweep(
     published = publish(study, tracker)
     print_warnings(outcome.records, study)
     _print_summary(published, outcome.records, tracker, typed_budget(cells))
+    problems = []
     if outcome.failures:
-        raise InputError(
-            f"{failures_text(outcome)}\n"
-            f"Their tracebacks are in {study.folder / 'failures'}. The same command retries only these."
-        )
+        problems.append(failures_text(outcome))
+        problems.append(f"Their tracebacks are in {study.folder / 'failures'}. The same command retries only these.")
+    if published.tracking_error and tracker.destination.uri:  # a server may well be down for a while
+        print(published.tracking_error, file=sys.stderr)
+    elif published.tracking_error:
+        problems.append(published.tracking_error)
+    if problems:
+        raise InputError("\n".join(problems))
 
 
 def _print_summary(published: Published, records: list[Record], tracker: Tracker, budget: int | None) -> None:
@@ -90,8 +95,8 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
         steps = list(next_steps(view.only(cells["cell"]), folder, budget, published.findings))
     print("\n".join(["", *published.findings, "", *steps, f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
-        print(published.tracking_error, file=sys.stderr)
-    elif tracker.destination.uri:
+        return
+    if tracker.destination.uri:
         print(f"MLflow: /#/experiments/{tracker.experiment} on your tracking server")
     else:
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")

@@ -57,7 +57,7 @@ def prepare(folder: Path) -> None:
 
 def open_client(folder: Path) -> Any:
     """A client with no connection pool. MLflow never closes a pool, even when the file has been replaced."""
-    no_pool = {"POOLCLASS": "NullPool", "POOL_SIZE": "0", "MAX_OVERFLOW": "0"}
+    no_pool = {"POOLCLASS": "NullPool", "POOL_SIZE": None, "MAX_OVERFLOW": None}  # NullPool refuses any size
     with mlflow_settings(**{f"MLFLOW_SQLALCHEMYSTORE_{name}": value for name, value in no_pool.items()}) as mlflow:
         return mlflow.MlflowClient(local_uri(folder))
 
@@ -96,7 +96,10 @@ def _is_intact(database: Path, empty: bytes) -> bool:
 def _upgrade(database: Path) -> None:
     command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", local_uri(database.parent)]
     if subprocess.run(command, capture_output=True, env=DEFAULTS | os.environ).returncode:
-        raise InputError("the database is from another release of MLflow, perhaps a newer one, and cannot be upgraded")
+        raise InputError(
+            f"{database} is from another release of MLflow, perhaps a newer one, and cannot be upgraded. "
+            "Upgrade MLflow, or move that file away"
+        )
 
 
 def _revision(store: sqlite3.Connection) -> list[Any]:

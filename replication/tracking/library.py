@@ -16,16 +16,16 @@ DEFAULTS = {
 
 
 @contextmanager
-def mlflow_settings(**forced: str) -> Iterator[Any]:
-    """Yields the module. Until the block ends, it has our defaults and the `forced` variables, and logs only errors."""
-    unset = {name: value for name, value in DEFAULTS.items() if name not in os.environ}
+def mlflow_settings(**forced: str | None) -> Iterator[Any]:
+    """Yields the module. Until the block ends, it has our defaults and the `forced` variables, and logs only errors.
+
+    A variable that is forced to None is unset.
+    """
+    defaults = {name: value for name, value in DEFAULTS.items() if name not in os.environ}
     with ExitStack() as undo:
-        for name, value in (unset | forced).items():
-            if name in os.environ:
-                undo.callback(os.environ.update, {name: os.environ[name]})
-            else:
-                undo.callback(os.environ.pop, name, None)
-            os.environ[name] = value
+        for name, value in (defaults | forced).items():
+            undo.callback(_set_variable, name, os.environ.get(name))
+            _set_variable(name, value)
         import mlflow
 
         for logger in map(logging.getLogger, ("mlflow", "alembic")):
@@ -33,3 +33,10 @@ def mlflow_settings(**forced: str) -> Iterator[Any]:
                 undo.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.ERROR)
         yield mlflow
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value

@@ -95,10 +95,10 @@ class Tracker:
     def advice(self, error: Exception) -> str:
         """What went wrong, and the command that sends the results later."""
         uri, name = self.destination.uri, self.destination.experiment
-        reason = redacted(first_line(error), uri)[:200]
+        reason = redacted(first_line(error), uri)[:400]
         command = f"fuzzylash sync {shlex.quote(str(self.study.folder))}"
         if uri is None:
-            remedy = f"delete {self.study.folder / 'mlflow.db'} if this happens again, then send them with: {command}"
+            remedy = f"once that is mended, send them with: {command}"
         elif http_status(error) == HTTPStatus.FORBIDDEN:
             remedy = (
                 "the experiment may belong to another user, so name your own (in a sweep, with tracking_experiment=): "

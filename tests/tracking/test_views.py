@@ -174,3 +174,15 @@ def test_our_settings_do_not_outlast_our_calls(monkeypatch, caplog):
         raise KeyError
     assert dict(os.environ) == before
     assert logging.getLogger("mlflow").level == logging.INFO
+
+
+def test_a_failure_of_the_local_store_shows_in_the_exit_status(sweep, monkeypatch):
+    def refuse(folder):
+        raise TypeError("no such pool")
+
+    monkeypatch.setattr("replication.tracking.database.open_client", refuse)
+    outcome = sweep("output=new")
+    assert outcome.status == 1
+    assert "no such pool" in outcome.text
+    assert "fuzzylash sync new" in outcome.text
+    assert len(load_results("new")) == 5
