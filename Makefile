@@ -17,7 +17,8 @@ unexport PYTHONDONTWRITEBYTECODE
 PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses auto --dist worksteal
 RUN := $(BIN)/fuzzylash run -m
 # Copies a study's report, with its tables, to where it is committed.
-PUBLISH = $(BIN)/fuzzylash report studies/$@ --to reports/$@
+# Git may have changed those files since they were last written, which their ledger would take for a user's edits.
+PUBLISH = rm -f reports/$@/.written.json && $(BIN)/fuzzylash report studies/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
 .PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours diffusion allocated published report verify ui test test-more extras lint wheel bench coverage agreement lock
@@ -86,7 +87,7 @@ published: $(EMBEDDINGS) ## other papers' scores, into reports/published
 	$(PUBLISH)
 
 report: $(READY) ## rebuild the committed reports from their tables, with HTML, PDF and LaTeX (or REPORTS=reports/paper)
-	for folder in $(REPORTS); do $(BIN)/fuzzylash report $$folder --to $$folder || exit 1; done
+	for folder in $(REPORTS); do rm -f $$folder/.written.json && $(BIN)/fuzzylash report $$folder --to $$folder || exit 1; done
 
 verify: $(READY) ## recompute a few cells of each committed report
 	status=0; for folder in $(REPORTS); do $(BIN)/fuzzylash verify $$folder || status=1; done; exit $$status

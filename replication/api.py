@@ -29,7 +29,7 @@ from replication.experiment.running.runner import Outcome, run
 from replication.experiment.running.workers import Launch
 from replication.experiment.store.corpus_cache import save_corpus
 from replication.experiment.store.study import Study
-from replication.publish import publish, sections
+from replication.publish import check_is_free, publish, sections
 from replication.report.document import Figure, Table
 from replication.tracking.tracker import Tracker
 
@@ -151,7 +151,9 @@ def load_corpus(name: str, whole: bool = False) -> PublishedCorpus:
 
 def _study(output: Folder | None) -> tuple[tempfile.TemporaryDirectory | None, Study]:
     scratch = tempfile.TemporaryDirectory(prefix="fuzzylash-") if output is None else None
-    return scratch, Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())
+    study = Study.opened(Path(scratch.name if scratch else output or "").expanduser().absolute())
+    check_is_free(study)
+    return scratch, study
 
 
 def _run(sweep: Sweep, study: Study, launch: Launch, is_kept: bool, baseline: str | None = None) -> Outcome:

@@ -9,7 +9,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from replication.errors import RESUME
+from replication.errors import DISK_FULL, RESUME
 from replication.experiment.running.lifeline import collect_garbage_seldom
 
 _COMMANDS = {
@@ -59,7 +59,7 @@ def _run(arguments: list[str]) -> int:
     try:
         import_module(f"replication.commands.{_MODULES.get(command, command)}").main(arguments[1:])
     except KeyboardInterrupt:
-        print(f"\nInterrupted. {RESUME}", file=sys.stderr)
+        print(f"\nInterrupted.{_about_resuming(command)}", file=sys.stderr)
         return 130
     except BrokenPipeError:
         raise
@@ -68,12 +68,18 @@ def _run(arguments: list[str]) -> int:
 
         if wants_traceback or (message := explain(error)) is None:
             raise
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            message += _about_resuming(command)
         print(f"Error: {message}", file=sys.stderr)
         return 1
     finally:
         if not wants_traceback:
             del os.environ["HYDRA_FULL_ERROR"]
     return 0
+
+
+def _about_resuming(command: str) -> str:
+    return f" {RESUME}" if command == "run" else ""
 
 
 def _print_in_any_encoding() -> None:

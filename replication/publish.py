@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from replication.io.spreadsheet import to_csv
 from replication.io.text import visible
 from replication.papers.replications import Replications, main_results
 from replication.report.document import Figure, Page, Section, Table
-from replication.report.folder import Manifest, check_is_free, rendered, write_files
+from replication.report.folder import Manifest, rendered, report_files, write_files
 from replication.report.sections import (
     advice,
     baseline,
@@ -51,6 +51,7 @@ _REPORTING_CODE = (
     "report/templates/*",
     "papers/**/*.py",
 )
+_PAGES = ("README.md", "index.html")
 _IN_THE_BENCHMARKS_SECTIONS = ("leading board", "board", "baseline")
 _PURPOSES = {"classify": "classification", "cluster": "clustering", "few_labels": "learning from few labels"}
 _PURPOSES["neighbours"] = "finding neighbours"
@@ -73,6 +74,7 @@ class Published:
     findings: list[str] = field(default_factory=list)
     sent: int = 0  # cells that MLflow lacked
     tracking_error: str | None = None
+    is_report_current: bool = True
 
 
 def sections(view: View) -> list[Section]:
@@ -168,43 +170,68 @@ def _without_findings(section: Section) -> Section:
     return replace(section, blocks=[*section.findings, *section.blocks], findings=[])
 
 
-def write_report(tables: Tables, folder: Path, options: Options, reuse: bool = False) -> Manifest:
-    """With `reuse`, a report that is up to date is kept."""
+def write_report(tables: Tables, folder: Path, options: Options) -> Manifest:
     files = tables.files()
-    digests = [hashlib.sha256(data).hexdigest() for data in (*files.values(), _reporting_code())]
-    version = fingerprint(astuple(options), digests)
-    if reuse and (old := Manifest.read(folder)) and old.version == version and old.is_whole(folder):
-        return old
-    check_is_free(folder)
+    version = _version(files)
+    report_files(folder).check(_PAGES)  # before the slow drawing
     view = View.of(tables, options.metric, options.margin, options.baseline, options.names)
     written = page(view)
     if any(section.title.lower().endswith(document_map.TITLE.lower()) for section in written.sections):
-        files["map.csv"] = to_csv(
-            document_map.best_maps(main_results(view))
-        ).encode()  # so that the folder alone can draw it again
+        # So that the folder alone can draw the map again.
+        files["map.csv"] = to_csv(document_map.best_maps(main_results(view))).encode()
     files |= rendered(written, options.formats, options.width)
-    manifest = Manifest(version, sorted(files), list(map(visible, written.opening)))
+    style = {"metric": options.metric, "formats": options.formats, "width": options.width}
+    manifest = Manifest(version, sorted(files), list(map(visible, written.opening)), style)
     write_files(folder, files, manifest)
     return manifest
 
 
-def publish(study: Study, tracker: Tracker, baseline: str | None = None) -> Published:
+def check_is_free(study: Study) -> None:
+    """Before a sweep starts, refuse a folder in which its end would replace the user's files."""
+    study.check_is_free()
+    report_files(study.folder / "report").check(_PAGES)
+
+
+def publish(study: Study, tracker: Tracker, baseline: str | None = None, only_views: bool = False) -> Published:
+    """With `only_views`, a report that exists stays as it is, even if it is out of date."""
     # Read under the lock, so that of two sweeps the later writer has seen the records of both.
     with storage.lock(study.cache, "report"):
         contents = study.contents()
         if not contents.records:
             return Published()
-        tables = collect(study, contents)
-        storage.write_text(study.folder / "results.csv", to_csv(tables.results))
-        manifest = write_report(tables, study.folder / "report", Options(baseline=baseline), reuse=True)
-        outcome = Published(tables, manifest.findings)
+        tables, folder = collect(study, contents), study.folder / "report"
+        if not only_views:
+            study.files.write({"results.csv": to_csv(tables.results).encode()})
+        if only_views and any(folder.glob("*")):
+            manifest = Manifest.read(folder) or Manifest()
+            outcome = Published(
+                tables, manifest.findings, is_report_current=manifest.version == _version(tables.files())
+            )
+        else:
+            outcome = Published(tables, _updated_report(tables, folder, baseline).findings)
         try:
-            overview = Overview(study.folder / "report", manifest.version, manifest.findings)
+            overview = Overview(folder, outcome.findings)
             current = [record for record in contents.records if record.cell.id not in contents.outdated]
             outcome.sent = tracker.finish(current, overview)
         except Exception as error:  # whatever is wrong with the tracker, the results are safe
             outcome.tracking_error = tracker.advice(error)
     return outcome
+
+
+def _updated_report(tables: Tables, folder: Path, baseline: str | None) -> Manifest:
+    """It keeps the metric, formats and width that it was last written with."""
+    old = Manifest.read(folder) or Manifest()
+    if old.version == _version(tables.files()) and old.is_whole(folder) and baseline is None:
+        return old
+    options = replace(Options(baseline=baseline), **old.style)
+    current = tables.results[~tables.results["cell"].isin(tables.about.outdated)]
+    if options.metric not in current.dropna(axis=1, how="all"):
+        options = replace(options, metric=None)
+    return write_report(tables, folder, options)
+
+
+def _version(files: dict[str, bytes]) -> str:
+    return fingerprint([hashlib.sha256(data).hexdigest() for data in (*files.values(), _reporting_code())])
 
 
 def _reporting_code() -> bytes:

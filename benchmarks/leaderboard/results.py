@@ -15,6 +15,7 @@ from replication.experiment.cell import Cell
 from replication.experiment.plan import Planner
 from replication.experiment.store import provenance
 from replication.experiment.store.study import Study
+from replication.io.own_files import LEDGER
 from replication.publish import Options, write_report
 
 STUDY = Study(Path("studies/benchmark_cells"))
@@ -62,6 +63,7 @@ def publish(folder: Path, submissions: Path) -> None:
         tables.about.commands = about.commands
     is_timed = tables.diagnostics["cell"].map(lambda key: tables.cells[key].dataset.name in TIMED)
     tables.diagnostics.loc[~is_timed, tables.diagnostics.columns.intersection(list(TIMES))] = None
+    (folder / LEDGER).unlink(missing_ok=True)  # it would take what git has changed for a user's edits
     write_report(tables, folder, Options())
 
 

@@ -1,6 +1,7 @@
 """`fuzzylash errors`: a study's held-out mistakes, with their texts."""
 
 import argparse
+from pathlib import Path
 
 from replication.commands.options import add_metric, add_stored_study, user_path
 from replication.errors import InputError, Quoting
@@ -22,7 +23,7 @@ def main(arguments: list[str]) -> None:
     from replication.analysis.documents import NEARLY_ALL, mistakes
     from replication.commands.recompute import chosen_cell, fresh_planner, stored_cell
     from replication.corpora.inspection import excerpt
-    from replication.io import storage
+    from replication.io.own_files import OwnFiles
     from replication.io.spreadsheet import to_csv
 
     tables, cell_id, cell = chosen_cell(given, given.where)
@@ -36,8 +37,9 @@ def main(arguments: list[str]) -> None:
     found = mistakes(study, View.of(tables), cell_id, corpus)
 
     folder = given.to or study.folder / "errors"
-    storage.write_text(folder / "mistakes.csv", to_csv(found.of_cell))
-    storage.write_text(folder / "missed_by_nearly_all.csv", to_csv(found.of_nearly_all))
+    written = {"mistakes.csv": found.of_cell, "missed_by_nearly_all.csv": found.of_nearly_all}
+    files = OwnFiles(folder, lambda name: _has_our_header(folder / name))
+    files.write({name: to_csv(table).encode() for name, table in written.items()})
     print(f"{cell.title} gets {len(found.of_cell):,} of {found.held_out:,} wrong: {folder / 'mistakes.csv'}")
     for row in found.of_cell[:_SHOWN].to_dict("records"):
         print(" ", Quoting(f"{row['truth']!r}, predicted as {row['predicted']!r}:", excerpt(row.get("text", ""))))
@@ -46,3 +48,8 @@ def main(arguments: list[str]) -> None:
         f"{counted(len(found.of_nearly_all), 'document')} wrong. "
         f"Such documents are hard, or wrongly labelled: {folder / 'missed_by_nearly_all.csv'}"
     )
+
+
+def _has_our_header(path: Path) -> bool:
+    header = path.read_bytes().partition(b"\n")[0]
+    return b",truth,predicted," in header and header.endswith((b",missed_by", b",missed_by,text"))

@@ -27,6 +27,8 @@ def checked_keys(given: argparse.Namespace, command: str) -> dict[str, Any]:
         keys[key] = "null" if (key, override.value()) == ("quote", None) else override.value()
     if not given.file.exists():
         raise InputError(f"{given.file} does not exist.")
-    if given.to and given.to.exists():
-        raise InputError(f"{given.to} exists. Choose another --to, or remove it.")
+    if given.to:
+        from replication.io.storage import check_is_new
+
+        check_is_new(given.to)
     return keys

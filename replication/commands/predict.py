@@ -24,7 +24,8 @@ def main(arguments: list[str]) -> None:
 
     table = label_file(given.model, given.file, Keys(**keys), partial(print, file=sys.stderr))
     if given.to:
-        storage.write_text(given.to, to_csv(table, digits=6))
+        with storage.creating(given.to) as file:
+            file.write(to_csv(table, digits=6).encode())
         print(f"Wrote {len(table):,} rows to {given.to}.")
     else:
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -30,7 +30,7 @@ from replication.experiment.running.workers import Launch, run_here
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.io.text import visible
-from replication.publish import Published, publish
+from replication.publish import Published, check_is_free, publish
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
 from replication.report.document import percent
 from replication.tracking.connection import Destination
@@ -51,6 +51,7 @@ def run_sweep(
     adapt: bool = False,
 ) -> None:
     study = Study.opened(str(config.output))
+    check_is_free(study)
     tracker = Tracker(study, destination_of(config))
     monitor = Monitor(study, tracker)
     outcome = run(cells, study, launch, adapt=adapt, cells_per_job=cells_per_job, command=command, observer=monitor)

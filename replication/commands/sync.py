@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 from pathlib import Path
 
 from replication.commands.options import user_path
@@ -30,7 +31,9 @@ def main(arguments: list[str]) -> None:
     sync(given.study, uri, given.tracking_experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME") or None)
 
 
-def sync(folder: Path, uri: str | None = None, experiment: str | None = None) -> tuple[str, str]:
+def sync(
+    folder: Path, uri: str | None = None, experiment: str | None = None, only_views: bool = False
+) -> tuple[str, str]:
     """Returns the IDs of the experiment and of the run that holds the report."""
     from replication.experiment.store.study import Study
     from replication.publish import publish
@@ -41,11 +44,13 @@ def sync(folder: Path, uri: str | None = None, experiment: str | None = None) ->
     if not study.record_ids():
         raise InputError(f"{folder} holds no records. Name the output folder of a sweep.")
     tracker = Tracker(study, Destination(uri, experiment))
-    published = publish(study, tracker)
+    published = publish(study, tracker, only_views=only_views)
     if published.tracking_error:
         raise InputError(published.tracking_error)
     if published.tables is None:
         raise InputError(f"{folder} has no result that is up to date. Run its sweep again.")
     current = published.tables.cells.keys() - set(published.tables.about.outdated)
     print(f"Sent {counted(published.sent, 'cell')}; MLflow now has all {len(current)}.")
+    if only_views and not published.is_report_current:
+        print(f"The report is shown as it was written. To update it: fuzzylash sync {shlex.quote(str(folder))}")
     return tracker.experiment, tracker.parent_run

@@ -20,10 +20,13 @@ def main(arguments: list[str]) -> None:
     from replication.analysis.tables.collect import open_tables
     from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
     from replication.experiment.costs import measure
-    from replication.io import storage
+    from replication.experiment.store.study import Study
     from replication.io.spreadsheet import to_csv
+    from replication.report.folder import report_files
 
     tables = open_tables(given.study)
+    files = Study(given.study).files if tables.records else report_files(given.study)
+    files.check(["costs.csv"])
     current = {cell_id: cell for cell_id, cell in tables.cells.items() if cell_id not in tables.about.outdated}
     cells = {key: stored_cell(current[key], given) for key in rebuildable(current, given, ("reducer",))}
     rows = []
@@ -35,5 +38,5 @@ def main(arguments: list[str]) -> None:
             rows.append(timing)
     if not rows:
         raise InputError(f"{given.study} has no stored cell with a reducer to time.")
-    storage.write_text(given.study / "costs.csv", to_csv(pd.DataFrame(rows), 6))
+    files.write({"costs.csv": to_csv(pd.DataFrame(rows), 6).encode()})
     print(f"Wrote {given.study / 'costs.csv'}. The next fuzzylash report includes it.")

@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any free port")
     given = parser.parse_args(arguments)
     port = free_port(given.port)
-    experiment, parent_run = sync(given.study)
+    experiment, parent_run = sync(given.study, only_views=True)
 
     from replication.tracking.connection import page_of, report_page
     from replication.tracking.database import artifacts_uri, local_uri

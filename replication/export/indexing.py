@@ -71,7 +71,8 @@ def write_index(
                 check.add(some, block, coded if index is None else None)
             yield coded
 
-    write_rows(folder / CODES, codes(), len(rows))
+    with (folder / CODES).open("wb") as file:
+        write_rows(file, codes(), len(rows))
     ids = documents.rows if documents.ids is None else np.array(documents.ids)[documents.rows]
     np.save(folder / IDS, ids, allow_pickle=False)
     recall = check.result(None) if check and index is None else None
@@ -114,5 +115,6 @@ def _full_vectors(
         for some in in_blocks(rows, f"Encoding with {cell.tokens.name}", block_size(content))
     )
     dense = (as_features(block, dense=True).astype(np.float32) for block in blocks)
-    write_rows(scratch / "embeddings.npy", dense, len(rows))
+    with (scratch / "embeddings.npy").open("wb") as file:
+        write_rows(file, dense, len(rows))
     return np.load(scratch / "embeddings.npy", mmap_mode="r"), np.arange(len(rows))

@@ -1,15 +1,13 @@
 """Writing an array of any length to a .npy file, a block of rows at a time."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
 from replication.errors import InputError
-from replication.io import storage
 
 _ENTRIES_AT_ONCE, _TEXTS_AT_ONCE = 2**22, 1024
 _QUIET_SECONDS = 2
@@ -28,16 +26,13 @@ def in_blocks(rows: np.ndarray, what: str, size: int) -> Iterator[np.ndarray]:
             bar.update(len(rows[start : start + size]))
 
 
-def write_rows(path: Path, blocks: Iterable[np.ndarray], count: int) -> None:
-    """The blocks hold `count` rows in all. The file appears only when it is whole."""
-    with storage.replacing(path) as temporary, temporary.open("wb") as file:
-        for number, block in enumerate(blocks):
-            if sparse.issparse(block):
-                raise InputError(
-                    "Unreduced term counts are too large for a .npy file. Export a setting with a reducer."
-                )
-            block = np.ascontiguousarray(block)
-            if number == 0:
-                header = np.lib.format.header_data_from_array_1_0(block) | {"shape": (count, *block.shape[1:])}
-                np.lib.format.write_array_header_1_0(file, header)
-            file.write(block.data)
+def write_rows(file: IO[bytes], blocks: Iterable[np.ndarray], count: int) -> None:
+    """The blocks hold `count` rows in all."""
+    for number, block in enumerate(blocks):
+        if sparse.issparse(block):
+            raise InputError("Unreduced term counts are too large for a .npy file. Export a setting with a reducer.")
+        block = np.ascontiguousarray(block)
+        if number == 0:
+            header = np.lib.format.header_data_from_array_1_0(block) | {"shape": (count, *block.shape[1:])}
+            np.lib.format.write_array_header_1_0(file, header)
+        file.write(block.data)

@@ -13,6 +13,7 @@ from replication.export.predicting import loaded_model, missing_lines, read_for
 from replication.export.row_files import block_size, in_blocks, write_rows
 from replication.features.pipeline import as_features
 from replication.features.tokens import is_encoder
+from replication.io import storage
 
 
 @dataclass
@@ -45,5 +46,7 @@ def transform_file(
         return features if wanted.floats or wanted.queries else model.to_codes(features)
 
     count = count_rows(documents)
-    write_rows(to, map(converted, in_blocks(np.arange(count), "Transforming", block_size(documents))), count)
+    blocks = in_blocks(np.arange(count), "Transforming", block_size(documents))
+    with storage.creating(to) as file:
+        write_rows(file, map(converted, blocks), count)
     return np.load(to, mmap_mode="r")

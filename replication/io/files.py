@@ -42,7 +42,7 @@ class LimitError(InputError):
 
 def check_limit(path: Path | str, found: int, limit: int, unit: str) -> None:
     if found > limit:
-        raise LimitError(f"{path} holds more than the limit of {limit:,} {unit}. Use a sample of it.")
+        raise LimitError(f"{path} holds more than the limit of {limit:,} {unit}. Save a part of it, and use that.")
 
 
 def check_rows(path: Path, rows: Iterable[object]) -> None:

@@ -3,14 +3,17 @@
 import io
 import json
 import os
+import shutil
+import tempfile
+import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from filelock import FileLock
@@ -19,6 +22,8 @@ from replication.errors import InputError
 
 Arrays = dict[str, np.ndarray]
 Bundle = tuple[dict[str, Any], Arrays]
+_TEMPORARY = f".{'[0-9a-f]' * 32}.tmp"  # the names that `replacing` gives
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 @contextmanager
@@ -33,7 +38,43 @@ def replacing(path: Path) -> Iterator[Path]:
         error.filename = str(path)
         raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):  # the folder may be read-only
+            temporary.unlink()
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Remove what `replacing` left in a process that was killed."""
+    for leftover in folder.glob(_TEMPORARY):
+        with suppress(FileNotFoundError):  # another process has just finished it
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                leftover.unlink()
+
+
+def check_is_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists. Choose another --to, or remove it.")
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[IO[bytes]]:
+    """A stream that becomes a new file if the block succeeds. It has no name until then, so a kill leaves nothing."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    whole = path.with_name(f"{path.name}.unfinished-copy")
+    try:
+        with tempfile.TemporaryFile(dir=path.parent) as stream:
+            yield stream
+            stream.seek(0)
+            whole.unlink(missing_ok=True)
+            with whole.open("xb") as file:
+                shutil.copyfileobj(stream, file)
+        check_is_new(path)
+        whole.rename(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):  # the folder may be read-only
+            whole.unlink()
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -1,12 +1,15 @@
 """Writing a report's folder, without touching any other file in it."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from replication.errors import InputError
+from replication.analysis.tables.results import TABLE_FILES
 from replication.io import storage
+from replication.io.own_files import LEDGER, OwnFiles
 from replication.io.spreadsheet import to_csv
 from replication.report.document import Figure, Page, Table
 from replication.report.fonts import fonts_for
@@ -19,9 +22,10 @@ _NARROWEST_HALF = 3.3
 
 @dataclass
 class Manifest:
-    version: str = ""  # of all that went into the report; "" while it is being written
+    version: str = ""  # of the tables and the code that it came from
     files: list[str] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
+    style: dict[str, Any] = field(default_factory=dict)  # the options that it keeps when its study grows
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -59,26 +63,36 @@ def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, by
     return files
 
 
-def check_is_free(folder: Path) -> None:
-    """Without its manifest, a report is known by its pages, which both have a section on provenance."""
+def report_files(folder: Path) -> OwnFiles:
     storage.refuse_outward_links(folder, ("figures", "tables"))
-    if Manifest.read(folder) is None:
-        for name, heading in (("README.md", b"\n## Provenance\n"), ("index.html", b">Provenance</h2>")):
-            page = folder / name
-            if page.exists() and not ((folder / "study.json").exists() and heading in page.read_bytes()):
-                raise InputError(
-                    f"{page} is not part of a report and would be overwritten. Move it, or choose another folder."
-                )
+    older = cache(lambda: set() if (folder / LEDGER).exists() else _files_without_ledger(folder))
+    return OwnFiles(folder, lambda name: name in older())
 
 
 def write_files(folder: Path, files: dict[str, bytes], manifest: Manifest) -> None:
+    own = report_files(folder)
     earlier = (Manifest.read(folder) or Manifest()).files
-    # Listed before they are written, so that the next report knows them even if this one is cut off.
-    Manifest(files=[*earlier, *files]).write(folder)
-    for name, data in files.items():
-        storage.write_bytes(folder / name, data)
-    # Only what an earlier report wrote is removed, and only from where reports write.
-    for path in (*folder.glob("*.csv"), *folder.glob("*.npz"), *folder.glob("figures/*"), *folder.glob("tables/*")):
-        if (name := path.relative_to(folder).as_posix()) in earlier and name not in files:
-            path.unlink()
+    # A manifest may come from someone else, so nothing is removed from where reports do not write.
+    present = [*folder.glob("*.csv"), *folder.glob("*.npz"), *folder.glob("figures/*"), *folder.glob("tables/*")]
+    stale = {path.relative_to(folder).as_posix() for path in present}.intersection(earlier) - files.keys()
+    own.write(files, stale)
     manifest.write(folder)
+
+
+def _files_without_ledger(folder: Path) -> set[str]:
+    """Those of an earlier release's report, or of one that lost its hidden files, as a committed one has.
+
+    Its pages are known by their section on provenance, and they name its figures and tables.
+    """
+    names = set((Manifest.read(folder) or Manifest()).files)
+    for name, heading in (("README.md", "\n## Provenance\n"), ("index.html", ">Provenance</h2>")):
+        page = (folder / name).read_text("utf-8", "replace") if (folder / name).is_file() else ""
+        if heading not in page or not (folder / "study.json").exists():
+            continue
+        names |= {name, *TABLE_FILES}
+        for figure in re.findall(r"\]\((figures/.+?)\.png\)", page):
+            names |= {f"{figure}.{suffix}" for suffix in ("png", "pdf", "csv")}
+        for download in re.findall(r'download="(.+?)"', page):
+            stem = Path(download).stem
+            names |= {f"figures/{download}", f"figures/{stem}.png", f"tables/{stem}.csv", f"tables/{stem}.tex"}
+    return names

@@ -14,7 +14,6 @@ from replication.tracking import database
 from replication.tracking.library import mlflow_settings
 
 EXPERIMENT = "fuzzylash"
-STUDY_TAG = "fuzzylash.study"
 VIEW = "cells"
 _OF_OTHER_TASKS = ("ndcg_at_10", "neighbour_recall", "v_measure", "macro_f1")
 # A saved view that lists the cells, by F1 if they have one. MLflow's default view hides them under their parent run.
@@ -103,7 +102,7 @@ def connect(folder: Path, destination: Destination, identity: str) -> tuple[Any,
 
 
 def study_filter(identity: str) -> str:
-    return f"tags.`{STUDY_TAG}` = '{identity}'"
+    return f"tags.`{database.STUDY_TAG}` = '{identity}'"
 
 
 def page_of(experiment: str) -> str:

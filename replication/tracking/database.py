@@ -19,10 +19,14 @@ from replication.errors import InputError
 from replication.io import storage
 from replication.tracking.library import DEFAULTS, mlflow_settings
 
+STUDY_TAG = "fuzzylash.study"  # on each of our runs
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _COLUMNS = "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'"
 _TRIGGERS = "SELECT sql FROM sqlite_master WHERE type IN ('trigger', 'view')"  # they could undo our edits
 _BAD_RUN_IDS = "SELECT count(*) FROM runs WHERE run_uuid GLOB '*[^0-9a-f]*' OR run_uuid = ''"  # IDs name folders
+_OTHER_EXPERIMENTS = """
+    SELECT experiment_id FROM runs WHERE run_uuid NOT GLOB '*[^0-9a-f]*'
+    EXCEPT SELECT experiment_id FROM runs JOIN tags USING (run_uuid) WHERE key = :tag"""
 
 
 def local_uri(folder: Path) -> str:
@@ -44,13 +48,18 @@ def artifacts_uri(folder: Path) -> str:
 def prepare(folder: Path) -> None:
     """Make sure that the folder has an intact database, whose artifacts are inside the folder."""
     database, empty = folder / "mlflow.db", _empty_database()
+    if database.exists() and _has_other_experiments(database):
+        raise InputError(
+            f"{database} holds experiments that are not fuzzylash's, so it is left as it is. Move it away, or add "
+            f"--tracking-uri sqlite:///{database} to log into it"
+        )
     if database.exists() and not _is_intact(database, empty):
         names = (f"mlflow.db.damaged{number or ''}" for number in count())
         kept = database.rename(next(folder / name for name in names if not (folder / name).exists()))
         print(f"{database} is damaged or unsafe, and will be rebuilt. It is kept as {kept.name}.", file=sys.stderr)
     if not database.exists():
-        for journal in folder.glob("mlflow.db-*"):
-            journal.unlink()
+        for journal in ("journal", "wal", "shm"):
+            (folder / f"mlflow.db-{journal}").unlink(missing_ok=True)
         storage.write_bytes(database, empty)
     _keep_artifacts_inside(database, artifacts_uri(folder))
 
@@ -73,6 +82,13 @@ def _empty_database() -> bytes:
     with suppress(OSError):  # the cache may be read-only
         storage.write_bundle(path, ({}, {"store": np.frombuffer(content, np.uint8)}), compress=True)
     return content
+
+
+def _has_other_experiments(database: Path) -> bool:
+    """MLflow's own default is a file of the same name in the working folder."""
+    with closing(sqlite3.connect(database, timeout=30)) as store, suppress(sqlite3.DatabaseError):
+        return store.execute(_OTHER_EXPERIMENTS, {"tag": STUDY_TAG}).fetchone() is not None
+    return False
 
 
 def _is_intact(database: Path, empty: bytes) -> bool:

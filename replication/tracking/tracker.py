@@ -1,5 +1,6 @@
 """MLflow as a view of a study's records: one parent run, and one child run per cell."""
 
+import hashlib
 import json
 import math
 import re
@@ -10,6 +11,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 from statistics import fmean
@@ -21,12 +23,14 @@ from replication.analysis.scoring.classification import COUNTS
 from replication.analysis.scoring.scorers import fold_metrics, is_scored
 from replication.analysis.tables.results import SIZES
 from replication.errors import first_line
+from replication.experiment.cell import fingerprint
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.secrets import redacted
 from replication.tasks.task import Outputs
-from replication.tracking.connection import STUDY_TAG, Destination, connect, http_status, pages, study_filter
+from replication.tracking.connection import Destination, connect, http_status, pages, study_filter
+from replication.tracking.database import STUDY_TAG
 
 CELL_TAG, REPORT_TAG, PARENT_TAG = "fuzzylash.cell", "fuzzylash.report", "mlflow.parentRunId"
 _LONGEST_VALUE = 6000
@@ -37,8 +41,13 @@ class Overview:
     """What the parent run shows."""
 
     report: Path
-    version: str  # of the report
     findings: list[str]
+
+    @cached_property
+    def version(self) -> str:
+        """It changes with any file of the report."""
+        paths = sorted(path for path in self.report.rglob("*") if path.is_file())
+        return fingerprint([(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in paths])
 
 
 @dataclass

@@ -71,7 +71,7 @@ def test_options_choose_metric_cells_width_and_format(command):
         (["given", "--metric", "auc"], "no metric auc"),
         (["given", "--where", "dim=11"], "No chosen cell has dim=11"),
         (["given", "--where", "dim=10", "--to", "given"], "would overwrite"),
-        (["given", "--to", "."], "README.md is not"),
+        (["given", "--to", "."], "did not write, or what was edited since: README.md"),
     ],
 )
 def test_bad_requests_lose_nothing(arguments, cause, command):

@@ -46,6 +46,14 @@ _NUMERIC = {"dim", "seed", *OUTCOMES[1:], *DIAGNOSTICS, *RECALL_COLUMNS, "count"
 _NUMERIC |= {*NOTES, "x", "y", "variance_x", "variance_y"}
 _CELLS = "cells.jsonl.gz"
 _OPTIONAL = ("diagnostics", "confusion", "top_terms", "costs", "tuning", "precision_recall", "map")
+TABLE_FILES = (
+    "results.csv",
+    *(f"{name}.csv" for name in _OPTIONAL),
+    "study.json",
+    _CELLS,
+    PREDICTIONS_FILE,
+    OUTPUTS_FILE,
+)
 
 
 def _no_rows() -> pd.DataFrame:

@@ -2,9 +2,7 @@
 
 import json
 import re
-import time
 import uuid
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -16,15 +14,16 @@ from replication.experiment.cell import Cell
 from replication.experiment.store.record import DocumentMap, Record, check_format
 from replication.experiment.store.requests import add_requests, named, read_requests, withdraw_request
 from replication.io import storage
+from replication.io.own_files import LEDGER, OwnFiles
+from replication.io.spreadsheet import read_csv
 from replication.tasks.task import Outputs
 
-_ABANDONED_AFTER_SECONDS = 3600
 _MAP = "map_"  # the start of its arrays' names
 # All that we read or write in a study's or a report's folder. Whatever else it holds is the user's business.
 _CONTENTS = (
     *("records", "requested", "originals", "failures", "cache", "launch", "errors", "identity.json"),
     *("report", "mlartifacts", "mlflow.db*", "figures", "tables", ".manifest.json", "README.md", "index.html"),
-    *("results.csv", "diagnostics.csv", "confusion.csv", "top_terms.csv", "costs.csv", "tuning.csv"),
+    *("results.csv", "diagnostics.csv", "confusion.csv", "top_terms.csv", "costs.csv", "tuning.csv", LEDGER),
     *("study.json", "cells.jsonl.gz", "precision_recall.csv", "predictions.npz", "outputs.npz", "map.csv"),
 )
 
@@ -63,6 +62,19 @@ class Study:
     def exists(self) -> bool:
         return (self.folder / "records").is_dir()
 
+    @property
+    def files(self) -> OwnFiles:
+        """For results.csv and costs.csv."""
+        return OwnFiles(self.folder, self._is_table_of_own_cells)
+
+    def check_is_free(self) -> None:
+        """Before a sweep: the folder may hold the user's files, but none under a name that a study needs."""
+        self.files.check(["results.csv"])
+        # These are looked for first, since a sweep that starts at the same time writes them after its requests.
+        taken = [name for name in ("mlflow.db", "identity.json") if (self.folder / name).exists()]
+        if taken and not (self.record_ids() or read_requests(self.folder)):
+            raise InputError(f"{self.folder / taken[0]} is not part of a study. Choose another folder with output=.")
+
     def identity(self) -> str:
         """A name that survives moving the folder, by which MLflow knows the study."""
         path = self.folder / "identity.json"
@@ -78,10 +90,8 @@ class Study:
             add_requests(self.folder, cells, adapted)
         for cell in cells:
             self._failure_path(cell).unlink(missing_ok=True)
-        for leftover in (*self.folder.glob("records/.*.tmp"), *self.cache.glob(".*.tmp")):
-            with suppress(FileNotFoundError):  # another sweep has just finished it
-                if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                    leftover.unlink()
+        for folder in (self.folder / "records", self.cache):
+            storage.remove_abandoned(folder)
 
     def read(self, cell_id: str) -> Record | None:
         """None if the record is missing or damaged."""
@@ -152,6 +162,13 @@ class Study:
                 withdraw_request(self.folder, slot, earlier.get(slot))
                 self._failure_path(request.cell).unlink(missing_ok=True)
         return len(missing)
+
+    def _is_table_of_own_cells(self, name: str) -> bool:
+        try:
+            cells = read_csv(self.folder / name, numeric=())["cell"]
+        except (InputError, KeyError):
+            return False
+        return set(cells) <= self.record_ids()
 
     def _arrays(self, cell_id: str) -> storage.Arrays:
         if (bundle := storage.read_bundle(self._record_path(cell_id))) is None:
