@@ -2,7 +2,7 @@ defaults:
   - launcher
   - task: classify
   - protocol: paper
-  - tokens: letters
+  - tokens: auto
   - weighting: count
   - reducer: svd
   - quantiser: none

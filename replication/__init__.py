@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that the command line starts without NumPy.
-_HOMES = {
+HOMES = {
     "AdaBoostM1Classifier": "classifiers.adaboost",
     "AllocatedBitsQuantiser": "quantisers.allocated",
     "CollapseWarning": "reducers.fuzzy",
@@ -35,13 +35,13 @@ _HOMES = {
     "load_tables": "api",
     "xie_beni": "reducers.validity",
 }
-__all__ = list(_HOMES)
+__all__ = list(HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

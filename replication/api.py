@@ -49,6 +49,7 @@ def compare(
     task: Iterable[str] | str | None = None,
     quantisers: Methods = None,
     bytes: Iterable[int] | int | None = None,
+    distance: str | None = None,
     queries: Any = None,
     judgements: Any = None,
     groups: Any = None,
@@ -72,6 +73,7 @@ def compare(
     task : by default "search" if there are queries, "classify" if there are labels, and otherwise "neighbours".
     quantisers : names of config files, or objects with `fit`, `encode` and `decode`.
     bytes : budgets for each document, which take the place of `dims`.
+    distance : "cosine", "inner_product" or "euclidean", for search and neighbours. Vectors of unequal lengths need it.
     queries : in the same form as the documents. The ids of both are the keys of a dict, a pandas index or positions.
     judgements : {query: {document: grade}}, or rows of a query's id, a document's id and a grade.
     groups : for each document, a value whose documents stay in one fold.
@@ -82,6 +84,7 @@ def compare(
     """
     usual = "search" if queries is not None else "classify" if labels is not None else "neighbours"
     call = Call(reducers, classifiers, dims, seeds, split is not None, overrides, quantisers, bytes, task, usual)
+    call.distance = distance
     call.shrinks = reducers is None and dims is None and (usual != "classify" or bytes is not None) and is_matrix(texts)
     sweep = call.sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
@@ -89,11 +92,14 @@ def compare(
     added += ["bm25"] if queries is not None else []
     if baseline not in (*names, USUAL_BASELINE, *added):
         raise InputError(f"The baseline {baseline} is not among the reducers: {', '.join(names)}.")
-    readings = [(cell.dataset.settings["positive"], "keep_unlabelled" in cell.dataset.settings) for cell in sweep.cells]
-    corpora = {
-        how: corpus_from(texts, labels, groups, split, *how, queries, judgements) for how in dict.fromkeys(readings)
-    }
-    cells = [replace(cell, corpus=corpora[how].digest) for cell, how in zip(sweep.cells, readings, strict=True)]
+    corpora, cells = {}, []
+    for cell in sweep.cells:
+        keys = {key: value for key, value in cell.dataset.arguments.items() if key not in ("_given_", "name")}
+        if repr(keys) not in corpora:
+            corpora[repr(keys)] = corpus_from(
+                texts, labels, groups, split, queries=queries, judgements=judgements, **keys
+            )
+        cells.append(replace(cell, corpus=corpora[repr(keys)].digest))
     launch = for_compare(sweep.config, cells, len(next(iter(corpora.values())).y))
 
     scratch, study = _study(output)

@@ -1,8 +1,10 @@
 """What `compare` returns."""
 
+import warnings
 import weakref
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +22,14 @@ from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.keys import with_labels
-from replication.analysis.tables.results import setting_columns
+from replication.analysis.tables.results import Tables, setting_columns
 from replication.errors import InputError
 from replication.experiment.cell import Cell, Wishes
 from replication.experiment.plan import Planner
 from replication.experiment.store.study import Study
+from replication.export.choosing import first_without_documents
 from replication.export.fitted_steps import fit, for_whole_corpus
+from replication.export.training_documents import check_held_documents
 from replication.features.pipeline import DocumentTransformer
 from replication.io.text import visible
 from replication.papers.replications import main_results
@@ -90,10 +94,18 @@ class Comparison:
         It has `transform` for features, and `encode` and `decode` for codes. For task=classify it has `predict` too.
         """
         own = self._tables.where({"cell": sorted(self._cells.keys() & self._tables.cells.keys())}).where(where)
-        cell = self._cells[cell_to_use(main_results(View.of(own, metric)), "bytes" in where)]
-        with TemporaryDirectory() as cache, threadpool_limits(1):
-            planner = Planner(Path(cache), saved_corpora=self._study.cache)
-            return fit(for_whole_corpus(replace(cell, wishes=Wishes()), planner), planner).model
+        tell = partial(warnings.warn, stacklevel=3)
+
+        def attempt(candidates: Tables) -> DocumentTransformer:
+            cell = self._cells[cell_to_use(main_results(View.of(candidates, metric)), "bytes" in where)]
+            with TemporaryDirectory() as cache, threadpool_limits(1):
+                planner = Planner(Path(cache), saved_corpora=self._study.cache)
+                cell = for_whole_corpus(replace(cell, wishes=Wishes()), planner)
+                fitted = fit(cell, planner)
+                check_held_documents(fitted, cell, planner, where, tell)
+            return fitted.model
+
+        return first_without_documents(own, attempt, tell)
 
     def plot(self, metric: str | None = None, width: float = 5.0) -> matplotlib.figure.Figure:
         """The metric against bytes or, in plain classification, against dimensions. `width` is in inches.

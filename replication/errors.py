@@ -24,6 +24,23 @@ class Quoting(str):
         return self
 
 
+class Flaw(str):
+    """A note on something that may make the scores wrong. A sweep refuses the corpus, unless a key settles it."""
+
+    remedy: str
+    name: str  # for dataset.accept
+    with_labels: bool | None  # whether it concerns the tasks that need labels, or the others. None for all
+
+    def __new__(cls, note: str, remedy: str = "", name: str = "", with_labels: bool | None = None) -> Self:
+        self = super().__new__(cls, note)
+        self.remedy, self.name, self.with_labels = remedy, name, with_labels
+        return self
+
+    @classmethod
+    def of_labels(cls, name: str, note: str, remedy: str, otherwise: str) -> Self:
+        return cls(WARNING + note, f"{remedy} If {otherwise}, set dataset.accept={name}.", name, with_labels=True)
+
+
 QUOTING = """A value with spaces, commas or accents needs two pairs of quotes: "dataset.path='my data, é.csv'\""""
 WARNING = "Warning: "  # starts a note about a corpus that belongs at the top of the report
 RESUME = "Finished cells are saved: run the same command to resume."

@@ -12,11 +12,12 @@ from replication.analysis.compare.view import View
 from replication.analysis.tables.benchmark import check_protocol, shipped_tables
 from replication.analysis.tables.merging import merged
 from replication.analysis.tables.results import Tables
-from replication.analysis.tables.submissions import ENTRY_FILE
+from replication.analysis.tables.submissions import ENTRY_FILE, read_submission
 from replication.errors import InputError
-from replication.experiment.cell import Cell
+from replication.experiment.cell import Cell, Choice
 from replication.experiment.methods.user_code import source_digest, source_files
 from replication.experiment.shipped import CONF, shipped_settings
+from replication.features.environment import as_interpolations, map_texts, variables_in
 from replication.io import storage
 
 _GROUPS = ("reducer", "quantiser")
@@ -58,26 +59,65 @@ class Submission:
 
     def _config_folder(self) -> dict[str, bytes]:
         """A file for each choice that the package lacks, from the settings that ran, and the user's modules."""
-        users: dict[tuple[str, str], list[Cell]] = {}
-        for cell in self.tables.cells.values():
-            for group, choice in cell.choices.items():
-                if choice.name != "none" and not (CONF / group / f"{choice.name}.yaml").is_file():
-                    users.setdefault((group, choice.name), []).append(cell)
         files = {}
-        for (group, name), cells in users.items():
+        for (group, name), cells in _users_choices(self.tables).items():
             choice = cells[0].choices[group]
-            if choice.source and not choice.is_pretrained and source_digest(choice.settings) != choice.source:
+            if not choice.is_pretrained and not _has_same_code(choice):
                 raise InputError(
                     f"The code of {group}={name} is not the code that ran, or was not found. Pass its folder as "
                     "--config-dir, or run the sweep again if you have edited it."
                 )
-            settings = _with_open_size([cell.choices[group].settings for cell in cells], cells)
-            files[f"conf/{group}/{name}.yaml"] = _as_yaml(settings)
+            files[f"conf/{group}/{name}.yaml"] = _as_yaml(_file_content(group, cells))
             for module, path in source_files(choice.settings).items():
                 if "site-packages" not in path.parts:
                     ending = "/__init__.py" if path.stem == "__init__" else path.suffix
                     files[f"conf/{module.replace('.', '/')}{ending}"] = path.read_bytes()
         return files
+
+
+def check_entry(folder: Path) -> None:
+    """The files that others will read and run must be the ones that gave the entry's results."""
+    tables = read_submission(folder)
+    check_protocol(tables, shipped_tables())
+    if tables.about.outdated or "from_benchmark" in tables.results:
+        raise InputError(f"{folder} has results that are marked as outdated, or as the benchmark's. Submit it again.")
+    for (group, name), cells in _users_choices(tables).items():
+        path = folder / "conf" / group / f"{name}.yaml"
+        written = yaml.safe_load(path.read_bytes())
+        if not all(_is_file_of(written, cell, group) for cell in cells):
+            raise InputError(f"{path} does not hold the settings that gave the entry's results.")
+        for choice in (cell.choices[group] for cell in cells):
+            if not choice.is_pretrained and not _has_same_code(choice):
+                raise InputError(
+                    f"The code of {group}={name} is not the code that gave the entry's results, or was not found. "
+                    f"Pass --config-dir {folder / 'conf'}."
+                )
+
+
+def _users_choices(tables: Tables) -> dict[tuple[str, str], list[Cell]]:
+    """The cells of each group and file that the package lacks."""
+    users: dict[tuple[str, str], list[Cell]] = {}
+    for cell in tables.cells.values():
+        for group, choice in cell.choices.items():
+            if choice.name != "none" and not (CONF / group / f"{choice.name}.yaml").is_file():
+                users.setdefault((group, choice.name), []).append(cell)
+    return users
+
+
+def _has_same_code(choice: Choice) -> bool:
+    digests = choice.source.split("+") if choice.source else []
+    code = digests[:-1] if variables_in(choice.settings) else digests  # the last is that of the environment's values
+    return code == list(filter(None, [source_digest(choice.settings)]))
+
+
+def _file_content(group: str, cells: list[Cell]) -> Any:
+    settings = [cell.without_folders().choices[group].settings for cell in cells]
+    return as_interpolations(_with_open_size(settings, cells))
+
+
+def _is_file_of(written: Any, cell: Cell, group: str) -> bool:
+    followed: dict[str, Any] = {"${dim}": cell.dim, "${bytes}": cell.quantiser.settings.get("n_bytes")}
+    return map_texts(lambda text: followed.get(text, text), written) == as_interpolations(cell.choices[group].settings)
 
 
 def _with_open_size(values: list[Any], cells: list[Cell]) -> Any:

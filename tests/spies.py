@@ -66,6 +66,8 @@ def run_on(data, labels=None, reducers="none", *overrides, dims=None, quantisers
     """As `compare`, but into the folder `study`, with records alone and no references. Returns the records."""
     keys = ("weighting=count", "references=false", "seed=0")
     keys = [key for key in keys if not any(own.startswith(key.partition("=")[0] + "=") for own in overrides)]
+    if {"task=search", "task=neighbours"} & set(overrides) and "task.distance" not in " ".join(overrides):
+        keys.append("task.distance=cosine")
     cells = Call(reducers, None, dims or 2, None, False, [*keys, *overrides], quantisers).sweep().cells
     corpus, study = corpus_from(data, labels, keep_unlabelled=True, **more), Study(Path("study").absolute())
     save_corpus(study.cache, corpus)

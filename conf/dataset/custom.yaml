@@ -13,6 +13,7 @@ dataset:
   labels: null # file with one label per line, or a .npy file
   label_separator: null # separates a row's labels, if it has several
   positive: null # one label against the rest
+  unlabelled: null # the label that means "no label", such as -1
   keep_unlabelled: null # true lets rows without a label join the reducer's fit
   queries: null # file of queries, for task=search
   judgements: null # file that says which documents are relevant to each query
@@ -21,7 +22,9 @@ dataset:
   sample: null # use a random sample of at most so many documents
   ignore: null # column, or a list of them, to leave out
   group: null # column whose equal values stay in one fold
-  group_repeats: null # true keeps duplicate documents in one fold
+  group_repeats: null # false lets the copies of a document cross folds
+  accept: null # a flaw that is meant, or a list of them. The refusal gives its name
+  matrix: null # terms or vectors: what a matrix holds
   split: null # column that says train, validation or test
   test: null # file or folder with the test set
   format: null # if the suffix does not show it

@@ -13,6 +13,6 @@ hydra:
       seed: 0,1
     grids:
       - reducer: none,svd,pca,fc15,fc_auto,fc_lsq,fuzzy_neighbours,chi2,information_gain,pls
-      - _unless_: [reducer, tokens] # again with the stop words, which can decide a class
+      - _unless_: [reducer, tokens] # again with the stop words, where the default drops them
         tokens: words
         reducer: none,svd,fuzzy_neighbours,chi2,information_gain,pls

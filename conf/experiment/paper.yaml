@@ -1,5 +1,7 @@
 # @package _global_
 # Karami's grid: 240 cells.
+defaults:
+  - override /tokens: letters
 output: studies/paper
 hydra:
   sweeper:

@@ -1,6 +1,8 @@
 """Tables with a row for each held-out document: one cell's predictions, and a study's mistakes."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from replication.corpora.corpus import Corpus, Originals
 from replication.errors import InputError
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
+from replication.io.paths import is_absolute
 from replication.tasks.classify import Predictions
 
 
@@ -120,9 +123,18 @@ def _with_documents(rows: np.ndarray, outcome: dict[str, np.ndarray], corpus: Co
     if places:
         if given and given.ids == given.rows:  # the user named no ids, and the line says more
             del columns["id"]
-        columns["file"] = [places.files[row] for row in rows]
+        columns["file"] = _without_folders([places.files[row] for row in rows], places.files)
         columns["line"] = pd.array([places.lines[row] for row in rows], dtype="Int64")
     columns |= {"truth": np.array(corpus.classes, dtype=object)[corpus.y[rows]], **outcome}
     if isinstance(corpus.documents, list):
         columns["text"] = [corpus.documents[row] for row in rows]
     return pd.DataFrame(columns)
+
+
+def _without_folders(files: list[str], every_file: list[str]) -> list[str]:
+    """An absolute path is shown from the deepest folder that holds all the corpus's files."""
+    folders = {Path(file).parent for file in set(every_file) if is_absolute(file)}
+    if not folders:
+        return files
+    common = os.path.commonpath(list(folders))
+    return [os.path.relpath(file, common) if is_absolute(file) else file for file in files]

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from replication.analysis.cell_facts import Facts, differing_model_size, entry_problems
 from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables, read_results
@@ -90,20 +91,23 @@ class Checked:
     rounding: list[str]  # differences that another processor explains
 
 
-def check(cells: dict[str, Cell], tables: Tables, planner: Planner) -> Iterator[Checked]:
-    """The planner's cache should be a new one."""
+def check(cells: dict[str, Cell], tables: Tables, planner: Planner, is_entry: bool = False) -> Iterator[Checked]:
+    """The planner's cache should be a new one. An entry must have every value, where an old study may lack some."""
     for cell in cells.values():
         planner.stored_representation(cell)
     worth_workers = sum(len(planner.corpus(cell).y) for cell in cells.values()) >= _WORTH_WORKERS
     jobs = [partial(_recompute, cell_id, cell, planner.cache, sys.path) for cell_id, cell in cells.items()]
     with closing(worker_results(cpu_count(), jobs) if worth_workers else (job() for job in jobs)) as recomputed:
-        for cell_id, versions in recomputed:
+        for cell_id, versions, facts in recomputed:
             cell, stored = cells[cell_id], tables.results[tables.results["cell"] == cell_id]
             exact, allowing = (
                 min((_differences(stored.set_index("fold"), folds, is_loose) for folds in versions), key=len)
                 for is_loose in (False, ran_on_other_processor(tables))
             )
-            if problems := _mislabelled(cell, stored) + allowing:
+            problems = _mislabelled(cell, stored) + allowing + differing_model_size(stored, facts)
+            if is_entry:
+                problems += entry_problems(tables, cell_id, versions[0], facts)
+            if problems:
                 edited = [group for group in cell.choices if planner.source(cell, group) != cell.sources.get(group)]
                 problems += [f"The source of its {group} has changed since." for group in edited]
                 if due := set(planner.corrections(cell)) - set(cell.corrections):
@@ -113,7 +117,9 @@ def check(cells: dict[str, Cell], tables: Tables, planner: Planner) -> Iterator[
             yield Checked(cell, problems, [] if problems else exact)
 
 
-def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) -> tuple[str, list[dict[str, Fold]]]:
+def _recompute(
+    cell_id: str, cell: Cell, cache: Path, search_path: list[str]
+) -> tuple[str, list[dict[str, Fold]], Facts]:
     """The metrics as a record gives them now, and as one with scores in single precision would."""
     extend_import_path(search_path)
     record, outputs = evaluate(cell, load_representation(cell, cache), cache)
@@ -125,7 +131,7 @@ def _recompute(cell_id: str, cell: Cell, cache: Path, search_path: list[str]) ->
         return Fold(scorer.measure(sample) | size, steps)
 
     versions = (scorer.folds(record, version) for version in (outputs, single))
-    return cell_id, [{fold: measured(sample) for fold, sample in folds.items()} for folds in versions]
+    return cell_id, [{fold: measured(sample) for fold, sample in folds.items()} for folds in versions], Facts.of(record)
 
 
 def _mislabelled(cell: Cell, stored: pd.DataFrame) -> list[str]:

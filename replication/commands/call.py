@@ -18,8 +18,9 @@ from replication.experiment.methods.objects import given_choice
 
 # Hydra cannot compose an object, so these files stand in for objects until the grid is made.
 _STAND_INS = {"reducer": "none", "classifier": "majority", "quantiser": "float16"}
-_DATASET_KEYS = ("dataset.name", "dataset.positive", "dataset.keep_unlabelled")
-_ARGUMENTS = {"task": "task", "bytes": "bytes", "dataset": "corpora"}  # the others add an s to their key
+_OPTIONAL_KEYS = ("keep_unlabelled", "unlabelled", "matrix", "group_repeats")  # of a dataset; stored only if set
+_DATASET_KEYS = tuple(f"dataset.{key}" for key in ("name", "positive", "accept", *_OPTIONAL_KEYS))
+_ARGUMENTS = {"task": "task", "bytes": "bytes", "dataset": "corpora", "task.distance": "distance"}  # others add an s
 _OWN_ARGUMENT = {"dataset": "the documents", "output": "output=", "experiment": "reducers=, dims= and so on"}
 
 Named = dict[str, str | list[Choice]]  # a config file's name, or an object's candidate settings
@@ -42,6 +43,7 @@ class Call:
     shrinks: bool = False  # whether the defaults are those of experiment=shrink
     benchmark: str | None = None  # the experiment of `benchmark`, which has its own corpora and tasks
     corpora: Any = None  # the names of those to keep
+    distance: str | None = None
 
     def sweep(self) -> Sweep:
         """The cells of `compare` do not have their corpus yet."""
@@ -64,9 +66,9 @@ class Call:
     def _for_corpus_in_memory(self, cell: Cell) -> Cell:
         if self.has_split and cell.protocol.name != "holdout":
             raise InputError(f"split= needs protocol=holdout; protocol={cell.protocol.name} would ignore it.")
-        dataset = {key.partition(".")[2]: cell.parameters()[key] for key in _DATASET_KEYS}
-        if dataset.pop("keep_unlabelled") or not method_of(cell.task).example.needs_labels:
-            dataset["keep_unlabelled"] = True
+        dataset = {key: value for key, value in cell.dataset.settings.items() if f"dataset.{key}" in _DATASET_KEYS}
+        dataset["keep_unlabelled"] = dataset["keep_unlabelled"] or not method_of(cell.task).example.needs_labels or None
+        dataset = {key: value for key, value in dataset.items() if value is not None or key not in _OPTIONAL_KEYS}
         cell = replace(cell, dataset=Choice(cell.dataset.name, {"_given_": True, **dataset}))
         return replace(cell, overridden=[key for key in cell.overridden if key != "dataset.path"])
 
@@ -74,6 +76,7 @@ class Call:
         ours = {"dim": _whole_numbers("dims", self.dims), "seed": _whole_numbers("seeds", self.seeds)}
         ours["bytes"] = _whole_numbers("bytes", self.budgets)
         ours["task"] = [str(name) for name in _named("task", self.tasks)]
+        ours["task.distance"] = list(_named("distance", self.distance))
         ours["dataset"] = list(_named("dataset", self.corpora))
         for group, named in methods.items():
             files = [entry if isinstance(entry, str) else _STAND_INS[group] for entry in named.values()]

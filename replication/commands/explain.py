@@ -11,6 +11,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
 from replication.errors import DISK_FULL, QUOTING, InputError
+from replication.features.environment import UnsetVariableError
 
 _FORBIDDEN = (errno.EACCES, errno.EPERM, errno.EROFS)
 _MAIN_KEYS = (
@@ -36,7 +37,7 @@ def explain(error: Exception) -> str | None:
         if unknown := re.match(r"Could not override '(.+?)'", message):
             return f"{unknown[1]} is not a key of any chosen config. {_hint(unknown[1])}"
         return re.sub(r"\n+\t", " ", message).replace("\n\n", "\n")
-    return str(error) if isinstance(error, InputError | OSError | YAMLError) else None
+    return str(error) if isinstance(error, InputError | OSError | YAMLError | UnsetVariableError) else None
 
 
 def _forbidden(path: Path, reason: str) -> str:

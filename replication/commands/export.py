@@ -5,19 +5,19 @@ import shlex
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from, with_typed_keys
-from replication.commands.options import add_locations, add_metric, make_importable, user_path
+from replication.commands.options import add_locations, add_metric, conditions, make_importable, user_path
 from replication.errors import InputError
-from replication.experiment.cell import FILE_READER, Cell
+from replication.experiment.cell import FILE_READER
 from replication.export.destination import check_free
 from replication.wording import counted, in_bytes
 
 if TYPE_CHECKING:
+    from replication.analysis.tables.results import Tables
     from replication.export.exporting import Exported
     from replication.export.indexing import Indexed
 
@@ -28,11 +28,7 @@ def main(arguments: list[str]) -> None:
     make_importable(given.config_dir)
     first = given.words[0] if given.words else "="
     given.study = user_path(first) if user_path(first).is_dir() or ("=" not in first and first[0] != "~") else None
-    cell, adapt, in_study = _chosen_from_study(given) if given.study else (*_composed(given), None)
-
-    from replication.export.exporting import export
-
-    done = export(cell, given.to, given.format, adapt, partial(print, file=sys.stderr), given.study)
+    done, in_study = _from_study(given) if given.study else (_from_keys(given), None)
     print(f"Exported {done.cell.title.replace(' · whole', '')} to {given.to}.")
     if done.indexed:
         print(*_about_index(done.indexed, done, given.to, in_study), sep="\n")
@@ -65,7 +61,7 @@ def _about_index(indexed: "Indexed", done: "Exported", folder: Path, in_study: s
 
 def _parsed(arguments: list[str]) -> argparse.Namespace:
     description = (
-        "Fit one setting on the whole corpus. For classification, write the reduced matrix and an MLflow model that "
+        "Fit one setting on the whole corpus. For classification, write an MLflow model that "
         "labels raw text. For another task, write a model that transforms documents, every document's code, and a "
         "Faiss index. With a study, it takes the best setting among those that match the keys, such as bytes=32. In a "
         "study of sizes without bytes=, it takes the smallest that keeps 95% of the unreduced score. Without a "
@@ -81,38 +77,59 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         "--format",
         action="append",
         choices=("csv", "npz", "arff"),
-        help="of a classifier's features; may be repeated (default: all)",
+        help="also write a classifier's features, from which the documents can partly be rebuilt; may be repeated",
     )
     add_metric(parser)
     add_locations(parser)
     return parser.parse_intermixed_args(arguments)
 
 
-def _chosen_from_study(given: argparse.Namespace) -> tuple[Cell, bool, str | None]:
-    """The cell, that it needs no adapting, and a sentence on its neighbour recall if the study measured that."""
-    from replication.commands.recompute import chosen_cell, rebuildable, stored_cell
-
-    tables, cell_id, cell = chosen_cell(given, given.words[1:])
-    if not rebuildable({cell_id: cell}, given):
-        raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
-    sentence = None
-    if cell.task.name == "neighbours":
-        seeds = [key for key, other in tables.cells.items() if replace(other, seed=cell.seed).id == cell_id]
-        recall = tables.results["neighbour_recall"][tables.results["cell"].isin([cell_id, *seeds])].mean()
-        searched = tables.diagnostics.set_index("cell").get("documents", {}).get(cell_id)
-        among = f" among {counted(int(searched), 'document')}" if searched else ""
-        sentence = f" The study measured {recall:.1%}{among}."
-    cell = stored_cell(cell, given)
-    if cell.dataset.target == FILE_READER and not user_path(path := str(cell.dataset.settings["path"])).exists():
-        raise InputError(f"The study's file {path} does not exist. If it has moved, name it with --corpus FILE.")
-    return cell, False, sentence
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
-def _composed(given: argparse.Namespace) -> tuple[Cell, bool]:
+def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
+    """Also returns a sentence on the setting's neighbour recall, if the study measured that."""
+    from replication.commands.recompute import chosen_cell, matching_tables, rebuildable, stored_cell
+    from replication.export.choosing import check_complete, first_without_documents
+    from replication.export.exporting import export
+
+    where = conditions(given.words[1:])
+    tables, matching = matching_tables(given.study, where)
+    check_complete(tables, where, shlex.quote(str(given.study)))
+
+    def attempt(candidates: "Tables") -> tuple["Exported", str | None]:
+        cell_id, cell = chosen_cell(candidates, given, where)
+        if not rebuildable({cell_id: cell}, given):
+            raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
+        sentence = _recall_in_study(tables, cell_id)
+        cell = stored_cell(cell, given)
+        if cell.dataset.target == FILE_READER and not user_path(path := str(cell.dataset.arguments["path"])).exists():
+            raise InputError(f"The study's file {path} does not exist. If it has moved, name it with --corpus FILE.")
+        return export(cell, given.to, tell=_tell, formats=given.format, named=where, study=given.study), sentence
+
+    return first_without_documents(matching, attempt, _tell)
+
+
+def _recall_in_study(tables: "Tables", cell_id: str) -> str | None:
+    cell = tables.cells[cell_id]
+    if cell.task.name != "neighbours":
+        return None
+    seeds = [key for key, other in tables.cells.items() if replace(other, seed=cell.seed).id == cell_id]
+    recall = tables.results["neighbour_recall"][tables.results["cell"].isin([cell_id, *seeds])].mean()
+    searched = tables.diagnostics.set_index("cell").get("documents", {}).get(cell_id)
+    among = f" among {counted(int(searched), 'document')}" if searched else ""
+    return f" The study measured {recall:.1%}{among}."
+
+
+def _from_keys(given: argparse.Namespace) -> "Exported":
     if given.metric or given.corpus:
         raise InputError("--metric and --corpus apply to a study: fuzzylash export STUDY.")
     search = [f"hydra.searchpath=['file://{given.config_dir.resolve()}']"] if given.config_dir else []
     config = compose_one([*given.words, *search])
-    return with_typed_keys(
-        cell_from(config, config.hydra.runtime.choices, given.words), given.words
-    ), config.hydra.sweeper.adapt
+    cell = with_typed_keys(cell_from(config, config.hydra.runtime.choices, given.words), given.words)
+
+    from replication.export.exporting import export
+
+    adapt = config.hydra.sweeper.adapt
+    return export(cell, given.to, tell=_tell, formats=given.format, named=cell.wishes.typed, adapt=adapt)

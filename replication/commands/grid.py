@@ -16,7 +16,9 @@ from hydra.core.override_parser.types import Override
 from hydra.errors import ConfigCompositionException
 from omegaconf import DictConfig, OmegaConf
 
+from replication.commands.defaults import with_defaults
 from replication.commands.hydra_adapter import JobLoader, apply_overrides, combinations
+from replication.commands.resolving import resolved_settings
 from replication.errors import InputError
 from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, KeyPath, Wishes
 
@@ -26,7 +28,6 @@ _MAY_SAY_NULL = ("positive", "quote")  # Hydra reads null as no value, and a lab
 _UNLESS = "_unless_"  # in a grid: it is left out if the command line sets one of these keys
 _IF = "_if_"  # in a grid: it is left out unless the command line sets one of these keys
 _PLAIN_VALUES = ("dim", "seed", "bytes")
-_LATER_KEY = "query_prefix"  # of an encoder. It is left out while it is null, so that stored cells keep their IDs
 Result = TypeVar("Result")
 
 
@@ -128,12 +129,10 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
             continue
         if "_target_" not in config.get(group, {}):
             raise InputError(f"{group}/{choices.get(group)}.yaml has no _target_.")
-        settings: Any = OmegaConf.to_container(config[group], resolve=True, throw_on_missing=True)
+        settings = resolved_settings(config, group)
         for key, value in config.get("where_present", {}).get(group, {}).items():
             if key in settings and f"{group}.{key}" not in overridden:
                 settings[key] = value
-        if settings.get(_LATER_KEY, "") is None:
-            del settings[_LATER_KEY]
         dim_at = _dim_places(OmegaConf.to_container(config[group])) if group == "reducer" else None
         # A method that an experiment defines itself, in place of a file, goes by the experiment's name.
         name = choices.get(group) or str(choices.get("experiment")).rpartition("/")[2]
@@ -145,7 +144,7 @@ def cell_from(config: DictConfig, choices: Any, overrides: Sequence[str]) -> Cel
     if not any(key_of(text).partition(".")[0] in ("protocol", "folds") for text in overrides):
         chosen["protocol"] = replace(chosen["protocol"], is_default=True)
     return Cell(
-        **chosen,
+        **with_defaults(chosen),  # type: ignore[arg-type]
         dim=config.dim,
         seed=config.seed,
         decimals=config.decimals,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from replication.commands.composing import compose_one
 from replication.commands.grid import cell_from, key_of
-from replication.errors import InputError
+from replication.errors import Flaw, InputError
 from replication.experiment.cell import FILE_READER, Cell
 
 if TYPE_CHECKING:
@@ -30,10 +30,14 @@ def main(arguments: list[str]) -> None:
 
     from replication.corpora.inspection import findings, what_was_read
     from replication.experiment.methods.building import build
+    from replication.experiment.task_rules import needs_stop_words, with_stop_words
     from replication.features.tokens import Tokenizer, is_encoder
 
     corpus = _read(cell)
-    print(*corpus.notes, *what_was_read(corpus), "", sep="\n", flush=True)
+    if needs_stop_words(cell, build(cell.task), isinstance(corpus.documents, list)) and corpus.classes:
+        cell = with_stop_words(cell)
+    notes = [f"{note} {note.remedy}" if isinstance(note, Flaw) else note for note in corpus.notes]
+    print(*notes, *what_was_read(corpus), "", sep="\n", flush=True)
     tokens = build(cell.tokens)
     print(*findings(corpus, Tokenizer() if is_encoder(tokens) else tokens, config.folds), sep="\n")
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from replication.commands.options import add_metric, add_stored_study, user_path
+from replication.commands.options import add_metric, add_stored_study, conditions, user_path
 from replication.errors import InputError, Quoting
 from replication.wording import counted
 
@@ -21,12 +21,14 @@ def main(arguments: list[str]) -> None:
 
     from replication.analysis.compare.view import View
     from replication.analysis.documents import NEARLY_ALL, mistakes
-    from replication.commands.recompute import chosen_cell, fresh_planner, stored_cell
+    from replication.commands.recompute import chosen_cell, fresh_planner, matching_tables, stored_cell
     from replication.corpora.inspection import excerpt
     from replication.io.own_files import OwnFiles
     from replication.io.spreadsheet import to_csv
 
-    tables, cell_id, cell = chosen_cell(given, given.where)
+    where = conditions(given.where)
+    tables, matching = matching_tables(given.study, where)
+    cell_id, cell = chosen_cell(matching, given, where)
     if cell.task.name != "classify":
         raise InputError(f"errors is for task=classify. For task={cell.task.name}, use load_predictions in Python.")
     if (study := tables.records) is None:

@@ -1,6 +1,7 @@
 """What the commands that rerun a study's stored settings share."""
 
 import argparse
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -16,7 +17,7 @@ from replication.analysis.compare.recommendation import cell_to_use
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
-from replication.commands.options import conditions, make_importable
+from replication.commands.options import make_importable
 from replication.errors import InputError
 from replication.experiment.cell import ALL_GROUPS, FILE_READER, METHODS_VERSION, Cell, Choice, targets
 from replication.experiment.plan import Planner
@@ -25,6 +26,7 @@ from replication.experiment.store.corpus_cache import saved_corpus
 from replication.experiment.store.requests import as_last_requested, moved
 from replication.experiment.store.study import Study
 from replication.experiment.task_rules import NO_PROTOCOL
+from replication.features.environment import values_digest, variables_in
 from replication.papers.replications import main_results
 from replication.wording import counted
 
@@ -55,12 +57,16 @@ def rebuildable(cells: dict[str, Cell], given: argparse.Namespace, groups: tuple
     return ids
 
 
-def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, str, Cell]:
-    """The study, and its best cell among those that KEY=VALUE allow. dataset.id= names the documents."""
-    where = conditions(words)
-    id_column = where.pop("dataset.id", None)
-    tables = open_tables(given.study)
-    cell_id = cell_to_use(main_results(View.of(tables.where(where), given.metric)), "bytes" in where)
+def matching_tables(study: Path, where: dict[str, list[str]]) -> tuple[Tables, Tables]:
+    """The study's tables, and those of the cells that the keys allow. dataset.id= chooses none."""
+    tables = open_tables(study)
+    return tables, tables.where({key: values for key, values in where.items() if key != "dataset.id"})
+
+
+def chosen_cell(tables: Tables, given: argparse.Namespace, where: dict[str, list[str]]) -> tuple[str, Cell]:
+    """The ID of the best cell of the tables, and that cell. dataset.id= names the documents."""
+    id_column = where.get("dataset.id")
+    cell_id = cell_to_use(main_results(View.of(tables, given.metric)), "bytes" in where)
     if cell_id not in tables.cells:
         raise InputError(f"{given.study} lacks its cells' settings, which are in the records or in cells.jsonl.gz.")
     if cell_id in tables.about.outdated:
@@ -70,7 +76,7 @@ def chosen_cell(given: argparse.Namespace, words: list[str]) -> tuple[Tables, st
         raise InputError("dataset.id names a column of your own file, but this study's corpus is not from a file.")
     naming = {} if id_column is None else {"id": ",".join(id_column)}
     cell = as_last_requested(cell, given.study)
-    return tables, cell_id, replace(cell, dataset=cell.dataset.with_settings(**naming))
+    return cell_id, replace(cell, dataset=cell.dataset.with_settings(**naming))
 
 
 def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] = ALL_GROUPS) -> Cell:
@@ -86,6 +92,7 @@ def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] =
         raise InputError(
             f"This study runs {', '.join(unknown)}. If you trust it, pass the --config-dir whose files name it."
         )
+    _check_variables(cell, groups, given.config_dir)
     dataset = cell.dataset
     if given.corpus and dataset.is_given:
         positive = dataset.settings.get("positive")
@@ -93,6 +100,21 @@ def stored_cell(cell: Cell, given: argparse.Namespace, groups: tuple[str, ...] =
     elif given.corpus and "path" in dataset.settings:
         dataset = moved(dataset, given.corpus)
     return replace(cell, dataset=dataset, methods_version=METHODS_VERSION)
+
+
+def _check_variables(cell: Cell, groups: tuple[str, ...], config_dir: Path | None) -> None:
+    """Someone else's study must not send the user's secrets to a method. Only its maker can have the same values."""
+    files = config_dir.glob("**/*.yaml") if config_dir else []
+    allowed = {word for path in files for word in re.findall(r"\w+", path.read_text("utf-8"))}
+    for group, choice in cell.choices.items():
+        names = variables_in(choice.settings)
+        if group == "dataset" or group not in groups or set(names) <= allowed:
+            continue
+        if values_digest(names) not in (choice.source or ""):
+            raise InputError(
+                f"This study gives {', '.join(names)} from the environment to {group}={choice.name}, and ran with "
+                "another value. If you trust it, pass the --config-dir whose files name that."
+            )
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import argparse
 
-from replication.commands.options import add_stored_study
+from replication.commands.options import add_stored_study, make_importable
 from replication.errors import InputError
 from replication.wording import counted
 
@@ -21,13 +21,15 @@ def main(arguments: list[str]) -> None:
         raise InputError("--cells must be at least 1.")
 
     from replication.analysis import verification
-    from replication.analysis.tables.benchmark import check_protocol, shipped_tables
-    from replication.analysis.tables.submissions import ENTRY_FILE, read_submission
+    from replication.analysis.tables.submissions import ENTRY_FILE
     from replication.commands.recompute import fresh_planner, rebuildable, stored_cell
+    from replication.submitting import check_entry
 
-    if (given.study / ENTRY_FILE).exists():
-        check_protocol(read_submission(given.study), shipped_tables())
-        print("The entry follows the benchmark's protocol.")
+    is_entry = (given.study / ENTRY_FILE).exists()
+    if is_entry:
+        make_importable(given.config_dir)
+        check_entry(given.study)
+        print("The entry follows the benchmark's protocol, and its files are those that ran.")
     tables = verification.stored_tables(given.study)
     stored = {cell_id: tables.cells[cell_id] for cell_id in tables.results["cell"].unique()}
     current = {cell_id: cell for cell_id, cell in stored.items() if cell_id not in tables.about.outdated}
@@ -43,7 +45,7 @@ def main(arguments: list[str]) -> None:
     print(*versions, *verification.machine_differences(tables), sep="\n")
     different = close = 0
     with fresh_planner(given.study) as planner:
-        for found in verification.check(cells, tables, planner):
+        for found in verification.check(cells, tables, planner, is_entry):
             verdict = "DIFFERS" if found.problems else "close  " if found.rounding else "matches"
             print(f"{verdict}  {found.cell.title}", *found.problems, *found.rounding, sep="\n  ", flush=True)
             different, close = different + bool(found.problems), close + bool(found.rounding)

@@ -8,6 +8,7 @@ import numpy as np
 
 from replication.corpora.corpus import UNLABELLED, Corpus, Vectors, listing, take
 from replication.corpora.formats.matrix import stacked
+from replication.corpora.matrix_kind import as_kind, kind_of
 from replication.errors import WARNING, InputError
 from replication.wording import counted
 
@@ -51,7 +52,7 @@ def with_queries(corpus: Corpus, documents: Items, queries: Items, judgements: I
     def extended(marks: np.ndarray | None, value: int) -> np.ndarray | None:
         return None if marks is None else np.concatenate([marks, np.full(len(judged), value, marks.dtype)])
 
-    rows = corpus.documents + content if isinstance(content, list) else stacked([corpus.documents, content])  # type: ignore
+    rows = corpus.documents + content if isinstance(content, list) else _below(corpus.documents, content)  # type: ignore
     originals = corpus.originals and replace(
         corpus.originals,
         rows=[*corpus.originals.rows, *map(query_rows.__getitem__, judged)],
@@ -71,6 +72,10 @@ def with_queries(corpus: Corpus, documents: Items, queries: Items, judgements: I
         tie_order=np.argsort(sorted(range(n), key=documents.ids.__getitem__, reverse=True)).astype(np.int32),
         own_document=np.array(own, np.int32),
     )
+
+
+def _below(documents: Vectors, queries: Vectors) -> Vectors:
+    return stacked([documents, as_kind(queries, kind_of(documents))])
 
 
 def _check_alike(documents: list[str] | Vectors, queries: list[str] | Vectors) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from replication.errors import InputError, Quoting
+from replication.features.rows import is_mostly_filled
 
 UNLABELLED = -1  # in place of a class
 Vectors: TypeAlias = sparse.csr_array | np.ndarray  # a row for each document; an array keeps its own precision
@@ -138,6 +139,16 @@ class Corpus:
         """The notes without quotations from the documents, which must not reach records or reports."""
         return [note.unquoted if isinstance(note, Quoting) else note for note in self.notes]
 
+    def take(self, rows: np.ndarray) -> "Corpus":
+        """Of these documents alone. The corpus has no queries."""
+        marks = self.labels.take(rows)
+        corpus = replace(self, documents=take(self.documents, rows), **vars(marks))
+        if given := self.originals:
+            corpus.originals = Originals([given.rows[i] for i in rows], [given.ids[i] for i in rows], given.classes)
+        if places := self.places:
+            corpus.places = Places([places.files[i] for i in rows], [places.lines[i] for i in rows])
+        return corpus
+
     @cached_property
     def digest(self) -> str:
         """A hash of the content, which does not depend on the file or its format."""
@@ -149,6 +160,9 @@ class Corpus:
         else:
             for part in _as_sparse_parts(self.documents):
                 sha.update(np.asarray(part, dtype="<f8").tobytes())
+            # Terms and vectors give different results. Marking only the rarer case keeps stored digests valid.
+            if isinstance(self.documents, np.ndarray) != is_mostly_filled(self.documents):
+                sha.update(b"unusual kind")
         arrays = [None if part is None else part.tolist() for part in (self.y, self.groups, self.official_test)]
         if self.official_validation is not None:
             arrays.append(self.official_validation.tolist())

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from replication.corpora.collection import Items, with_queries
+from replication.corpora.copies import SPLIT_COPIES, with_copies_on_one_side
 from replication.corpora.corpus import Corpus, Originals, Places, Vectors, take
+from replication.corpora.flaws import accepted
 from replication.corpora.formats.judgements import read_judgements
 from replication.corpora.formats.labels import (
     are_empty,
@@ -17,13 +19,15 @@ from replication.corpora.formats.labels import (
     encode_users_labels,
     normalised,
     one_label_each,
+    without_placeholder,
 )
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.numpy_files import check_held
 from replication.corpora.formats.splits import split_masks
 from replication.corpora.formats.table import Keys
 from replication.corpora.joining import read_rows
-from replication.corpora.leaks import groups_with_duplicates, leak_warnings
+from replication.corpora.leaks import leak_notes
+from replication.corpora.matrix_kind import of_its_kind
 from replication.corpora.sampling import check_sample, sampled
 from replication.corpora.search_files import collection_files, items_of, read_queries
 from replication.corpora.user_file import Rows, existing
@@ -43,10 +47,13 @@ class _Request:
 
     positive: Any
     separator: str | None
-    group_repeats: bool
+    group_repeats: bool | None
     sample: int | None
     needs_labels: bool
     names_labels: bool  # whether any key speaks of the labels
+    unlabelled: Any
+    matrix: str | None
+    accept: list[str]
 
 
 def load_custom(
@@ -76,6 +83,9 @@ def load_custom(
     vectors: Any = None,
     ids: str | list[str] | None = None,
     sample: int | None = None,
+    unlabelled: Any = None,
+    matrix: str | None = None,
+    accept: Any = None,
 ) -> Corpus:
     """`name` only labels figures and tables. It does not affect what is read."""
     for key, value in (("group_repeats", group_repeats), ("keep_unlabelled", keep_unlabelled)):
@@ -87,7 +97,17 @@ def load_custom(
     path, queries, judgements = collection_files(existing(path, "path"), queries, judgements)
     names_labels = any(key is not None for key in (label, labels, positive, label_separator))
     needs_labels, held_rows = not keep_unlabelled and queries is None, sample or MAX_ROWS
-    request = _Request(positive, label_separator, bool(group_repeats), sample, needs_labels, names_labels)
+    request = _Request(
+        positive,
+        label_separator,
+        group_repeats,
+        sample,
+        needs_labels,
+        names_labels,
+        unlabelled,
+        matrix,
+        accepted(accept),
+    )
     if queries is not None:
         rows = read_rows(path, test, keys, needs_labels=False, is_search=True, held_rows=held_rows)
         return _collection(rows, queries, judgements, keys, request)
@@ -151,6 +171,7 @@ def _corpus(rows: Rows, request: _Request, judged: list[int] | None = None) -> C
     try:
         if "label" in rows.cells:
             labels = one_label_each(rows.cells["label"], request.separator, positive, notes)
+            labels = without_placeholder(labels, request.unlabelled)
     except InputError as error:
         return _without_labels(rows, request, judged, error)
     lacks = {"text" if isinstance(content, list) else "vector": rows.missing} if judged is None else {}
@@ -167,7 +188,10 @@ def _corpus(rows: Rows, request: _Request, judged: list[int] | None = None) -> C
             raise InputError("No two documents have the same label.")
     except InputError as error:
         return _without_labels(rows, request, judged, error)
-    corpus = Corpus(_documents(rows, kept), y, classes, notes=notes, layout=rows.layout)
+    documents = _documents(rows, kept)
+    if not isinstance(documents, list):
+        documents = of_its_kind(documents, request.matrix, notes)
+    corpus = Corpus(documents, y, classes, notes=notes, layout=rows.layout)
     corpus.sampled_from = len(complete) if len(kept) < len(complete) else 0
     corpus.originals = Originals(kept, of_kept(rows.cells["id"]) if "id" in rows.cells else kept, corpus.classes)
     corpus.places = Places(of_kept(rows.places.files), of_kept(rows.places.lines))
@@ -177,9 +201,9 @@ def _corpus(rows: Rows, request: _Request, judged: list[int] | None = None) -> C
         parts = [normalised(name) for name in of_kept(rows.cells["split"])]
         key = "In the sample, dataset.split" if corpus.sampled_from else "dataset.split"
         corpus.official_test, corpus.official_validation = split_masks(parts, key)
-    if request.group_repeats:
-        corpus.groups = groups_with_duplicates(corpus.documents, corpus.groups)
-    notes += leak_warnings(corpus, of_kept(labels), rows.layout.features, is_file=True)
+    keeps_split = SPLIT_COPIES in request.accept or judged is not None
+    corpus = with_copies_on_one_side(corpus, request.group_repeats, keeps_split)
+    corpus.notes += leak_notes(corpus, labels, rows.layout.features, is_file=True)
     return corpus
 
 

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from replication.corpora.copies import first_occurrences
 from replication.corpora.corpus import UNLABELLED, Corpus, Vectors
 from replication.corpora.formats.table import some_lines
-from replication.corpora.leaks import first_occurrences, shared_groups
+from replication.corpora.leaks import shared_groups
 from replication.errors import Quoting
 from replication.features.tokens import count_terms
 from replication.wording import counted
 
 _MOST_CLASSES, _EXCERPT = 20, 100
-_SHORT = 15  # words; in such texts, stop words carry much of the meaning
+_SHORT = 15  # words
 
 
 def what_was_read(corpus: Corpus) -> list[str]:
@@ -69,7 +70,7 @@ def _texts(corpus: Corpus, texts: list[str], tokenizer: Callable[[str], list[str
     words, characters = (np.array([len(part(text)) for text in texts]) for part in (str.split, str))
     lengths = f"Lengths: {_spread(words, 'words')}; {_spread(characters, 'characters')}."
     if np.median(words) < _SHORT:
-        lengths += " Short texts often do better with their stop words: try tokens=words, or tokens=characters."
+        lengths += " For short or misspelt texts, also try tokens=characters."
     yield lengths
     if not any(map(tokenizer, texts)):
         yield "Vocabulary: empty. Check dataset.text=, or keep digits and stop words with tokens=sklearn."
@@ -115,9 +116,7 @@ def _duplicates(corpus: Corpus, firsts: np.ndarray) -> str:
         return f"{found} Their groups keep them in one fold."
     if not corpus.classes:
         return found
-    return (
-        f"{found} Copies in different folds make the scores too high. dataset.group_repeats=true keeps them together."
-    )
+    return f"{found} Copies in different folds make the scores too high."
 
 
 def _conflicts(corpus: Corpus, firsts: np.ndarray) -> str:

@@ -1,33 +1,31 @@
-"""Finding what would make the scores wrong: copies of the label, duplicate documents and flawed splits."""
+"""Finding what would make the scores wrong: copies of the label, and flawed splits."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from replication.corpora.corpus import UNLABELLED, Corpus, Vectors, listing
 from replication.corpora.formats.columns import as_override
 from replication.corpora.formats.table import some_lines
-from replication.errors import WARNING
-from replication.features.rows import first_equal, row_contents
-from replication.features.tokens import Tokenizer
+from replication.errors import WARNING, Flaw
 from replication.wording import counted
 
 _MIN_ROWS = 5  # a pattern in fewer rows may be chance, such as a rare term in a tiny class
 _MAX_LEVELS = 20  # distinct values in a column that is a finer version of the label, such as a rating
 
 
-def leak_warnings(corpus: Corpus, labels: Sequence[str], columns: list[str] | None, is_file: bool) -> list[str]:
-    """`labels` are as the user gave them, before one class was set against the rest. `columns` name the features."""
+def leak_notes(corpus: Corpus, labels: Sequence[str], columns: list[str] | None, is_file: bool) -> list[str]:
+    """`labels` has every row of the input, before one class was set against the rest. `columns` name the features."""
     if not corpus.classes:
         return []
-    found, rows = list(_split_warnings(corpus)), corpus.labels.labelled
+    found, rows = list(_split_notes(corpus)), corpus.labels.labelled
     if not isinstance(corpus.documents, list):
-        codes = np.unique([labels[row] for row in rows], return_inverse=True)[1]
+        assert corpus.originals is not None
+        codes = np.unique([labels[corpus.originals.rows[row]] for row in rows], return_inverse=True)[1]
         if copies := _label_copies(corpus.documents[rows], codes):
-            found.append(_copy_warning(copies, columns, is_file))
-    return [WARNING + text for text in found]
+            found.append(_copy_flaw(copies, columns, is_file))
+    return found
 
 
 def _label_copies(matrix: Vectors, y: np.ndarray) -> list[int]:
@@ -57,48 +55,33 @@ def shared_groups(corpus: Corpus, held_out: np.ndarray) -> np.ndarray:
     return np.flatnonzero(held_out & np.isin(corpus.groups, corpus.groups[corpus.in_training]))
 
 
-def _copy_warning(copies: list[int], columns: list[str] | None, is_file: bool) -> str:
+def _copy_flaw(copies: list[int], columns: list[str] | None, is_file: bool) -> str:
     names = [columns[j] if columns else str(j + 1) for j in copies]
     subject, it = ("the column {} looks", "it") if len(copies) == 1 else ("the columns {} look", "them")
     remedy = f"Remove {it} from the matrix."
     if columns and is_file:
         remedy = f'Leave {it} out with "dataset.ignore={as_override(names) if len(names) <= 12 else "[A,B,…]"}".'
     shown = listing(names) if columns else f"{some_lines(names, 12)} (counting from 1)"
-    return f"{subject.format(shown)} like a copy of the label, which would make every score too high. {remedy}"
+    note = f"{subject.format(shown)} like a copy of the label, which would make every score too high."
+    return Flaw.of_labels("label_copy", note, remedy, "new documents will have it too")
 
 
-def _split_warnings(corpus: Corpus) -> Iterator[str]:
+def _split_notes(corpus: Corpus) -> Iterator[str]:
     trained = set(corpus.y[corpus.in_training].tolist())
     for part, rows in corpus.held_out.items():
         rows = rows & (corpus.y != UNLABELLED)
         classes, size = set(corpus.y[rows].tolist()), int(rows.sum())
         if len(classes) == 1 and size > 1:
-            yield (
-                f"all {size:,} {part} rows have one class, {listing([corpus.classes[j] for j in classes])}. If that is "
-                "a placeholder for hidden labels, the scores mean nothing. To label such rows, use fuzzylash export "
-                "and fuzzylash predict."
-            )
+            note = f"all {size:,} {part} rows have one class, {listing([corpus.classes[j] for j in classes])}."
+            remedy = "If that is a placeholder, leave those rows out, and label them with fuzzylash export and predict."
+            yield Flaw.of_labels("one_class", note, remedy, "their labels are real")
         if unseen := [corpus.classes[j] for j in sorted(classes - trained)]:
-            yield f"the {part} set has {counted(len(unseen), 'class')} with no training document: {listing(unseen)}."
+            count = counted(len(unseen), "class")
+            yield f"{WARNING}the {part} set has {count} with no training document: {listing(unseen)}."
         if shared := len(shared_groups(corpus, rows)):
-            yield (
+            note = (
                 f"your split divides groups: the training set shares a group with {shared:,} of the "
-                f"{counted(size, f'{part} document')}. That can make the scores too high. Put each group on one side."
+                f"{counted(size, f'{part} document')}. That can make the scores too high."
             )
-
-
-def first_occurrences(documents: list[str] | Vectors) -> np.ndarray:
-    """For each document, the position of its first copy. Texts are copies if they have the same words in any order."""
-    if not isinstance(documents, list):
-        return first_equal(row_contents(documents))
-    words = Tokenizer(keep_stop_words=True)
-    return first_equal((" ".join(sorted(words(text))) or text).encode(errors="replace") for text in documents)
-
-
-def groups_with_duplicates(documents: list[str] | Vectors, groups: np.ndarray | None) -> np.ndarray:
-    """The smallest groups that keep copies together, and keep each of the given `groups` together too."""
-    firsts = first_occurrences(documents)
-    rows = np.arange(len(firsts))
-    leaders = rows if groups is None else np.unique(groups, return_index=True)[1][groups]
-    links = sparse.coo_array((np.ones(2 * len(rows)), (np.tile(rows, 2), np.r_[firsts, leaders])), (len(rows),) * 2)
-    return connected_components(links, directed=False)[1]
+            otherwise = "new documents will come from known groups too"
+            yield Flaw.of_labels("divided_groups", note, "Put each group on one side.", otherwise)

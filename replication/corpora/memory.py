@@ -10,13 +10,23 @@ import pandas as pd
 from scipy import sparse
 
 from replication.corpora.collection import Items, Judgement, with_queries
+from replication.corpora.copies import SPLIT_COPIES, with_copies_on_one_side
 from replication.corpora.corpus import Corpus, Originals, Vectors, count_rows, take
-from replication.corpora.formats.labels import are_empty, complete_rows, encode_groups, encode_users_labels, normalised
+from replication.corpora.flaws import accepted
+from replication.corpora.formats.labels import (
+    are_empty,
+    complete_rows,
+    encode_groups,
+    encode_users_labels,
+    normalised,
+    without_placeholder,
+)
 from replication.corpora.formats.matrix import checked
 from replication.corpora.formats.splits import as_parts, split_masks
 from replication.corpora.formats.table import as_text
 from replication.corpora.formats.vector_cells import are_vectors, as_matrix, parsed
-from replication.corpora.leaks import leak_warnings
+from replication.corpora.leaks import leak_notes
+from replication.corpora.matrix_kind import of_its_kind
 from replication.errors import InputError
 from replication.io import files
 from replication.wording import counted
@@ -31,6 +41,11 @@ def corpus_from(
     keep_unlabelled: bool = False,
     queries: Any = None,
     judgements: Any = None,
+    *,
+    unlabelled: Any = None,
+    matrix: str | None = None,
+    group_repeats: bool | None = None,
+    accept: Any = None,
 ) -> Corpus:
     """Entries are matched by position. Documents without a text or a label are left out, with a note."""
     if (queries is None) != (judgements is None):
@@ -42,7 +57,7 @@ def corpus_from(
     notes: list[str] = []
     index = _common_index(given, notes)
     values = [None] * size if labels is None else _entries(labels, "labels", size)
-    names = [normalised(text) for text in as_text(values)]
+    names = without_placeholder([normalised(text) for text in as_text(values)], unlabelled)
     if queries is None:
         lacks = {"text" if isinstance(content, list) else "vector": missing}
         lacks |= {} if keep_unlabelled or labels is None else {"label": are_empty(names)}
@@ -51,6 +66,8 @@ def corpus_from(
         kept = list(range(size))
     y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
     corpus = Corpus(take(content, kept), y, classes, notes=notes)
+    if not isinstance(corpus.documents, list):
+        corpus.documents = of_its_kind(corpus.documents, matrix, notes)
     if groups is not None:
         group_names = as_text(_entries(groups, "groups", size))
         corpus.groups = encode_groups([group_names[i] for i in kept])
@@ -62,7 +79,8 @@ def corpus_from(
     ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
     corpus.originals = Originals(kept, ids, original_classes)
     columns = list(map(str, documents.columns)) if isinstance(documents, pd.DataFrame) else None
-    notes += leak_warnings(corpus, [names[i] for i in kept], columns, is_file=False)
+    corpus = with_copies_on_one_side(corpus, group_repeats, SPLIT_COPIES in accepted(accept) or queries is not None)
+    corpus.notes += leak_notes(corpus, names, columns, is_file=False)
     if queries is None:
         return corpus
     queries = _by_id(queries)[0]

@@ -47,7 +47,10 @@ def _columns(cell: Cell, inputs: Inputs) -> int | None:
         return None
     if not (isinstance(data := inputs.representation(cell), Matrix) and data.is_dense):
         which = f"reducer={cell.reducer.name}" if truncates else f"quantiser={cell.quantiser.name} alone"
-        raise LeftOutError(f"{which} is for embeddings. Reduce term counts first, for example with reducer=svd.")
+        reason = f"{which} is for embeddings. Reduce term counts first, for example with reducer=svd."
+        if not inputs.has_texts(cell):
+            reason += " If the matrix does hold embeddings, set dataset.matrix=vectors."
+        raise LeftOutError(reason)
     return len(data.terms) if is_unreduced else None
 
 

@@ -5,8 +5,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self
+
+import replication
+from replication.features.environment import map_texts, revealed
+from replication.io.paths import is_absolute, is_local_path
 
 # Raise this when a change to our code changes results: cached work is then redone.
 METHODS_VERSION = 1
@@ -16,6 +20,8 @@ _OPTIONAL = ("published", "corrections")  # of a cell's JSON
 # Keys of a method's file that we read, and do not pass to its constructor. docs/your-method.md explains them.
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_", "_geometry_")
 FILE_READER = "replication.corpora.custom.load_custom"
+SENTENCE_ENCODER = "replication.features.sentences.SentenceEncoder"
+FILE_KEYS = ("path", "labels", "test", "ids", "queries", "judgements")  # of a dataset
 NAMING_KEYS = ("name", "id", "ids")  # of a dataset; they change no result
 # The geometry has none on the features or on classification. The ID of another task's cell includes it.
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose", "_geometry_")
@@ -54,17 +60,38 @@ def flatten(node: Any, prefix: str = "") -> dict[str, Any]:
     return leaves
 
 
+def canonical(target: str) -> str:
+    """One spelling for each class of ours, whether it is named by `fuzzylash`, by `replication` or by its module."""
+    package, _, rest = target.partition(".")
+    if package not in ("fuzzylash", "replication"):
+        return target
+    module, _, name = rest.rpartition(".")
+    return f"replication.{name}" if replication.HOMES.get(name) == module else f"replication.{rest}"
+
+
+def canonical_targets(flat: Settings) -> Settings:
+    return {key: canonical(str(value)) if key.endswith("_target_") else value for key, value in flat.items()}
+
+
 def targets(settings: Any) -> Iterator[str]:
     """The dotted names of all that building these settings imports."""
     if isinstance(settings, dict):
         if "_target_" in settings:
-            yield str(settings["_target_"])
+            yield canonical(str(settings["_target_"]))
             if str(settings["_target_"]).startswith("hydra.utils.get_"):
                 yield from map(str, settings.get("_args_") or [settings.get("path")])
         settings = list(settings.values())
     if isinstance(settings, list):
         for child in settings:
             yield from targets(child)
+
+
+def _values_in(node: Any) -> Iterator[Any]:
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _values_in(child)
+    else:
+        yield node
 
 
 def _holds_mapping(node: Any) -> bool:
@@ -86,11 +113,12 @@ class Choice:
 
     @property
     def target(self) -> str:
-        return self.settings["_target_"]
+        return canonical(self.settings["_target_"])
 
     @property
     def arguments(self) -> Settings:
-        return {key: value for key, value in self.settings.items() if key not in _DIRECTIVES}
+        """With the values from the environment, so they must never be stored."""
+        return revealed({key: value for key, value in self.settings.items() if key not in _DIRECTIVES})
 
     @property
     def reads_text(self) -> bool:
@@ -249,9 +277,27 @@ class Cell:
             dataset["path"] = Path(str(dataset["path"])).absolute()
         return fingerprint(self.names, effective({**self.settings, "dataset": dataset}))
 
+    @cached_property
+    def paths(self) -> set[str]:
+        """The absolute paths among its settings."""
+        files = [self.dataset.settings.get(key) for key in FILE_KEYS]
+        methods = [choice.settings for group, choice in self.choices.items() if group != "dataset"]
+        return {*filter(is_absolute, _values_in(files)), *filter(is_local_path, _values_in(methods))}
+
+    def without_folders(self) -> Self:
+        """For what people share. It may have another ID, if a method's settings name a file."""
+
+        def shown(text: str) -> str:
+            return PurePath(text).name if text in self.paths else text
+
+        if not self.paths:
+            return self
+        choices = {group: replace(one, settings=map_texts(shown, one.settings)) for group, one in self.choices.items()}
+        return self.with_choices(choices)
+
     @property
     def title(self) -> str:
-        names, values = self.names, self.parameters()
+        names, values = self.names, self.without_folders().parameters()
         # MLflow's list shows only the first few words.
         reducer = f"{self.reducer.name} k={self.dim}" if self.dim else self.reducer.name
         if self.is_quantised:

@@ -1,9 +1,12 @@
 """Faults of earlier releases that changed some cells' results. Those cells get new IDs, and all others keep theirs."""
 
-from replication.experiment.cell import Cell, fingerprint
+from replication.corpora.copies import SPLIT_COPIES
+from replication.corpora.matrix_kind import KINDS
+from replication.experiment.cell import FILE_READER, Cell, Choice, fingerprint
 from replication.experiment.methods import searches
 from replication.experiment.methods.building import parts
 from replication.experiment.methods.method import Method, has_own_fit_transform, method_of
+from replication.features.distances import COSINE
 from replication.reducers.neighbours import FuzzyNeighbourEmbedding
 
 # The reducer and the weighting once transformed the training and the held-out rows in one call.
@@ -12,10 +15,14 @@ SEPARATE_TRANSFORMS = "separate transforms"
 CONSTANT_FEATURES = "constant features"
 # Some of scikit-learn's supervised reducers were once recorded as unsupervised.
 USE_OF_LABELS = "use of labels"
+# Neighbours that differed by less than single precision can tell once counted as tied.
+FALSE_TIES = "false ties"
+# An encoder's vectors were once taken for terms if half of their values were zeros.
+KIND_OF_MATRIX = "kind of matrix"
 _AMPLE_DOCUMENTS_PER_DIM = 10
 
 
-def corrections(cell: Cell, holds_out: bool, distinct_documents: int) -> list[str]:
+def corrections(cell: Cell, holds_out: bool, distinct_documents: int, changed_kind: bool) -> list[str]:
     """Those that may change this cell's record. When in doubt, one counts.
 
     `holds_out` says whether some documents are kept from the reducer. It is fitted on `distinct_documents`.
@@ -31,6 +38,8 @@ def corrections(cell: Cell, holds_out: bool, distinct_documents: int) -> list[st
         SEPARATE_TRANSFORMS: holds_out and any(map(_may_depend_on_the_call, methods)),
         CONSTANT_FEATURES: too_few,
         USE_OF_LABELS: holds_out and any(map(_was_taken_for_unsupervised, methods)),
+        FALSE_TIES: cell.task.name == "neighbours" and not _has_ordinary_cosines(cell),
+        KIND_OF_MATRIX: changed_kind,
     }
     return [name for name, is_due in applies.items() if is_due]
 
@@ -41,6 +50,18 @@ def source_with_inner_folds(source: str | None, method: Method, grouped: bool) -
     if standardized_inside or (grouped and searches.with_inner_folds(method.example)):
         return fingerprint(source, "inner folds")[:8]
     return source
+
+
+def earlier_readings(dataset: Choice) -> list[Choice]:
+    """The keys that read a file as the releases without dataset.accept did. A cell's digest shows which is right."""
+    if dataset.settings.get("_target_") != FILE_READER or "accept" in dataset.settings:
+        return []
+    plain = dataset.with_settings(group_repeats=bool(dataset.settings.get("group_repeats")), accept=SPLIT_COPIES)
+    return [plain.with_settings(matrix=kind) for kind in KINDS]
+
+
+def _has_ordinary_cosines(cell: Cell) -> bool:
+    return not cell.dataset.is_users_corpus and cell.task.settings.get("distance") == COSINE
 
 
 def _is_ours(part: object) -> bool:

@@ -46,13 +46,6 @@ def empty_share(features: np.ndarray) -> float:
     return float(np.mean(~features.any(axis=1))) if len(features) else 0.0
 
 
-def length_ratio(vectors: np.ndarray) -> float:
-    """How much the vectors' lengths vary: their 95th percentile over their 5th. Rows of zeros do not count."""
-    lengths = np.linalg.norm(vectors, axis=1)
-    shorter, longer = np.percentile(lengths[lengths > 0], [5, 95])
-    return float(longer / shorter)
-
-
 def own_terms(reducer: Any) -> list[str]:
     """For a pipeline that reads text: the terms that reach its last step, if the earlier ones name them."""
     names = None

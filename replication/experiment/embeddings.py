@@ -10,18 +10,20 @@ from typing import Any
 
 import numpy as np
 import platformdirs
+from scipy import sparse
 from tqdm import tqdm
 
 from replication.errors import InputError, first_line
-from replication.experiment.cell import Choice, Settings, effective, fingerprint
+from replication.experiment.cell import SENTENCE_ENCODER, Choice, Settings, effective, fingerprint
 from replication.experiment.methods.user_code import source_digest
 from replication.features import sentences
+from replication.features.environment import revealed
 
 # The commit of all-MiniLM-L6-v2 that the shipped results used. A cell that records no commit used this one.
 BENCHMARK_COMMIT = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-_SENTENCE_ENCODER = "replication.features.sentences.SentenceEncoder"
 _TEXTS_AT_ONCE = 256  # each batch is stored as it ends, so an interrupted run loses little
 _CHECKSUM_BYTES = 16
+_SPARSE = 1  # marks the database of an encoder whose rows are sparse. They are stored whole all the same
 
 
 class Pinned:
@@ -32,14 +34,14 @@ class Pinned:
         self._place = place
         self.commits: dict[str, str] = {}  # by the model's name on the Hub
         self.digests: dict[str, str] = {}  # by the path as it was given
-        self.settings: Settings = self._pin(choice.settings) if choice.is_pretrained else choice.settings
+        self.settings: Settings = self._pin(revealed(choice.settings)) if choice.is_pretrained else choice.settings
 
     def _pin(self, node: Any) -> Any:
         if isinstance(node, list):
             return [self._pin(item) for item in node]
         if not isinstance(node, dict):
             return self._pin_path(node) if _is_model_path(node) else node
-        if node.get("_target_") != _SENTENCE_ENCODER or "model" not in node:
+        if node.get("_target_") != SENTENCE_ENCODER or "model" not in node:
             return {key: value if key in ("_target_", "_input_") else self._pin(value) for key, value in node.items()}
         if Path(model := str(node["model"])).is_dir() and not node.get("from_hub"):
             return node | {"model": self._pin_path(model)}
@@ -83,8 +85,8 @@ def cached_rows(
     encode: Callable[[list[str]], Any],
     queries: bool = False,
     show_progress: bool = True,
-) -> np.ndarray:
-    """`encode` gets only the texts whose rows are missing or damaged, and gives a dense row for each."""
+) -> Any:
+    """`encode` gets only the texts whose rows are missing or damaged. If its rows are sparse, so are those returned."""
     path = _database(tokens, queries)
     keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
 
@@ -111,14 +113,19 @@ def cached_rows(
             ) as bar:
                 for start in range(0, len(new), _TEXTS_AT_ONCE):
                     batch = new[start : start + _TEXTS_AT_ONCE]
-                    rows |= {text: row.astype("<f4").tobytes() for text, row in zip(batch, encode(batch), strict=True)}
+                    if sparse.issparse(encoded := encode(batch)):
+                        database.execute(f"PRAGMA user_version = {_SPARSE}")
+                        encoded = encoded.toarray()
+                    rows |= {text: row.astype("<f4").tobytes() for text, row in zip(batch, encoded, strict=True)}
                     with database:
                         entries = [(keys[text], rows[text] + checksum(text, rows[text])) for text in batch]
                         database.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
                     bar.update(len(batch))
+            is_sparse = database.execute("PRAGMA user_version").fetchone() == (_SPARSE,)
     except sqlite3.Error as error:
         raise InputError(f"{path} is unusable ({error}). It is only a cache: delete it, and run again.") from error
-    return np.array([np.frombuffer(rows[text], "<f4") for text in texts])
+    matrix = np.array([np.frombuffer(rows[text], "<f4") for text in texts])
+    return sparse.csr_array(matrix, dtype=np.float64) if is_sparse else matrix
 
 
 def _database(tokens: Choice, queries: bool) -> Path:
@@ -126,6 +133,8 @@ def _database(tokens: Choice, queries: bool) -> Path:
     folder = platformdirs.user_cache_path("fuzzylash") / "embeddings"
     folder.mkdir(parents=True, exist_ok=True)
     settings = effective(Pinned(tokens).settings)
-    if not queries and settings["_target_"] == _SENTENCE_ENCODER:  # so that trying prefixes encodes the documents once
+    if settings["_target_"] == SENTENCE_ENCODER:
+        settings.pop("max_unknown", None)
+    if not queries and settings["_target_"] == SENTENCE_ENCODER:  # so that trying prefixes encodes the documents once
         settings.pop("query_prefix", None)
     return folder / f"{'queries' if queries else 'checked'}-{fingerprint(settings, source_digest(tokens.settings))}.db"

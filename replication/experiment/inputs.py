@@ -1,6 +1,8 @@
 """Looking up what cells are made from: their corpora, matrices, methods and code."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +10,9 @@ import numpy as np
 
 from replication.corpora.corpus import Corpus
 from replication.corpora.inspection import what_was_read
-from replication.errors import InputError
+from replication.errors import Flaw, InputError
 from replication.experiment.cell import ABSENT, Cell, Choice, fingerprint, targets
-from replication.experiment.corrections import corrections, source_with_inner_folds
+from replication.experiment.corrections import corrections, earlier_readings, source_with_inner_folds
 from replication.experiment.embeddings import source_with_model
 from replication.experiment.methods.method import Method, method_of
 from replication.experiment.methods.user_code import source_digest
@@ -18,6 +20,8 @@ from replication.experiment.quantising import code_size
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
 from replication.experiment.sizes import FLOAT_BYTES
 from replication.experiment.store.corpus_cache import read_corpus
+from replication.features.environment import values_digest, variables_in
+from replication.features.rows import is_mostly_filled
 from replication.tasks.task import Task
 
 
@@ -36,8 +40,7 @@ class Inputs:
         self._known: dict[str, Any] = {}
 
     def corpus(self, cell: Cell) -> Corpus:
-        digest = cell.corpus if cell.dataset.is_given else None
-        return self.once(("corpus", cell.dataset.settings, digest), self._read_corpus, cell)
+        return self.once(_corpus_key(cell), self._read_corpus, cell)
 
     def representation(self, cell: Cell) -> Representation:
         return self.once(representation_key(cell), load_representation, cell, self.cache, self.corpus(cell))
@@ -48,12 +51,18 @@ class Inputs:
 
     def stored_corpus(self, cell: Cell) -> Corpus:
         """For a cell that ran before, whose corpus must still be the same."""
-        if (found := self.corpus(cell).digest) != cell.corpus:
-            raise InputError(
-                f"The corpus {cell.dataset.name} is not the study's: "
-                f"its digest is {found[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
-            )
-        return self.corpus(cell)
+        corpus = self.corpus(cell)
+        if corpus.digest == cell.corpus:
+            return corpus
+        for dataset in earlier_readings(cell.dataset):
+            with suppress(InputError):
+                if (earlier := read_corpus(replace(cell, dataset=dataset), self.saved_corpora)).digest == cell.corpus:
+                    self._known[fingerprint(_corpus_key(cell))] = earlier
+                    return earlier
+        raise InputError(
+            f"The corpus {cell.dataset.name} is not the study's: "
+            f"its digest is {corpus.digest[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
+        )
 
     def source(self, cell: Cell, group: str) -> str | None:
         """The digest of the code that this part of the cell would run now."""
@@ -63,14 +72,25 @@ class Inputs:
         digest = self.once(("source", [*targets(choice.settings)]), source_digest, choice.settings)
         if choice.is_pretrained:
             digest = self.once(("model", choice.settings), source_with_model, choice, digest)
+        if group != "dataset" and (names := variables_in(choice.settings)):  # a corpus counts by its content
+            digest = "+".join(filter(None, [digest, values_digest(names)]))
         if group in ("reducer", "classifier"):
             return source_with_inner_folds(digest, self.method(choice), self.corpus(cell).groups is not None)
         return digest
 
     def corrections(self, cell: Cell) -> list[str]:
         holds_out, distinct = not self.method(cell.protocol).example.reduce_whole_corpus, self.training_size(cell)[1]
-        key = ("corrections", cell.key(*cell.reducing_groups), cell.dim, holds_out, distinct)
-        return self.once(key, corrections, cell, holds_out, distinct)
+        changed_kind = self.is_encoded(cell) and self.once(("kind", representation_key(cell)), self._changed_kind, cell)
+        facts = holds_out, distinct, changed_kind
+        key = ("corrections", cell.key("task", *cell.reducing_groups), cell.dim, *facts)
+        return self.once(key, corrections, cell, *facts)
+
+    def holds_vectors(self, cell: Cell) -> bool:
+        """Whether the reducer gets embeddings or other dense vectors, and not terms."""
+        if self.has_texts(cell) and not self.is_encoded(cell):
+            return False
+        data = self.representation(cell)
+        return isinstance(data, Matrix) and data.is_dense
 
     def method(self, choice: Choice) -> Method:
         return self.once(("method", choice.settings, choice.is_given and choice.source), method_of, choice)
@@ -125,8 +145,17 @@ class Inputs:
             self._known[name] = compute(*arguments)
         return self._known[name]
 
+    def _changed_kind(self, cell: Cell) -> bool:
+        data = self.representation(cell)
+        return isinstance(data, Matrix) and data.is_dense != is_mostly_filled(data.values)
+
     def _read_corpus(self, cell: Cell) -> Corpus:
         corpus = read_corpus(cell, self.saved_corpora)
         for note in [*corpus.notes, *(what_was_read(corpus) if cell.dataset.is_users_corpus else ())]:
-            self.note(note)
+            if not isinstance(note, Flaw):  # the planner tells of those
+                self.note(note)
         return corpus
+
+
+def _corpus_key(cell: Cell) -> tuple[Any, ...]:
+    return "corpus", cell.dataset.settings, cell.corpus if cell.dataset.is_given else None

@@ -7,16 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from replication.classifiers.functional_tree import FunctionalTreeClassifier
-from replication.errors import InputError, LeftOutError
+from replication.corpora.flaws import refusal
+from replication.errors import Flaw, InputError, LeftOutError
 from replication.experiment.benchmark_rules import without_unfit_tasks
 from replication.experiment.budgets import sized, with_budget_spent
 from replication.experiment.cell import ABSENT, CLASSIFY, Cell
+from replication.experiment.distance_rules import with_distance
 from replication.experiment.inputs import Inputs
 from replication.experiment.methods.dims import with_settled_dim
 from replication.experiment.protocols import CrossValidation
 from replication.experiment.representation import Matrix, representation_key
 from replication.experiment.shipped import shipped_choice
-from replication.experiment.task_rules import for_its_task, lack_of_corpus, misfit_of_method, references
+from replication.experiment.task_rules import (
+    for_its_task,
+    lack_of_corpus,
+    misfit_of_method,
+    needs_stop_words,
+    references,
+    with_stop_words,
+)
 from replication.features.scaling import MAX_DENSE_ENTRIES
 from replication.quantisers.from_faiss import FaissQuantiser
 from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
@@ -57,7 +66,14 @@ class Planner(Inputs):
         cells = self._possible(cells, lambda cell: self._with_checked_methods(cell, adapt))
         cells = self._without_unasked_tasks(cells) if adapt else cells
         cells = self._possible(cells, lambda cell: self._with_checked_corpus(cell, adapt))
-        return [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
+        cells = self._with_default_tokens(cells)
+        cells = [self._with_weighting(self._with_digests(self._with_users_split(cell)), adapt) for cell in cells]
+        return [with_distance(cell, self) for cell in cells]
+
+    def _with_default_tokens(self, cells: list[Cell]) -> list[Cell]:
+        """The other corpora of the sweep get the same tokens as the user's, so that methods compare across them."""
+        tasks = {cell.task.name for cell in cells if needs_stop_words(cell, self.task(cell), self.has_texts(cell))}
+        return [with_stop_words(cell) if cell.tokens.is_default and cell.task.name in tasks else cell for cell in cells]
 
     def _without_needless_encoder(self, cell: Cell) -> Cell:
         """An experiment's encoder is for texts. Vectors must not need its extra or its model."""
@@ -115,6 +131,7 @@ class Planner(Inputs):
 
     def _with_checked_corpus(self, cell: Cell, adapt: bool) -> Cell:
         _refuse(lack_of_corpus(cell, self.task(cell), self.corpus(cell).labels), cell, "task", adapt)
+        self._check_flaws(cell, adapt)
         methods = {group: self.method(cell.choices[group]) for group in cell.reducing_groups if group != "tokens"}
         chosen_by = "task" if cell.dataset.benchmark else "reducer"  # a user's reducer enters the tasks that it can
         _refuse(misfit_of_method(cell, self.task(cell), methods, self.has_texts(cell)), cell, chosen_by, adapt)
@@ -124,6 +141,16 @@ class Planner(Inputs):
                 f"number, so that the largest value is between {1 / _LARGEST_VALUE:.0e} and {_LARGEST_VALUE:.0e}."
             )
         return cell
+
+    def _check_flaws(self, cell: Cell, adapt: bool) -> None:
+        corpus, accept = self.corpus(cell), cell.dataset.settings.get("accept")
+        if reason := refusal(corpus, accept, self.task(cell).needs_labels):
+            # Labels that only some of an experiment's tasks need must not stop the others.
+            is_optional = adapt and "task" not in cell.wishes.typed and self.task(cell).needs_labels
+            raise (LeftOutError if is_optional else InputError)(reason)
+        for note in corpus.notes:
+            if isinstance(note, Flaw) and self.task(cell).needs_labels:
+                self.note(note)
 
     def _with_checked_methods(self, cell: Cell, adapt: bool) -> Cell:
         if isinstance(self.method(cell.quantiser).example, FaissQuantiser) and not has_faiss():
@@ -173,7 +200,7 @@ class Planner(Inputs):
         return cell.task.name + (representation_key(cell) if self.is_encoded(cell) else cell.corpus)
 
     def _with_weighting(self, cell: Cell, adapt: bool) -> Cell:
-        if adapt and not self.values_are(cell, _counts):
+        if adapt and (self.holds_vectors(cell) or not self.values_are(cell, _counts)):
             return replace(cell, weighting=shipped_choice("weighting", "count"))
         if cell.weighting.name != "count" and not self.values_are(cell, _nonnegative):
             raise InputError(

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
+from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
+from replication.experiment.group_folds import group_folds
 from replication.tasks.few_labels import few_of_each
 from replication.tasks.task import Split
 from replication.wording import counted
@@ -89,12 +90,12 @@ def _stratified_folds(
         return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
     n_groups = len(np.unique(groups))
     if n_groups >= folds:
-        pairs = list(StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(y, y, groups))
+        pairs = group_folds(y, groups, folds, seed)
         if all(len(test) and len(np.unique(y[train])) > 1 for train, test in pairs):
             return pairs
     raise InputError(
         f"The {n_groups} groups cannot be split into {folds} folds that all have two classes to train on. "
-        "Lower folds=, or choose a finer dataset.group=."
+        "Lower folds=, or choose a finer dataset.group=. The copies of a document are one group, too."
     )
 
 

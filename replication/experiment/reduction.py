@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from replication.experiment.methods.fitting import Fitted, fit_on_labelled, fit_
 from replication.experiment.methods.method import Method, method_of
 from replication.experiment.representation import Matrix, Representation, Texts
 from replication.experiment.store.corpus_cache import matrix_arrays, stored_matrix
+from replication.features.environment import concealed, map_texts, variables_in
 from replication.features.pipeline import as_features, finish
 from replication.io import storage
 from replication.reducers.sparse_reducer import SparseReducer
@@ -197,8 +199,6 @@ class Reducer:
             assert fitted.columns is not None
             terms, block = [data.terms[j] for j in fitted.columns], data.block(rows, fitted.columns, dense=True)
             about |= {"terms": len(terms), "nonzeros": int((block != 0).sum())}
-            if data.is_dense:
-                about["length_ratio"] = diagnostics.length_ratio(block)
         else:
             terms = diagnostics.own_terms(reducer)
         return fitted, FitSummary(about, diagnostics.top_terms(reducer, terms), raised, (0, 0), fitted.reducer.tuned)
@@ -224,7 +224,8 @@ class Reducer:
         fit["fitted_dim"] = features.shape[1]
         summary = replace(summary, fit=fit, warnings=raised | summary.warnings, shape=features.shape)
         self._measure(fitted, summary, others if len(others) else train)
-        return asdict(summary), matrix_arrays(features)
+        conceal = partial(concealed, names=variables_in(self.cell.settings))  # a warning may quote a method's key
+        return map_texts(conceal, asdict(summary)), matrix_arrays(features)
 
     def _measure(self, fitted: Reduction, summary: FitSummary, queries: np.ndarray) -> None:
         """Add the model's size and the time of a query. Neither includes tokenising or encoding a text."""

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from replication.corpora.corpus import MARKS, Corpus, Labels, Vectors
 from replication.corpora.formats.matrix import checked, stacked
-from replication.errors import InputError, cause_of
+from replication.errors import InputError, cause_of, first_line
 from replication.experiment.cell import Cell, Choice, fingerprint
 from replication.experiment.embeddings import cached_rows
 from replication.experiment.methods.building import build
@@ -24,7 +24,7 @@ from replication.experiment.store.corpus_cache import (
     stored_matrix,
 )
 from replication.experiment.store.record import CorpusFacts
-from replication.features.pipeline import as_features, is_mostly_filled
+from replication.features.environment import concealed, variables_in
 from replication.features.rows import first_equal, row_contents
 from replication.features.tokens import count_terms, frequent_terms, is_encoder
 from replication.io import storage
@@ -60,7 +60,7 @@ class Texts(Representation):
 
 @dataclass
 class Matrix(Representation):
-    values: Vectors  # an array if most entries are not zero
+    values: Vectors  # sparse for terms, and an array for vectors
     terms: list[str]
     min_documents: int
 
@@ -104,10 +104,10 @@ def load_matrix(cell: Cell, cache: Path, corpus: Corpus | None = None) -> Matrix
     def compute() -> storage.Bundle:
         return _as_matrix(corpus or _unchanged_corpus(cell, cache), cell)
 
-    meta, arrays = storage.cached(cache, f"counts-{fingerprint(cell.key('tokens'))}", compute)
+    meta, arrays = storage.cached(cache, f"matrix-{fingerprint(cell.key('tokens'))}", compute)
     marks: Any = {name: arrays.get(name) for name in MARKS}
     labels = Labels(classes=meta["classes"], **marks)
-    values = _compact(stored_matrix(arrays, (len(labels.y), len(meta["terms"]))))
+    values = stored_matrix(arrays, (len(labels.y), len(meta["terms"])))
     return Matrix(labels, CorpusFacts(**meta["about"]), arrays["twins"], values, meta["terms"], meta["min_documents"])
 
 
@@ -117,7 +117,7 @@ def _load_texts(cell: Cell, cache: Path, corpus: Corpus | None) -> Texts:
         save_corpus(cache, saved)
     assert isinstance(saved.documents, list)
     first_copy = first_equal((text.encode() for text in saved.documents), empty=-1)
-    return Texts(saved.labels, _facts(saved, first_copy), first_copy, saved.documents)
+    return Texts(saved.labels, _facts(saved, first_copy, cell), first_copy, saved.documents)
 
 
 def _unchanged_corpus(cell: Cell, cache: Path) -> Corpus:
@@ -132,6 +132,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
     if not isinstance(corpus.documents, list):
         matrix = _compact(corpus.documents)
     elif is_encoder(tokens := build(cell.tokens)):
+        check_spelling(tokens, corpus.documents)
         n = len(corpus.labels.documents)
         parts = [(corpus.documents[:n], False), (corpus.documents[n:], True)]
         matrix = _compact(stacked([embedded(cell.tokens, tokens, *part) for part in parts if part[0]]))
@@ -143,7 +144,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
         "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
         "min_documents": min_documents,
         "classes": corpus.classes,
-        "about": _facts(corpus, first_copy).to_json(),
+        "about": _facts(corpus, first_copy, cell).to_json(),
     }
     marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": first_copy}
     return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
@@ -159,13 +160,22 @@ def _counted(texts: list[str], tokenizer: Any) -> tuple[sparse.csr_array, list[s
 
 
 def _compact(matrix: Vectors) -> Vectors:
-    """An array if most entries are not zero, in single precision if that holds them exactly. Otherwise it is sparse."""
-    if not is_mostly_filled(matrix):
-        return matrix if sparse.issparse(matrix) else sparse.csr_array(matrix.astype(np.float64))
-    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    """Vectors in single precision, if that holds them exactly."""
+    if not isinstance(matrix, np.ndarray):
+        return matrix
     with np.errstate(over="ignore"):
-        single = dense.astype(np.float32, copy=False)
-    return np.asarray(single if np.array_equal(single, dense) else dense.astype(np.float64, copy=False))
+        single = matrix.astype(np.float32, copy=False)
+    return np.asarray(single if np.array_equal(single, matrix) else matrix.astype(np.float64, copy=False))
+
+
+def check_spelling(encoder: Any, texts: list[str]) -> None:
+    """An encoder may have a method check_texts, which refuses texts that it cannot tell apart."""
+    if not hasattr(encoder, "check_texts"):
+        return
+    try:
+        encoder.check_texts(texts)
+    except Exception as error:  # it also loads the model
+        raise InputError(first_line(error)) from error
 
 
 def embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool, show_progress: bool = True) -> Vectors:
@@ -174,7 +184,7 @@ def embedded(choice: Choice, encoder: Any, texts: list[str], are_queries: bool, 
     encode = partial(_encoded, encode=method, name=f"tokens={choice.name}")
     if not choice.is_pretrained:
         return encode(texts)
-    return cached_rows(choice, texts, lambda some: as_features(encode(some), dense=True), are_queries, show_progress)
+    return cached_rows(choice, texts, encode, are_queries, show_progress)
 
 
 def _encoded(texts: list[str], encode: Callable[[list[str]], Any], name: str) -> Vectors:
@@ -189,7 +199,7 @@ def _encoded(texts: list[str], encode: Callable[[list[str]], Any], name: str) ->
     return matrix
 
 
-def _facts(corpus: Corpus, first_copy: np.ndarray) -> CorpusFacts:
+def _facts(corpus: Corpus, first_copy: np.ndarray, cell: Cell) -> CorpusFacts:
     labels = corpus.labels
     return CorpusFacts(
         documents=len(labels.documents),
@@ -197,7 +207,7 @@ def _facts(corpus: Corpus, first_copy: np.ndarray) -> CorpusFacts:
         classes=corpus.classes,
         class_sizes=labels.class_sizes.tolist(),
         credit=corpus.credit,
-        notes=corpus.storable_notes,
+        notes=[concealed(note, variables_in(cell.dataset.settings)) for note in corpus.storable_notes],
         queries=len(labels.queries),
         sampled_from=corpus.sampled_from,
     )

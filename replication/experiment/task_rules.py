@@ -36,6 +36,15 @@ def for_its_task(cell: Cell, describe: Callable[[Choice], Method], note: Callabl
     return cell
 
 
+def needs_stop_words(cell: Cell, task: Task, has_texts: bool) -> bool:
+    """By default, the user's texts keep their stop words wherever labels are learnt: "not" can decide a class."""
+    return cell.tokens.is_default and cell.dataset.is_users_corpus and has_texts and task.teaches
+
+
+def with_stop_words(cell: Cell) -> Cell:
+    return replace(cell, tokens=Choice("words", cell.tokens.settings | {"keep_stop_words": True}))
+
+
 def lack_of_corpus(cell: Cell, task: Task, labels: Labels) -> str | None:
     """What the corpus lacks for the task, if anything."""
     name, own, given = f"task={cell.task.name}", cell.dataset.is_users_corpus, cell.dataset.is_given

@@ -2,14 +2,15 @@
 
 import json
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from replication.corpora.corpus import Corpus, take
+from replication.corpora.corpus import Corpus
 from replication.corpora.custom import every_row
 from replication.errors import InputError
 from replication.experiment.cell import ABSENT, CLASSIFY, FILE_READER, Cell, targets
@@ -19,15 +20,18 @@ from replication.experiment.representation import Matrix
 from replication.experiment.store import provenance
 from replication.experiment.store.record import format_of
 from replication.experiment.store.study import Study
+from replication.export.concealing import without_environment
 from replication.export.destination import writing_to
 from replication.export.feature_files import WRITERS, Features
 from replication.export.fitted_steps import Fit, fit, for_whole_corpus
 from replication.export.indexing import CODES, FILES, IDS, Documents, Indexed, write_index
 from replication.export.mlflow_model import save_model, serialised
 from replication.export.pretrained_files import PretrainedFiles
-from replication.export.training_documents import count_held
+from replication.export.training_documents import check_held_documents
+from replication.features.environment import concealed, variables_in
 from replication.features.pipeline import as_features
 from replication.features.tokens import is_encoder
+from replication.io.paths import without_folders
 from replication.wording import counted
 
 _TRIAL_DOCUMENTS = 200
@@ -42,9 +46,16 @@ class Exported:
 
 
 def export(
-    cell: Cell, folder: Path, formats: list[str] | None, adapt: bool, tell: Callable[[str], None], study: Path | None
+    cell: Cell,
+    folder: Path,
+    *,
+    tell: Callable[[str], None],
+    formats: list[str] | None,
+    named: Collection[str],
+    adapt: bool = False,
+    study: Path | None = None,
 ) -> Exported:
-    """Without `formats`, a classifier's features are written in all that can hold them."""
+    """`formats` are those of a classifier's features. `named` are the keys that the user typed."""
     _refuse(cell, formats)
     with writing_to(folder) as scratch:
         planner = Planner(scratch, tell, Study(study).cache if study else None)
@@ -57,15 +68,16 @@ def export(
         pretrained, indexed = PretrainedFiles(folder / "model", tell), None
         with threadpool_limits(1):
             fitted = _self_contained_fit(cell, planner, pretrained)
+        check_held_documents(fitted, cell, planner, named, tell)
         # Stored before it is used, since an encoder may load into itself what cannot be stored.
-        save_model(fitted.model, folder / "model", scratch)
-        if cell.task == CLASSIFY:
-            _write_features(fitted, planner.corpus(cell), folder, formats, tell)
-        else:
+        with without_environment(fitted.model, cell):
+            save_model(fitted.model, folder / "model", scratch)
+        if formats:
+            _write_features(fitted, planner.corpus(cell), folder, formats)
+            tell("Together with the model, the features give away much of the documents. Share them with care.")
+        if cell.task != CLASSIFY:
             indexed = write_index(fitted.model, cell, _every_document(cell, planner, tell), scratch, tell)
-        _warn_of_training_documents(fitted, cell, planner, tell)
-        about = {"format": format_of([cell]), "cell": cell.to_json(), "provenance": asdict(provenance.collect())}
-        about |= {"pretrained": pretrained.identities} | ({"index": asdict(indexed)} if indexed else {})
+        about = _description(cell, pretrained) | ({"index": asdict(indexed)} if indexed else {})
         # Until now these were among the temporary files, so that a killed export leaves none that looks whole.
         for name in (name for name in FILES if (scratch / name).exists()):
             (scratch / name).rename(folder / name)
@@ -73,17 +85,23 @@ def export(
     return Exported(cell, indexed, len(fitted.rows), not fitted.model.takes_matrix)
 
 
-def _write_features(
-    fitted: Fit, corpus: Corpus, folder: Path, formats: list[str] | None, tell: Callable[[str], None]
-) -> None:
+def _description(cell: Cell, pretrained: PretrainedFiles) -> dict[str, Any]:
+    names = variables_in(cell.settings)
+    models = {without_folders(concealed(name, names), cell.paths): pin for name, pin in pretrained.identities.items()}
+    return {
+        "format": format_of([cell]),
+        "cell": cell.without_folders().to_json(),
+        "provenance": asdict(provenance.collect()),
+        "pretrained": models,
+    }
+
+
+def _write_features(fitted: Fit, corpus: Corpus, folder: Path, formats: list[str]) -> None:
     rows = corpus.labels.labelled
     given = corpus.originals
     ids = [given.ids[row] for row in rows] if given and given.ids != given.rows else None
     features = Features(fitted.features[rows], np.array(corpus.classes)[corpus.y[rows]], ids)
-    if formats is None and features.is_too_large_for_text:
-        tell("The unreduced matrix is too large for CSV and ARFF, so only features.npz is written.")
-        formats = ["npz"]
-    for kind in formats or WRITERS:
+    for kind in formats:
         WRITERS[kind](folder / f"features.{kind}", features)
 
 
@@ -97,16 +115,6 @@ def _every_document(cell: Cell, planner: Planner, tell: Callable[[str], None]) -
     if missing := int(rows.missing.sum()):
         tell(f"There are no codes for {counted(missing, 'empty row')}. {IDS} says which document each code is for.")
     return Documents(content, np.flatnonzero(~rows.missing), rows.cells.get("id"))
-
-
-def _warn_of_training_documents(fitted: Fit, cell: Cell, planner: Planner, tell: Callable[[str], None]) -> None:
-    data, rows = planner.representation(cell), fitted.rows
-    matrix = data.block(rows, data.vocabulary(rows), fitted.model.takes_dense_) if isinstance(data, Matrix) else None
-    if held := count_held(fitted.model, take(planner.corpus(cell).documents, rows), matrix, fitted.features):
-        tell(
-            f"Warning: this model holds {counted(held, 'training document')}, as text or as rows of numbers. "
-            "Share it only with people who may see your documents."
-        )
 
 
 def _refuse(cell: Cell, formats: list[str] | None) -> None:

@@ -1,5 +1,6 @@
 """A fitted setting as an index that plain Faiss can read and search, with the full vectors as its queries."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from replication.features.pipeline import DocumentTransformer
 from replication.quantisers.faiss_parts import linear_transform, rearrangement, with_transforms
 from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
 
-_ROWS_CHECKED = 200
+_ROWS_CHECKED, _ENTRIES_AT_ONCE = 200, 2**20
 _TOLERANCE = 1e-3  # of the features' length
 
 
@@ -103,16 +104,27 @@ def _linear_steps(model: DocumentTransformer, vectors: np.ndarray) -> tuple[list
 
     A linear map is known from what it makes of 0 and of each axis. Real vectors then show whether it is linear.
     """
-    width, not_linear = vectors.shape[1], NoIndexError("Faiss cannot express this reducer, because it is not linear.")
+    width = vectors.shape[1]
+    not_linear = NoIndexError("Faiss cannot express this reducer, because it is not linear.")
     try:
-        images = np.asarray(model.reduced(np.eye(width + 1, width, dtype=np.float32)))
+        offset = np.asarray(model.reduced(np.zeros((1, width), np.float32)))[0]
+        matrix = sparse.vstack([sparse.csr_array(model.reduced(axes) - offset) for axes in _axes(width)]).T.tocsr()
+    except MemoryError:
+        raise
     except Exception as error:  # the user's reducer, which need not accept such rows
         raise not_linear from error
-    offset, matrix = images[-1], (images[:-1] - images[-1]).T
     found, expected = comparable(vectors @ matrix.T + offset, str(model.distance_)), model.transform_vectors(vectors)
     if not np.linalg.norm(found - expected) <= _TOLERANCE * np.linalg.norm(expected):
         raise not_linear
-    if offset.any() or not np.array_equal(matrix, np.eye(width)[columns := matrix.argmax(axis=1)]):
-        return [linear_transform(matrix, offset if offset.any() else None)], len(matrix)
-    is_unchanged = np.array_equal(columns, np.arange(width))
-    return [] if is_unchanged else [rearrangement(width, columns)], len(matrix)
+    only_selects = (np.diff(matrix.indptr) == 1).all() and (matrix.data == 1).all() and not offset.any()
+    if not only_selects:
+        return [linear_transform(matrix.toarray(), offset if offset.any() else None)], len(offset)
+    is_unchanged = np.array_equal(matrix.indices, np.arange(width))
+    return [] if is_unchanged else [rearrangement(width, matrix.indices)], len(offset)
+
+
+def _axes(width: int) -> Iterator[np.ndarray]:
+    """The rows of the identity matrix, a few at a time."""
+    size = max(1, _ENTRIES_AT_ONCE // width)
+    for start in range(0, width, size):
+        yield np.eye(min(size, width - start), width, start, np.float32)

@@ -31,7 +31,7 @@ class Features:
     def rows(self) -> Iterator[tuple[list[str], list[float], str]]:
         """For each document: a list with its id, if there are ids; its features; and its label."""
         if self.is_too_large_for_text:
-            raise InputError("The unreduced matrix is too large for CSV or ARFF. Add --format npz.")
+            raise InputError("The unreduced matrix is too large for CSV or ARFF. Use --format npz.")
         dense = self.matrix.toarray() if sparse.issparse(self.matrix) else self.matrix
         for row, label in enumerate(self.labels.tolist()):
             yield [self.ids[row]] if self.ids else [], dense[row].tolist(), label

@@ -55,7 +55,7 @@ def write_index(
     except NoIndexError as reason:
         index = None
         tell(f"There is no {INDEX}: {reason}")
-    check = RecallCheck.of(model, cell, vectors, rows)
+    check = RecallCheck.of(model, cell, vectors, documents.content, rows)
     is_indexed: list[np.ndarray] = []
 
     def codes() -> Iterator[np.ndarray]:
@@ -68,7 +68,7 @@ def write_index(
                 is_indexed.append(np.any(block, axis=1) | (model.distance_ != COSINE))
                 add_codes(index, coded[is_indexed[-1]])
             if check and not sparse.issparse(coded):
-                check.add(some, block, coded if index is None else None)
+                check.add(some, coded if index is None else None)
             yield coded
 
     with (folder / CODES).open("wb") as file:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from replication.errors import InputError, cause_of
 from replication.export import package_finder
+from replication.export.concealing import check_concealed
 from replication.export.needs import needs_of
 from replication.features import serving
 from replication.features.pipeline import DocumentClassifier, DocumentTransformer
@@ -40,6 +41,7 @@ def save_model(model: DocumentTransformer, folder: Path, scratch: Path) -> None:
     from skops import io
 
     stored, code, draft = serialised(model), scratch / "code", scratch / "model"
+    check_concealed(stored, model)
     requirements, own_modules = needs_of(stored)
     _copy_code(own_modules, code)
     with mlflow_settings() as mlflow:

@@ -15,6 +15,7 @@ from replication.corpora.search_files import SearchFile
 from replication.corpora.user_file import Rows, UserFile, check_keys
 from replication.errors import InputError, cause_of
 from replication.export.destination import UNFINISHED
+from replication.features.environment import UnsetVariableError
 from replication.features.pipeline import DocumentClassifier, DocumentTransformer
 from replication.tracking.library import mlflow_settings
 
@@ -29,9 +30,9 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     if model.takes_matrix and rows.missing.any():
         raise InputError(f"{path} has no vector in these rows: {missing_lines(rows)}. Fill them in or remove them.")
     answers = model.answers(documents, tell=tell)
-    if (is_blank := answers["predicted"].isna()).all():
+    if rows.missing.all():
         raise InputError(f"No row of {path} has a text. Check dataset.text=.")
-    doubtful = {"no text": is_blank, "no known term": ~is_blank & (answers.get("known_terms", 1) == 0)}
+    doubtful = {"no text": rows.missing, "no known term": ~rows.missing & answers["predicted"].isna()}
     kind = "Lines" if all(rows.places.lines) else "Files"
     for reason, applies in doubtful.items():
         if applies.any():
@@ -71,6 +72,8 @@ def loaded_model(folder: Path) -> DocumentTransformer:
     try:
         with mlflow_settings() as mlflow:
             model = mlflow.sklearn.load_model(found[0].resolve().as_uri())
+    except UnsetVariableError:
+        raise
     except Exception as error:  # it runs the user's code
         advice = f"Check that it was copied whole, and install {found[0] / 'requirements.txt'}."
         raise InputError(f"{found[0]} does not load ({cause_of(error)}). {advice}") from error

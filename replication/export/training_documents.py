@@ -1,6 +1,6 @@
 """Finding training documents among all that a model stores, whichever estimator keeps them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from numbers import Number
 from typing import Any
@@ -8,48 +8,98 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
-from sklearn.pipeline import Pipeline
 
+from replication.corpora.corpus import take
+from replication.errors import InputError
+from replication.experiment.cell import Cell
+from replication.experiment.methods.building import steps
+from replication.experiment.plan import Planner
+from replication.experiment.representation import Matrix
+from replication.export.fitted_steps import Fit
 from replication.features.contents import stored_objects
 from replication.features.pipeline import DocumentTransformer
+from replication.wording import counted
 
 _SHORTEST_TEXT = 20  # in characters. A shorter document may equal a term or a setting by chance
 _TOLERANCE = 1e-6  # a copy in single precision still matches
 _SKETCH_WIDTH = 6
 
 
-def count_held(model: DocumentTransformer, documents: Any, matrix: Any, features: Any) -> int:
-    """How many training documents the model holds, as texts or as rows at any stage of its pipeline.
+class KeepsDocumentsError(InputError):
+    def __init__(self, group: str, method: str, count: int) -> None:
+        self.group, self.method = group, method
+        super().__init__(
+            f"{group}={method} keeps {counted(count, 'training document')} in its model, where others could read them. "
+            f"To use it all the same, add {group}={method}."
+        )
 
-    `matrix` is their term counts or embeddings in the model's columns, or None if the reducer reads texts.
+
+def check_held_documents(
+    fitted: Fit, cell: Cell, planner: Planner, named: Collection[str], tell: Callable[[str], None]
+) -> None:
+    """Refuse a method that keeps documents, unless its group is among the keys that the user `named`."""
+    data, rows = planner.representation(cell), fitted.rows
+    documents = given = take(planner.corpus(cell).documents, rows)
+    if isinstance(data, Matrix):
+        given = data.block(rows, data.vocabulary(rows), fitted.model.takes_dense_)
+    held = count_held(fitted.model, documents, given, fitted.features)
+    for group, count in held.items():
+        if group not in named:
+            raise KeepsDocumentsError(group, getattr(cell, group).name, count)
+    if held:
+        tell(
+            f"This model holds {counted(max(held.values()), 'training document')}, as text or as rows of numbers. "
+            "Share it only with people who may see your documents."
+        )
+
+
+def count_held(model: DocumentTransformer, documents: Any, given: Any, features: Any) -> dict[str, int]:
+    """By config group, how many training documents its steps hold, if any. `given` is what the first step got.
+
+    A step is searched only for the rows that had reached it. What it makes of them may match by chance: a linear map
+    turns a document of one term into that term's column.
     """
+    weighted = given if model.weighting is None else model.weighting.transform(given)
     classifier = getattr(model, "classifier", None)
-    given = documents if matrix is None else model.weighting.transform(matrix)
-    stages = [matrix, *_inputs_of_steps(model.reducer, given), *_inputs_of_steps(classifier, features)]
-    stages = [stage for stage in stages if _is_matrix(stage)]
-    n, widths = features.shape[0], {stage.shape[1] for stage in stages}
-    stored = list(stored_objects([model.weighting, model.reducer, model.quantiser_, classifier]))
+    parts = {"weighting": (model.weighting, given), "reducer": (model.reducer, weighted)}
+    parts |= {"quantiser": (model.quantiser_, features), "classifier": (classifier, features)}
+    stages: list[Any] = []
+    held = dict.fromkeys(parts, 0)
+    for group, (estimator, X) in parts.items():
+        for step, rows in _steps_with_inputs(estimator, X):
+            if _is_matrix(rows) and not any(rows is stage for stage in stages):
+                stages.append(rows)
+            held[group] = max(held[group], _count_in(step, documents, stages, features.shape))
+    return {group: count for group, count in held.items() if count}
+
+
+def _steps_with_inputs(estimator: Any, X: Any) -> Iterator[tuple[Any, Any]]:
+    flat = steps(estimator)
+    for step in flat:
+        yield step, X
+        if step is not flat[-1] and hasattr(step, "transform"):
+            X = step.transform(X)
+
+
+def _count_in(step: Any, documents: Any, stages: list[Any], shape: tuple[int, int]) -> int:
+    """`stages` are the training rows in each form that they have had so far. `shape` is that of the features."""
+    is_ours = type(step).__module__.startswith("replication.")
+    if is_ours and hasattr(step, "anchors_"):
+        return step.anchors_.shape[0]
+    stored, n = list(stored_objects(step)), shape[0]
     tables = [table for table in map(_as_matrix, stored) if table is not None]
     # An entry for each document gives them away even in a form that we cannot reproduce, unless it is one per column.
-    if n not in widths and any(len(item) == n for item in stored if _is_list_of_texts(item)):
-        return n
-    if n not in widths and any(table.shape[0] == n and table.shape[1] > 1 for table in tables):
-        return n
+    widths = {shape[1], getattr(step, "n_components", None), *(stage.shape[1] for stage in stages)}
+    if not is_ours and n not in widths:
+        has_texts = any(len(item) == n for item in stored if _is_list_of_texts(item))
+        if has_texts or any(table.shape[0] == n and table.shape[1] > 1 for table in tables):
+            return n
     counts = [_count_rows(stage, [*tables, *(table.T for table in tables)]) for stage in stages]
     if isinstance(documents, list):
         texts = {part for item in stored if isinstance(item, str) for part in (item, *item.splitlines())}
         texts = {_plain(text) for text in texts if len(text) >= _SHORTEST_TEXT}
-        counts.append(len(texts & set(map(_plain, documents))))
+        counts.append(len(texts & set(map(_plain, documents))) if texts else 0)
     return max(counts, default=0)
-
-
-def _inputs_of_steps(estimator: Any, X: Any) -> Iterator[Any]:
-    yield X
-    steps = [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else []
-    for number, step in enumerate(steps, 1):
-        yield from _inputs_of_steps(step, X)
-        if number < len(steps) and hasattr(step, "transform"):
-            X = step.transform(X)
 
 
 def _is_matrix(item: Any) -> bool:

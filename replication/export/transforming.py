@@ -9,6 +9,7 @@ import numpy as np
 from replication.corpora.corpus import count_rows, take
 from replication.corpora.formats.table import Keys
 from replication.errors import InputError
+from replication.experiment.representation import check_spelling
 from replication.export.predicting import loaded_model, missing_lines, read_for
 from replication.export.row_files import block_size, in_blocks, write_rows
 from replication.features.pipeline import as_features
@@ -38,6 +39,8 @@ def transform_file(
             kind = "vector" if model.takes_matrix else "text"
             raise InputError(f"{path} has no {kind} in these rows: {missing_lines(rows)}. Fill them in or remove them.")
         tell(f"These rows have no text: {missing_lines(rows)}. They keep their places, and count as empty texts.")
+
+    check_spelling(model.tokenizer, documents)
 
     def converted(some: np.ndarray) -> np.ndarray:
         if wanted.full:

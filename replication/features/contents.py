@@ -1,7 +1,7 @@
-"""Looking through everything that a fitted object stores, and updating the paths in it."""
+"""Looking through everything that a fitted object stores, and changing the texts in it."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from numbers import Number
 from pathlib import Path
@@ -37,6 +37,15 @@ def stored_objects(root: Any) -> Iterator[Any]:
             pending += state.values() if isinstance(state, dict) else [state]
 
 
+def change_texts(root: Any, change: Callable[[str], str]) -> None:
+    """Change in place each text or path that the object stores in an attribute, a list or a dict."""
+    for holder in stored_objects(root):
+        values = holder if isinstance(holder, dict | list) else getattr(holder, "__dict__", {})
+        for key, value in list(enumerate(values) if isinstance(values, list) else values.items()):
+            if isinstance(value, str | Path) and (changed := change(str(value))) != str(value):
+                values[key] = type(value)(changed)
+
+
 def relocate(parts: Any, copies: dict[str, str]) -> dict[str, str]:
     """Point a loaded model at the pretrained files in its own folder, and return where they are now.
 
@@ -46,10 +55,10 @@ def relocate(parts: Any, copies: dict[str, str]) -> dict[str, str]:
     folders = [Path(entry).absolute().parent for entry in sys.path if Path(entry).name == "code"]
     places = {}
     for inner, old in copies.items():
-        places[inner] = new = next((str(folder / inner) for folder in folders if (folder / inner).exists()), old)
-        for holder in stored_objects(parts):
-            values = holder if isinstance(holder, dict | list) else getattr(holder, "__dict__", {})
-            for key, value in list(enumerate(values) if isinstance(values, list) else values.items()):
-                if isinstance(value, str | Path) and str(value).startswith(old):
-                    values[key] = type(value)(new + str(value).removeprefix(old))
+        places[inner] = next((str(folder / inner) for folder in folders if (folder / inner).exists()), old)
+        change_texts(parts, partial(_moved, old=old, new=places[inner]))
     return places
+
+
+def _moved(path: str, old: str, new: str) -> str:
+    return new + path.removeprefix(old) if path.startswith(old) else path

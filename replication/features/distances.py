@@ -16,8 +16,8 @@ def unit_length(rows: Any) -> Any:
     return sparse.diags_array(scales) @ rows if sparse.issparse(rows) else rows * scales[:, None]
 
 
-def comparable(rows: Any, distance: str) -> Any:
-    """In single precision, as an index would hold them, and of unit length for the cosine."""
-    if rows.dtype not in (np.float32, np.float64):
-        rows = rows.astype(np.float32)
-    return (unit_length(rows) if distance == COSINE else rows).astype(np.float32, copy=False)
+def comparable(rows: Any, distance: str, dtype: Any = np.float32) -> Any:
+    """Of unit length for the cosine. By default in single precision, as an index would hold them."""
+    if rows.dtype not in (dtype, np.float64):
+        rows = rows.astype(dtype)
+    return (unit_length(rows) if distance == COSINE else rows).astype(dtype, copy=False)

@@ -10,6 +10,7 @@ from sklearn.utils.extmath import row_norms
 from replication.features.distances import EUCLIDEAN, comparable
 from replication.jit import kernel
 
+_OUTLYING = 100  # times the median length. Such a query would pull the centre away from all the others
 NOTHING = np.iinfo(np.int64).max  # in place of a document, where there are too few
 _QUERIES_AT_ONCE, _DOCUMENTS_AT_ONCE = 1024, 2048  # their scores stay in the processor's cache
 
@@ -17,16 +18,19 @@ _QUERIES_AT_ONCE, _DOCUMENTS_AT_ONCE = 1024, 2048  # their scores stay in the pr
 class Nearest:
     """The `count` nearest of the documents added so far. Of equally near ones, that with the lowest key comes first.
 
-    Scores are in single precision, and BLAS may round those of two dense copies differently.
+    Scores are in single precision, as an index has them, unless `dtype` is another. BLAS may round those of two dense
+    copies differently.
     """
 
-    def __init__(self, queries: Any, count: int, distance: str) -> None:
-        self._distance, self._queries = distance, comparable(queries, distance)
+    def __init__(self, queries: Any, count: int, distance: str, dtype: Any = np.float32) -> None:
+        self._distance, self._dtype = distance, dtype
+        self._queries = comparable(queries, distance, dtype)
         self._centre = None
         if distance == EUCLIDEAN and not sparse.issparse(queries):  # far from the origin, rounding would hide distances
-            self._centre = self._queries.mean(axis=0)
+            lengths = row_norms(self._queries)
+            self._centre = self._queries[lengths <= _OUTLYING * np.median(lengths)].mean(axis=0)
             self._queries = self._queries - self._centre
-        self._scores = np.full((queries.shape[0], count), -np.inf, np.float32)
+        self._scores = np.full((queries.shape[0], count), -np.inf, dtype)
         self._keys = np.full((queries.shape[0], count), NOTHING)
 
     def add(self, documents: Any, keys: np.ndarray) -> None:
@@ -34,7 +38,7 @@ class Nearest:
         if len(keys) != documents.shape[0]:  # the kernel trusts them
             raise ValueError(f"There are {len(keys)} keys for {documents.shape[0]} documents.")
         for rows in gen_batches(len(keys), _DOCUMENTS_AT_ONCE):
-            block = comparable(documents[rows], self._distance)
+            block = comparable(documents[rows], self._distance, self._dtype)
             block = block if self._centre is None else block - self._centre
             for some in gen_batches(len(self._keys), _QUERIES_AT_ONCE):
                 scores = self._queries[some] @ block.T
@@ -48,9 +52,11 @@ class Nearest:
         return np.take_along_axis(self._keys, np.lexsort((self._keys, -self._scores)), axis=1)
 
 
-def nearest(queries: Any, documents: Any, count: int, distance: str, keys: np.ndarray | None = None) -> np.ndarray:
+def nearest(
+    queries: Any, documents: Any, count: int, distance: str, keys: np.ndarray | None = None, dtype: Any = np.float32
+) -> np.ndarray:
     """For each query, the keys of its nearest documents. By default these are their positions."""
-    found = Nearest(queries, min(count, documents.shape[0]), distance)
+    found = Nearest(queries, min(count, documents.shape[0]), distance, dtype)
     found.add(documents, np.arange(documents.shape[0]) if keys is None else keys)
     return found.keys()
 

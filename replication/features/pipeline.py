@@ -15,21 +15,12 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 
-from replication.features.contents import relocate
+from replication.features.contents import change_texts, relocate
 from replication.features.distances import comparable
+from replication.features.environment import revealed, values_digest
 from replication.features.tokens import count_terms, is_encoder
 
-_DENSE_ABOVE = 0.5
 _AT_ONCE = 10_000  # documents, to limit the memory that a prediction takes
-# pandas, and so MLflow's server, reads these cells of a CSV as missing. They count as missing in any other input too,
-# so that all ways of predicting agree, unless the model knows them as terms.
-_MISSING_IN_CSV = {"N/A", "n/a", "NA", "<NA>", "#N/A", "#NA", "#N/A N/A", "NULL", "null", "None", "NaN", "nan", "-NaN"}
-_MISSING_IN_CSV |= {"-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
-
-
-def is_mostly_filled(matrix: Any) -> bool:
-    filled = matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)
-    return filled > _DENSE_ABOVE * matrix.shape[0] * matrix.shape[1]
 
 
 def as_features(output: Any, dense: bool) -> Any:
@@ -61,6 +52,7 @@ class DocumentTransformer(BaseEstimator):
     layout_: Mapping[str, Any] = MappingProxyType({})  # the names of the training file's columns
     width_: int | None = None  # of a ready-made matrix
     copies_: dict[str, str] | None = None  # where the pretrained files in the model's folder are
+    environment_: Mapping[str, Any] = MappingProxyType({})  # the parts with placeholders, and the values' digests
     quantiser_: Any = None
     distance_: str | None = None  # by which the features are compared. For the cosine they get unit length
     reads_titles_ = False  # whether a file's titles go before its texts, as in a collection for search
@@ -86,8 +78,18 @@ class DocumentTransformer(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
+        self.reveal_environment()
         if self.copies_:
             self.copies_ = relocate(list(self.get_params(deep=False).values()), self.copies_)
+
+    def reveal_environment(self) -> None:
+        """Put this process's values in place of the placeholders."""
+        for name, digest in self.environment_.get("digests", {}).items():
+            if values_digest([name]) != digest:
+                message = f"{name} has changed since the export. Unless it is only a credential, the results may too."
+                warnings.warn(message, stacklevel=2)
+        for part in self.environment_.get("parts", ()):
+            change_texts(getattr(self, part, None), revealed)
 
     def transform(self, documents: Any, queries: bool = False) -> Any:
         """The features of texts (a list, an array or a table) or of vectors, before any quantiser.
@@ -234,12 +236,12 @@ class DocumentClassifier(DocumentTransformer):
         self.labels = labels
 
     def predict(self, documents: Any) -> np.ndarray:
-        """The label of each document. It is None where the text is missing or blank."""
+        """The label of each document. It is None where the text is missing or blank, or has no known term."""
         labels = self.answers(documents, probabilities=False)["predicted"]
         return labels.to_numpy(object if labels.isna().any() else self.labels.dtype)
 
     def predict_proba(self, documents: Any) -> np.ndarray:
-        """A column for each of ``labels``. A row is NaN where the text is missing or blank."""
+        """A column for each of ``labels``. A row is NaN where the document gets no label."""
         if not self.gives_probabilities:
             raise AttributeError("This model's classifier gives no probabilities.")
         return self.answers(documents).filter(regex="^probability_").to_numpy(np.float64, na_value=np.nan)
@@ -253,34 +255,32 @@ class DocumentClassifier(DocumentTransformer):
         """
         documents = self._checked(documents)
         n = documents.shape[0] if self.takes_matrix else len(documents)
-        rows = list(range(n)) if self.takes_matrix else self._rows_with_text(documents)
+        rows = list(range(n)) if self.takes_matrix else [row for row, text in enumerate(documents) if text.strip()]
         names = [f"probability_{label}" for label in self.labels] if probabilities and self.gives_probabilities else []
         labels, shares, known = np.full(n, None), np.full((n, len(names)), np.nan), np.zeros(n, dtype=int)
+        is_unknown = np.zeros(n, bool)
         for batch in (rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE)):
-            features, counts = self._features(documents[batch] if self.takes_matrix else [documents[i] for i in batch])
+            given = documents[batch] if self.takes_matrix else [documents[i] for i in batch]
+            features, counts = self._features(given)
             features = self.decode(self.to_codes(features))
             labels[batch] = self.labels[self.classifier.predict(features)]
             if names:
                 shares[batch] = self.classifier.predict_proba(features)
             if self.has_terms:
-                counts = self._term_counts([documents[i] for i in batch]) if counts is None else counts
-                known[batch] = np.diff(counts.indptr)
+                known[batch] = np.diff((self._term_counts(given) if counts is None else counts).indptr)
+                is_unknown[batch] = known[batch] == 0
+            elif hasattr(self.tokenizer, "can_spell"):
+                is_unknown[batch] = ~self.tokenizer.can_spell(given)
+        labels[is_unknown], shares[is_unknown] = None, np.nan
         if len(rows) < n:
             tell(f"Rows that have no text, and get no label: {n - len(rows):,} of {n:,}.")
-        if self.has_terms and (unknown := np.count_nonzero(known[rows] == 0)):
-            tell(f"Texts with no term that the model knows: {unknown:,} of {n:,}. Their label is only a default.")
+        if is_unknown.any():
+            tell(f"Texts with no term that the model knows, which get no label: {is_unknown.sum():,} of {n:,}.")
         # In JSON, a missing value of Float64 becomes null. NaN would make a server's whole response invalid.
-        table = pd.DataFrame(shares, columns=names, dtype="float64" if len(rows) == n else "Float64")
+        table = pd.DataFrame(shares, columns=names, dtype="Float64" if np.isnan(shares).any() else "float64")
         table.insert(0, "predicted", pd.Series(labels, dtype=object))
         return table.assign(known_terms=known) if self.has_terms else table
 
     @property
     def gives_probabilities(self) -> bool:
         return hasattr(self.classifier, "predict_proba")
-
-    def _rows_with_text(self, texts: list[str]) -> list[int]:
-        missing = {text for text in _MISSING_IN_CSV.intersection(texts) if not self._knows(text)}
-        return [row for row, text in enumerate(texts) if text.strip() and text not in missing]
-
-    def _knows(self, text: str) -> bool:
-        return not self.has_terms or self._term_counts([text]).nnz > 0

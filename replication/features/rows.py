@@ -1,4 +1,4 @@
-"""Telling which rows of a matrix are equal."""
+"""Telling which rows of a matrix are equal, and how full they are."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,3 +19,9 @@ def first_equal(contents: Iterable[bytes], empty: int | None = None) -> np.ndarr
     """For each content, the position of the first that equals it. `empty`, if given, stands for the empty ones."""
     first = {} if empty is None else {b"": empty}
     return np.array([first.setdefault(content, row) for row, content in enumerate(contents)])
+
+
+def is_mostly_filled(matrix: sparse.csr_array | np.ndarray) -> bool:
+    """Whether arithmetic is quicker on its dense form."""
+    filled = np.count_nonzero(matrix) if isinstance(matrix, np.ndarray) else matrix.nnz
+    return filled > matrix.shape[0] * matrix.shape[1] / 2

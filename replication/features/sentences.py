@@ -6,11 +6,21 @@ import tempfile
 from contextlib import ExitStack, chdir
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from http import HTTPStatus
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from replication.features import word_pieces
+
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_E5 = re.compile(
+    r"(?<![a-z0-9])e5[-_](small|base|large)(?![-_]instruct)", re.IGNORECASE
+)  # their files lack the prompts
+_TEXTS_CHECKED = 2000
 
 
 @dataclass
@@ -23,6 +33,11 @@ class SentenceEncoder:
     from_hub: bool = False  # ignore a folder that has the model's name
     query_prefix: str | None = None  # in place of `prefix`, before a query of a search
 
+    # The defaults of these two are what older settings and models mean. A new cell's settings state them.
+    prompts: bool = False  # use the model's own prompts, unless there is a prefix
+    truncate: bool = True  # read only the start of a long text, and not all of it in windows
+    max_unknown: float = 0.05  # the share of a corpus's texts that the vocabulary may fail to spell
+
     def __post_init__(self) -> None:
         if not is_installed():
             raise ImportError(
@@ -31,19 +46,76 @@ class SentenceEncoder:
             )
 
     def encode(self, texts: list[str]) -> np.ndarray:
-        """A row for each text. The model reads only as much of a long text as it was made for."""
-        return self._encoded(texts, self.prefix)
+        return self._encoded(texts, are_queries=False)
 
     def encode_queries(self, texts: list[str]) -> np.ndarray:
-        return self._encoded(texts, self.prefix if self.query_prefix is None else self.query_prefix)
+        return self._encoded(texts, are_queries=True)
 
-    def _encoded(self, texts: list[str], prefix: str) -> np.ndarray:
+    @property
+    def distance(self) -> str:
+        """The one that the model was made for."""
+        name = self._loaded().similarity_fn_name
+        return "inner_product" if name == "dot" else name
+
+    def can_spell(self, texts: list[str]) -> np.ndarray:
+        tokenizer = _tokenizer_of(self._loaded())
+        return np.ones(len(texts), bool) if tokenizer is None else word_pieces.can_spell(tokenizer, texts)
+
+    def check_texts(self, texts: list[str]) -> None:
+        """Texts that the vocabulary cannot spell get nearly the same vector, whatever they say."""
+        filled = [text for text in texts if text.strip()]
+        sample = filled[:: max(1, len(filled) // _TEXTS_CHECKED)]
+        if sample and (share := 1 - self.can_spell(sample).mean()) > self.max_unknown:
+            raise ValueError(
+                f"The vocabulary of {self.model} cannot spell {share:.0%} of these texts, so it cannot tell them "
+                f"apart. Use a multilingual model, as with tokens.model={_MULTILINGUAL}. To allow so many such texts, "
+                "raise tokens.max_unknown=."
+            )
+
+    def _encoded(self, texts: list[str], are_queries: bool) -> np.ndarray:
+        model = self._loaded()
+        prefix = self.query_prefix if are_queries and self.query_prefix is not None else self.prefix
+        if self.prompts and not prefix and not (are_queries and self.query_prefix is not None):
+            prefix = _own_prompt(model, self.model, are_queries)
+        tokenizer = None if self.truncate else _tokenizer_of(model)
+        if tokenizer is None:
+            return self._whole(model, texts, prefix, are_queries)
+        room = model.max_seq_length - len(tokenizer(prefix)["input_ids"])
+        windows = [word_pieces.windows(tokenizer, text, max(room, 1)) for text in texts]
+        vectors = self._whole(model, [window for own in windows for window, _ in own], prefix, are_queries)
+        by_text = np.split(vectors, np.cumsum(list(map(len, windows)))[:-1])
+        weights = [[size for _, size in own] for own in windows]
+        return np.array(list(map(word_pieces.pooled, by_text, weights)))
+
+    def _whole(self, model: Any, texts: list[str], prefix: str, are_queries: bool) -> np.ndarray:
+        if not self.prompts:
+            return model.encode([prefix + text for text in texts], show_progress_bar=False)
+        encode = model.encode_query if are_queries else model.encode_document
+        return encode(texts, prompt=prefix, show_progress_bar=False)
+
+    def _loaded(self) -> Any:
         if self.from_hub or not Path(self.model).is_dir():
-            model = _from_hub(*hub_commit(self.model, self.revision))
-        else:
-            folder = Path(self.model).absolute()
-            model = _from_folder(folder, tuple((file, file.stat().st_ctime_ns) for file in files_in(folder)))
-        return model.encode([prefix + text for text in texts], show_progress_bar=False)
+            return _from_hub(*hub_commit(self.model, self.revision))
+        folder = Path(self.model).absolute()
+        return _from_folder(folder, tuple((file, file.stat().st_ctime_ns) for file in files_in(folder)))
+
+
+def _tokenizer_of(model: Any) -> Any:
+    """None for a model without a transformer, such as one of static word vectors, which reads any length."""
+    tokenizer = getattr(model, "tokenizer", None)
+    return tokenizer if getattr(tokenizer, "is_fast", False) else None
+
+
+def _own_prompt(model: Any, name: str, are_queries: bool) -> str:
+    query = model.prompts.get("query")
+    document = next(filter(None, map(model.prompts.get, ("document", "passage", "corpus"))), None)
+    if query or document:
+        return (query if are_queries else document) or ""
+    if model.default_prompt_name:
+        return model.prompts[model.default_prompt_name]
+    if any(_E5.search(str(one)) for one in (name, model.model_card_data.base_model)):
+        return "query: " if are_queries else "passage: "
+    return ""
 
 
 def is_installed() -> bool:
@@ -59,9 +131,12 @@ def hub_commit(model: str, revision: str | None) -> tuple[str, str]:
 
     errors, cache_dir = [], os.environ.get("SENTENCE_TRANSFORMERS_HOME")
     # sentence-transformers lets users leave out its own name.
-    for name in [model] if "/" in model else [f"sentence-transformers/{model}", model]:
+    names = [model] if "/" in model else [f"sentence-transformers/{model}", model]
+    # The client turns to its cache by itself if the Hub is down, but not if the Hub is busy (status 429).
+    for is_local, name in product((False, True), names):
         try:
-            return name, resolve_revision(name, revision=revision, cache_dir=cache_dir).resolved
+            found = resolve_revision(name, revision=revision, cache_dir=cache_dir, local_files_only=is_local)
+            return name, found.resolved
         except Exception as error:  # the client's errors have no common base class
             errors.append(error)
     raise LookupError(f"{model} is not a folder in {Path.cwd()}, and was not found on the Hub: {errors[0]}")
@@ -90,4 +165,16 @@ def _from_hub(model: str, commit: str) -> Any:
     with ExitStack() as stack:
         if Path(model).exists():  # the library would load that instead, and has no option to prevent it
             stack.enter_context(chdir(stack.enter_context(tempfile.TemporaryDirectory())))
-        return SentenceTransformer(model, revision=commit)
+        return SentenceTransformer(model, revision=commit, local_files_only=_is_hub_busy(model))
+
+
+def _is_hub_busy(model: str) -> bool:
+    """Even for a cached model the library asks for each optional file, and would wait for half a minute each time."""
+    from huggingface_hub import model_info
+
+    try:
+        model_info(model, timeout=10)
+    except Exception as error:  # the client's errors have no common base class
+        status = getattr(getattr(error, "response", None), "status_code", 0)
+        return status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return False

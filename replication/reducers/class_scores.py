@@ -10,7 +10,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import validate_data
 
-from replication.features.pipeline import is_mostly_filled
+from replication.features.rows import is_mostly_filled
 from replication.reducers.sparse_reducer import SparseReducer
 
 

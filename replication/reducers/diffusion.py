@@ -8,8 +8,7 @@ from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar, gen_batches
 
-from replication.features.pipeline import is_mostly_filled
-from replication.features.rows import row_contents
+from replication.features.rows import is_mostly_filled, row_contents
 from replication.reducers.nearest import nearest_anchors
 from replication.reducers.scaled_svd import ScaledSVD
 from replication.reducers.singular import with_fixed_signs

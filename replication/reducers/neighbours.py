@@ -8,8 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 
-from replication.features.pipeline import is_mostly_filled
-from replication.features.rows import first_equal, row_contents
+from replication.features.rows import first_equal, is_mostly_filled, row_contents
 from replication.reducers.agreement import agreement_axes
 from replication.reducers.nearest import nearest_anchors
 from replication.reducers.scaled_svd import term_scales

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state, check_scalar
 
-from replication.features.pipeline import is_mostly_filled
+from replication.features.rows import is_mostly_filled
 from replication.reducers.singular import top_singular
 from replication.reducers.sparse_reducer import SparseReducer, check_rank
 from replication.reducers.spherical import unit_rows

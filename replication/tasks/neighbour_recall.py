@@ -16,7 +16,8 @@ from replication.wording import counted
 
 NEIGHBOURS, RESCORED = 10, 100
 _MOST_HELD_OUT, _FEWEST_DOCUMENTS = 0.2, 20
-_ROUNDING = 1e-6  # of a score in single precision
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-6, 1e-13  # of a score
+_SHARE_OF_ANGLE = 1e-4  # of 1 − cosine
 
 
 @dataclass
@@ -43,7 +44,7 @@ class NeighbourRecall(Task):
 
     def run(self, given: Given, split: Split) -> dict[str, Outputs]:
         full, queries, stored = given.unreduced(), split.held_out["test"], split.train
-        true = nearest(full[queries], full[stored], NEIGHBOURS, self.distance, stored)
+        true = nearest(full[queries], full[stored], NEIGHBOURS, self.distance, stored, np.float64)
         found = nearest(given.unquantised[queries], given.features[stored], RESCORED, str(given.distance), stored)
         pairs = zip(queries, true, found, strict=True)
         hits = np.array([count_kept(full[[row]], full[own], full[other], self.distance) for row, own, other in pairs])
@@ -67,7 +68,7 @@ def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, i
         true_scores, scores = true_scores[true_scores != 0], np.where(scores != 0, scores, -np.inf)
     if not len(true_scores):
         return 0, 0, 0
-    last, margin = true_scores.min(), _ROUNDING * np.abs(true_scores).max()
+    last, margin = true_scores.min(), _margin(true_scores, distance)
     open_places = int(np.count_nonzero(true_scores <= last + margin))
 
     def hits(own: np.ndarray) -> int:
@@ -77,10 +78,25 @@ def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, i
     return hits(scores[:places]), hits(scores), len(true_scores)
 
 
+def _margin(true_scores: np.ndarray, distance: str) -> float:
+    """How far a score may be from the last neighbour's, and still tie with it.
+
+    Under the cosine, copies that were rounded differently tie too. But where all vectors point nearly the same way,
+    different documents are as close as that, so the margin shrinks with the angle.
+    """
+    last = true_scores.min()
+    if distance == COSINE:
+        rounding = _SINGLE_ROUNDING * np.abs(true_scores).max()
+        return max(min(rounding, _SHARE_OF_ANGLE * (1 - last)), _DOUBLE_ROUNDING)
+    return _DOUBLE_ROUNDING * abs(last)
+
+
 def _scores(query: Any, documents: Any, distance: str) -> np.ndarray:
     """In double precision. Higher is nearer."""
     query, documents = query.astype(np.float64), documents.astype(np.float64)
     if distance == EUCLIDEAN:
         return -row_norms(documents - query[np.zeros(documents.shape[0], int)], squared=True)
-    products = (unit_length(documents) if distance == COSINE else documents) @ query.T
+    if distance == COSINE:
+        query, documents = unit_length(query), unit_length(documents)
+    products = documents @ query.T
     return np.ravel(products.toarray() if sparse.issparse(products) else products)

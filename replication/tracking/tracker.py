@@ -27,6 +27,7 @@ from replication.experiment.cell import fingerprint
 from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.io import storage
+from replication.io.paths import without_folders
 from replication.io.secrets import redacted
 from replication.tasks.task import Outputs
 from replication.tracking.connection import Destination, connect, http_status, pages, study_filter
@@ -175,7 +176,7 @@ class Tracker:
             tags = {STUDY_TAG: self._identity, PARENT_TAG: self._runs[None].run_id, **_tags(record)}
             self._runs[cell.id] = _Run.of(client.create_run(self.experiment, started, tags, cell.title[:250]))
         run_id = self._runs[cell.id].run_id
-        config = yaml.safe_dump(cell.settings, sort_keys=False, allow_unicode=True)
+        config = yaml.safe_dump(cell.without_folders().settings, sort_keys=False, allow_unicode=True)
         if folder := self._local_artifacts(cell.id):
             storage.write_text(folder / "config.yaml", config)
         else:
@@ -200,7 +201,7 @@ class Tracker:
 
 
 def _parameters(record: Record) -> dict[str, str]:
-    values = record.cell.parameters() | record.cell.names
+    values = record.cell.without_folders().parameters() | record.cell.names
     return {_key(key): str(value)[:_LONGEST_VALUE] for key, value in values.items()}
 
 
@@ -226,7 +227,7 @@ def _tags(record: Record) -> dict[str, str]:
         "mlflow.source.git.commit": provenance.commit,
         "corpus_digest": record.cell.corpus,
         "versions": ", ".join(f"{name} {version}" for name, version in provenance.versions.items()),
-        "warnings": " ".join(record.warnings.values())[:_LONGEST_VALUE],
+        "warnings": without_folders(" ".join(record.warnings.values()), record.cell.paths)[:_LONGEST_VALUE],
         "tuned": json.dumps(record.tuned)[:_LONGEST_VALUE] if record.tuned else None,
     }
     return {key: value for key, value in values.items() if value}

@@ -32,7 +32,11 @@ SMALL = ("dataset=custom", "classifier=logistic", "dim=3")
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported")
     path = write_csv(folder / "c.csv", [(f"=r{i}", *row) for i, row in enumerate(ROWS)], ("key", "avis", "label"))
-    assert cli.main(["export", *SMALL, f"dataset.path={path}", "dataset.id=key", "--to", str(folder / "export")]) == 0
+    formats = ["--format=csv", "--format=npz", "--format=arff"]
+    assert (
+        cli.main(["export", *SMALL, f"dataset.path={path}", "dataset.id=key", *formats, "--to", str(folder / "export")])
+        == 0
+    )
     return folder / "export"
 
 
@@ -73,7 +77,7 @@ def test_export_takes_the_best_setting_of_a_study_from_any_folder(fill, command,
 
 def test_export_holds_nothing_out(command):
     write_csv("c.csv", [*ROWS[:10], ("waa whf", "rare")])
-    assert command("export", *SMALL, "dataset.path=c.csv", "dim=11").status == 0
+    assert command("export", *SMALL, "dataset.path=c.csv", "dim=11", "--format=csv").status == 0
     assert pd.read_csv("export/features.csv").shape == (11, 12)
 
 
@@ -163,18 +167,18 @@ def test_missing_and_unknown_texts_get_the_same_answers_everywhere(exported, com
     write_csv("new.csv", zip("uvwxy", texts, strict=True), ("id", "avis"))
     expected = predicted(command, exported, "new.csv")["predicted"]
     expected = [label or None for label in expected]
-    assert expected[:3] + expected[4:] == ["ham", None, None, "spam"] and expected[3] in LABELS
+    assert expected == ["ham", None, None, None, "spam"]
     notes = command("predict", exported, "new.csv").text
-    assert "no label: 2 of 5" in notes and "knows: 1 of 5" in notes
-    assert "no text: 3, 4." in notes and "no known term: 5." in notes
+    assert "and get no label: 1 of 5" in notes and "which get no label: 2 of 5" in notes
+    assert "no text: 3." in notes and "no known term: 4, 5." in notes
     pyfunc = import_mlflow().pyfunc.load_model(str(exported / "model"))
     with_nulls = [TEXTS[0], None, pd.NA, *texts[3:]]
     for model in (pyfunc, pyfunc.get_raw_model()):
         for given in (texts, with_nulls, pd.read_csv("new.csv"), pd.read_csv("new.csv")["avis"]):
-            with pytest.warns(UserWarning, match="no label: 2 of 5"), pytest.warns(UserWarning, match="knows: 1 of 5"):
+            with pytest.warns(UserWarning, match="no text"), pytest.warns(UserWarning, match="no term"):
                 assert model.predict(given).tolist() == expected
     with pytest.warns(UserWarning):
-        assert np.isnan(pyfunc.get_raw_model().predict_proba(texts)[:, 0]).tolist() == [False, True, True, False, False]
+        assert np.isnan(pyfunc.get_raw_model().predict_proba(texts)[:, 0]).tolist() == [False, True, True, True, False]
         assert pyfunc.predict([""]).tolist() == [None]
         known = pyfunc.predict(texts, params={"known_terms": True})["known_terms"].tolist()
     assert known == [len(set(TEXTS[0].split())), 0, 0, 0, len(set(TEXTS[1].split()))]

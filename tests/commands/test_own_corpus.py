@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_every_run_shows_what_was_read_and_stores_no_text(sweep, blank_figures):
 def test_inspect_finds_repeats_conflicts_and_overlap(command):
     write_csv("train.csv", [("red green blue", "a"), ("Blue, green, RED!", "b"), ("cyan", "a"), ("pink red", "b")])
     write_csv("test.csv", [("cyan", "a"), ("teal", "b")])
-    text = command("inspect", "dataset.path=train.csv", "dataset.test=test.csv").text
+    text = command("inspect", "dataset.path=train.csv", "dataset.test=test.csv", "dataset.accept=split_copies").text
     lines = dict(line.split(": ", 1) for line in text.splitlines() if ": " in line)
     facts = {
         "Your split": ["4 training", "2 test"],
@@ -58,11 +59,11 @@ def test_inspect_takes_a_matrix_and_a_published_corpus(command):
     assert "Duplicates:" in command("inspect", "dataset=sample").text
 
 
-def test_repeats_are_a_warning_until_they_are_kept_together(fill):
+def test_copies_stay_in_one_fold_unless_the_user_says_otherwise(fill):
     path = f"dataset.path={INPUTS}/duplicates.csv"
-    fill(path, "reducer=none")
-    assert "dataset.group_repeats=true" in findings()[0]
-    [record] = fill(path, "reducer=none", "dataset.group_repeats=true", "output=together").records
+    fill(path, "reducer=none", "dataset.group_repeats=false")
+    assert "inflates the scores" in findings()[0]
+    [record] = fill(path, "reducer=none", "output=together").records
     assert record.totals.straddling_duplicates == 0
     assert not any("Warning" in text for text in findings("together"))
     assert load_results("together")["accuracy"].mean() < 0.7 < load_results("study")["accuracy"].mean()
@@ -74,11 +75,13 @@ def test_repeats_join_the_groups_that_they_link(folder):
     assert load_custom(path, group="author", group_repeats=True).groups.tolist() == [0, 0, 0, 0, 1]
 
 
-def test_a_copy_of_the_label_is_a_warning_everywhere_until_it_is_ignored(sweep, fill, command, blank_figures):
+def test_a_copy_of_the_label_is_refused_until_it_is_ignored_or_accepted(sweep, fill, command, blank_figures):
     path, advice = f"dataset.path={INPUTS}/label_twice.csv", "dataset.ignore=label"
     assert advice in command("inspect", path).text
     assert advice in sweep(path, "reducer=none").text
-    assert advice in findings()[0]
+    assert not Path("study/records").exists()
+    fill(path, "reducer=none", "dataset.accept=label_copy")
+    assert "copy of the label" in findings()[0]
     fill(path, "reducer=none", advice, "output=clean")
     assert not any("Warning" in text for text in findings("clean"))
     assert load_results("clean")["accuracy"].mean() < 0.7 < 0.95 < load_results("study")["accuracy"].mean()
@@ -90,7 +93,10 @@ def test_compare_and_inspect_tell_of_groups_across_a_split(command, capsys):
     frame.to_csv("c.csv", index=False)
     text = command("inspect", "dataset.path=c.csv", "dataset.split=set", "dataset.group=author").text
     assert "10 test documents (33.3%)" in text.partition("Overlap")[2]
-    found = compare(frame["text"], frame["label"], ["none"], seeds=0, groups=frame["author"], split=frame["set"])
+    call = partial(compare, frame["text"], frame["label"], "none", seeds=0, groups=frame["author"], split=frame["set"])
+    with pytest.raises(InputError, match="10 of the 30 test documents"):
+        call()
+    found = call(overrides=["dataset.accept=divided_groups"])
     assert "10 of the 30 test documents" in capsys.readouterr().err
     assert "10 of the 30 test documents" in repr(found)
 
@@ -227,12 +233,16 @@ def test_the_map_is_that_of_principal_components():
     np.testing.assert_allclose(found.variance, oracle.explained_variance_ratio_)
 
 
-def test_compare_tries_the_stop_words_on_texts_and_once_on_a_matrix(fill):
-    keys = "experiment=compare", "dim=5", "seed=0"
-    fill(*keys, f"dataset.path={INPUTS}/negation.csv")
+def test_a_users_texts_keep_their_stop_words_for_classification_alone(fill):
+    keys, path = ("experiment=compare", "dim=5", "seed=0"), f"dataset.path={INPUTS}/negation.csv"
+    assert {record.cell.tokens.name for record in fill(*keys, path).records} == {"words"}
+    fill(*keys, path, "reducer=none", "tokens=letters")
     accuracy = load_results("study").groupby(["tokens", "reducer"])["accuracy"].mean()
     assert accuracy["words"].max() == 1
     assert accuracy["letters"].max() < 0.6
+    for other in ("task=cluster", "tokens.keep_stop_words=false", "experiment=paper"):
+        records = fill(path, other, "reducer=svd", "output=other").records
+        assert {record.cell.tokens.name for record in records} == {"letters"}
     assert {record.cell.tokens.name for record in fill(*keys, f"dataset.path={INPUTS}/matlab.mat").records} == {
         "letters"
     }

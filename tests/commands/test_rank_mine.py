@@ -280,14 +280,35 @@ def test_an_entry_can_be_verified_alone_and_joins_the_leaderboard(benchmark, min
     said.write_text(good)
 
     monkeypatch.setattr(results, "grid", lambda: grid)
+    Path("shipped/README.md").write_text("\n## Provenance\n")  # as the committed report has
     results.publish(Path("shipped"), Path("entries"))
     tables = load_tables("shipped")
     assert tables["methods"].query("method.str.startswith('Noisy SVD')")["source"].tolist() == ["The example's authors"]
     assert not any("is number" in text for text in findings("shipped"))  # it is no longer the reader's own
 
-    table = pd.read_csv(entry / "results.csv")
-    table.assign(macro_f1=table["macro_f1"] * 0.99).to_csv(entry / "results.csv", index=False)
-    assert verify().status == 1
+    def in_table(change):
+        return lambda path: change(pd.read_csv(path, dtype={"cell": str})).to_csv(path, index=False)
+
+    def in_text(old, new):
+        return lambda path: path.write_text(path.read_text().replace(old, new))
+
+    edits = [
+        ("results.csv", in_table(lambda table: table.assign(macro_f1=table["macro_f1"] * 0.99)), "macro_f1 is"),
+        ("results.csv", in_table(lambda table: table.assign(model_bytes=1)), "model_bytes is 1 "),
+        ("results.csv", in_table(lambda table: table.drop(columns="macro_f1")), "macro_f1"),
+        ("results.csv", in_table(lambda table: table.drop(columns="model_bytes")), "no model_bytes"),
+        ("results.csv", in_table(lambda table: table.assign(outdated=table["dim"] % 2)), "outdated"),
+        ("diagnostics.csv", in_table(lambda table: table.assign(uses_labels=0)), "use of labels"),
+        ("predictions.npz", Path.unlink, "lacks the predictions"),
+        ("conf/reducer/noisy.yaml", in_text("noise: 0", "noise: 1"), "does not hold the settings"),
+        ("conf/noisy_module.py", in_text("import numpy", "import  numpy"), "not the code"),
+    ]
+    for name, edit, cause in edits:
+        original = (entry / name).read_bytes()
+        edit(entry / name)
+        outcome = verify()
+        assert outcome.status == 1 and cause in outcome.text, outcome.text
+        (entry / name).write_bytes(original)
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tracemalloc
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -106,20 +107,20 @@ def test_three_commands_choose_export_and_transform_without_labels_or_faiss(shri
 
 
 @pytest.mark.usefixtures("saved", "no_faiss")
-def test_labels_and_queries_add_their_tasks_and_varied_lengths_are_pointed_out(shrink, command, models):
+def test_labels_and_queries_add_their_tasks_and_varied_lengths_need_a_distance(shrink, command, models):
     np.save("vectors.npy", vectors(200) * np.linspace(1, 5, 200)[:, None])
     np.save("labels.npy", (vectors(200)[:, 0] > 0).astype(int))
     Path("qrels.txt").write_text("".join(f"{query} 0 {query + 5} 1\n" for query in range(7)))
     keys = (*FILE, "dataset.labels=labels.npy", "dataset.queries=new.npy", "dataset.judgements=qrels.txt")
-    assert (outcome := shrink(*keys, "bytes=8", "reducer=svd", "quantiser=int4")).status == 0, outcome.text
+    keys += ("bytes=8", "reducer=svd", "quantiser=int4")
+    assert "task.distance=inner_product" in shrink(*keys).text
+    assert not Path("studies/shrink/records").exists()
+    assert (outcome := shrink(*keys, "task.distance=inner_product")).status == 0, outcome.text
     assert set(load_results("studies/shrink")["task"]) == {"neighbours", "search", "cluster", "few_labels"}
-    assert "task.distance=inner_product" in findings("studies/shrink")[0]
     assert "neighbours" in command("export", "studies/shrink", "--to", "small").text
     assert "search" in command("export", "studies/shrink", "task=search", "--to", "other").text
     assert len(np.load("other/codes.npy")) == 200
     assert "smallest takes 8" in command("export", "studies/shrink", "bytes=4").text
-    assert shrink(*FILE, "bytes=8", "reducer=svd", "quantiser=int4", "task.distance=euclidean").status == 0
-    assert "task.distance=inner_product" not in findings("studies/shrink")[0]  # the user has followed that advice
 
 
 @pytest.mark.usefixtures("saved", "no_faiss", "models")
@@ -254,7 +255,7 @@ def test_blocks_change_nothing_and_a_failure_leaves_nothing(command, models, mon
         assert not list(Path("third").glob("*.*"))  # all that a kill at this point would leave
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(exporting, "_warn_of_training_documents", stop)
+    monkeypatch.setattr(exporting, "_description", stop)
     assert command(*ONE[:-1], "third").status == 130
     assert not Path("third").exists()
 
@@ -271,6 +272,7 @@ def test_texts_are_encoded_and_queries_get_their_own_encoding(command, models, m
     )
     mine("tokens/mine.yaml", "_target_: letters_encoder.Encoder")
     keys = ("dataset=custom", "dataset.path=corpus.csv", "task=neighbours", "quantiser=int8", "dim=4")
+    keys += ("task.distance=cosine",)
     for number, more in enumerate((["tokens=mine", "--config-dir", "mine"], ["weighting=tfidf"])):
         assert (done := command("export", *keys, *more, "--to", f"e{number}")).status == 0, done.text
         assert command("transform", f"e{number}", "corpus.csv", "--to", f"c{number}.npy").status == 0
@@ -290,7 +292,7 @@ def test_a_classifier_gives_its_features_and_can_have_a_quantiser(command, model
     assert command(*keys, "--format", "npz").status == 0
     assert command("transform", "export", "corpus.csv", "--to", "features.npy").status == 0
     np.testing.assert_allclose(np.load("features.npy")[:60], np.load("export/features.npz")["X"])
-    assert command(*keys, "quantiser=int4", "dataset.keep_unlabelled=true", "--to", "coded").status == 0
+    assert command(*keys, "quantiser=int4", "dataset.keep_unlabelled=true", "--format=csv", "--to", "coded").status == 0
     assert len(pd.read_csv("coded/features.csv")) == 60
     texts, labels = map(list, zip(*documents(6, seed=1, lean=30), strict=True))
     assert Served(models[1]).predict(texts).tolist() == labels
@@ -334,7 +336,7 @@ def test_plain_faiss_finds_what_the_codes_give(keys, command, models):
 
     X = (vectors() * np.linspace(1, 3, 400)[:, None]).astype(np.float32)
     np.save("vectors.npy", X)
-    assert (done := command(*ONE, *keys.split())).status == 0, done.text
+    assert (done := command(*ONE, "task.distance=cosine", *keys.split())).status == 0, done.text
     [model], codes = models, np.load("small/codes.npy")
     stored = codes if model.quantiser_ is None else model.quantiser_.decode(codes)
 
@@ -374,3 +376,19 @@ def test_the_guides_search_runs_and_what_faiss_cannot_express_says_so(command, c
         assert cause in command(*ONE[:-1], number, *keys).text
         assert not Path(f"{number}/index.faiss").exists()
         assert Path(f"{number}/codes.npy").exists()
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("reducer", ["svd", "truncate", "none"])
+def test_an_index_of_wide_vectors_takes_little_memory(reducer, command, models):
+    pytest.importorskip("faiss")
+    np.save("wide.npy", np.random.default_rng(0).standard_normal((40, 8192), np.float32))
+    keys = ("dataset=custom", "dataset.path=wide.npy", "task=neighbours", "task.distance=cosine", "quantiser=int8")
+    tracemalloc.start()
+    try:
+        assert command("export", *keys, f"reducer={reducer}").status == 0
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert Path("export/index.faiss").exists()
+    assert peak < 4 * 8192**2 / 2  # half of the identity matrix

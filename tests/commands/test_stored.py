@@ -75,7 +75,7 @@ def test_released_studies_and_reports_open_whole_and_verify(stored, command):
 
 @every_release
 def test_released_cells_keep_their_ids_and_are_not_run_again(stored, fill):
-    outcomes = [fill(*keys) for keys in SWEEPS[stored]]
+    outcomes = [fill(*keys, "tokens=letters") for keys in SWEEPS[stored]]
     assert sum(outcome.reused for outcome in outcomes) == CURRENT_CELLS[stored]
     cells = {record.cell.id for outcome in outcomes for record in outcome.records}
     assert cells == set(pd.read_csv("study/results.csv")["cell"]) - {OUTDATED_CELL}
@@ -115,7 +115,7 @@ def test_released_exports_predict_as_they_did(export, new, stored, command):
 
 def test_a_released_study_notices_that_its_moved_corpus_was_edited(stored, fill):
     write_csv("corpus.csv", documents(seed=4))
-    outcome = fill("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree")
+    outcome = fill("reducer=svd,fc15", "dim=2,4", "classifier=functional_tree", "tokens=letters")
     assert set(load_results("study")["cell"]) == {record.cell.id for record in outcome.records}
     assert len(list(Path("study/records").iterdir())) == 8
 
@@ -210,6 +210,7 @@ def test_export_writes_the_same_matrix_thrice_and_a_model_for_raw_text(command):
         "dataset.path=corpus.csv",
         "reducer=frequent_terms",
         "dim=20",
+        *("--format=csv", "--format=npz", "--format=arff"),
         "--config-dir",
         "mine",
     ]

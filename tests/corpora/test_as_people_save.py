@@ -14,6 +14,7 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from replication.corpora.custom import load_custom
+from replication.corpora.flaws import refusal
 from replication.corpora.formats.table import Keys
 from replication.corpora.user_file import UserFile
 from replication.errors import InputError
@@ -105,7 +106,7 @@ def test_the_message_names_the_cause_or_the_key(name, keys, message):
     ("name", "note"),
     [
         ("stance_with_target.tsv", "'Stance'.*dataset.label="),
-        ("unsup_folder", "'unsup'.*class"),
+        ("unsup_folder", "dataset.unlabelled=unsup"),
         ("multi_label_joined.csv", "dataset.label_separator='#'"),
         ("stray_columns.csv", "2 rows: 6, 13"),
         ("class_label.parquet", "6 rows without a label"),
@@ -114,7 +115,7 @@ def test_the_message_names_the_cause_or_the_key(name, keys, message):
     ],
 )
 def test_a_note_says_what_may_be_wrong(name, note):
-    assert any(re.search(note, found) for found in load_custom(name).notes)
+    assert any(re.search(note, found + getattr(found, "remedy", "")) for found in load_custom(name).notes)
 
 
 @pytest.mark.parametrize(
@@ -311,8 +312,8 @@ def test_no_document_is_silently_taken_for_a_header():
 
 
 @pytest.mark.parametrize("labels", [("0", "1", "1,0"), ("[0]", "[5]", "[0 5]"), ("('a',)", "('b',)", "('a', 'b')")])
-def test_other_ways_to_join_labels_get_the_warning(labels):
-    assert "label_separator" in " ".join(load_custom(write_csv("c.csv", zip("xyz", labels, strict=True))).notes)
+def test_other_ways_to_join_labels_are_refused(labels):
+    assert "label_separator" in refusal(load_custom(write_csv("c.csv", zip("xyz", labels, strict=True))), None, True)
 
 
 def test_spills_are_joined_under_pandas_headings_and_remarks_are_not():

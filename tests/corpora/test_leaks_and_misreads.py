@@ -32,7 +32,7 @@ def inputs(folder):
 
 
 def warned(corpus):
-    return " ".join(note for note in corpus.notes if note.startswith("Warning"))
+    return " ".join(f"{note} {getattr(note, 'remedy', '')}" for note in corpus.notes if note.startswith("Warning"))
 
 
 COPIES = {
@@ -117,7 +117,8 @@ def test_groups_on_both_sides_of_a_split():
     rows = list(zip([*TEXTS[:29], TEXTS[0]], LABELS, split, authors % 7, strict=True))
     write_csv("c.csv", rows, ("text", "label", "set", "author"))
     assert "with 2 of the 10 test" in warned(load_custom("c.csv", split="set", group="author"))
-    assert "with 1 of the 10 test" in warned(load_custom("c.csv", split="set", group_repeats=True))
+    assert not warned(load_custom("c.csv", split="set"))  # the copy is left out of training
+    assert not warned(load_custom("c.csv", split="set", accept="split_copies"))
 
 
 SAVED = {
@@ -229,7 +230,7 @@ def test_masked_documents_are_missing():
     ("labels", "is_doubtful"),
     [
         *[([-1, -1, -1, 0, 1], True), ([-1, 0, 1, 2, 2], True), ([-1, -1, "a", "b", "a"], True)],
-        *[([-1, -1, -1, -1, 1], False), ([-1, 0, 0, 1, 1], False), ([-2, -1, 0, 1, 2], False)],
+        *[([-1, -1, -1, -1, 1], False), ([-1, 0, 0, 1, 1], True), ([-2, -1, 0, 1, 2], False)],
     ],
 )
 def test_minus_one_may_mean_unlabelled(labels, is_doubtful):

@@ -317,12 +317,12 @@ def test_dense_and_sparse_have_the_digest_of_the_first_release():
     matrix = np.where(X > -40, X, 0)
     np.save("v.npy", matrix), np.save("y.npy", Y), sparse.save_npz("v.npz", sparse.csr_array(matrix))
     corpora = [load_custom(name, labels="y.npy") for name in ("v.npy", "v.npz")] + [corpus_from(matrix, Y)]
-    assert [sparse.issparse(corpus.documents) for corpus in corpora] == [False, True, False]
+    assert [sparse.issparse(corpus.documents) for corpus in corpora] == [False] * 3
     assert {corpus.digest for corpus in corpora} == {"88b2183158505ed870dc13252ae4dbbbd815706b3ad5716022e447a8709bf8cd"}
 
 
 def test_a_folder_of_training_and_test_files_is_a_split():
-    corpus = load_custom(given("split_files"))
+    corpus = load_custom(given("split_files"), accept="split_copies")
     assert Counter(labels_of(corpus)) == BOTH and corpus.official_test.tolist() == [False] * 20 + [True] * 10
 
 
@@ -369,7 +369,7 @@ def test_documents_that_are_named_like_parts_stay_documents():
 
 
 def test_a_true_or_false_split_goes_by_its_name():
-    corpus = load_custom(given("true_false_split.json"), label="intent", split="training")
+    corpus = load_custom(given("true_false_split.json"), label="intent", split="training", accept="split_copies")
     assert Counter(labels_of(corpus)) == BOTH and corpus.official_test.sum() == 10
     late = np.arange(12) > 7
     saved("c.csv", text=TEXTS, label=Y, is_test=late * 1, isTrain=np.where(late, "no", "yes"), not_train=late)

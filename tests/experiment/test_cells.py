@@ -121,7 +121,7 @@ def test_groups_stay_in_one_fold_and_straddling_duplicates_are_counted(plan):
     rows = [(*row, i) for i, row in enumerate(documents(30))] * 2
     write_csv("corpus.csv", rows, ["text", "label", "pair"])
     (loose, predictions), (grouped, _) = (
-        evaluate(*plan("classifier=majority", *o)) for o in ([], ["dataset.group=pair"])
+        evaluate(*plan("classifier=majority", "dataset.group_repeats=false", *o)) for o in ([], ["dataset.group=pair"])
     )
     folds = predictions.fold[np.argsort(predictions.row)]
     assert loose.totals.straddling_duplicates == 2 * np.count_nonzero(folds[:30] != folds[30:]) > 0

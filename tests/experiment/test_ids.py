@@ -25,7 +25,9 @@ class PlannerWithoutCorpora(Planner):
 
     def corpus(self, cell):
         digest, labels = self.known[cell.dataset.name][0], Labels(None, ["no", "yes"])
-        return SimpleNamespace(digest=digest, documents=[], labels=labels, groups=None, classes=labels.classes)
+        return SimpleNamespace(
+            digest=digest, documents=[], labels=labels, groups=None, notes=[], classes=labels.classes
+        )
 
     def representation(self, cell):
         embeddings = Mock(Matrix, is_dense=True, terms=[""] * 384, values=np.ones((1, 384)))

@@ -81,7 +81,7 @@ def test_an_encoder_runs_once_and_feeds_any_reducer(methods, fill):
 @pytest.mark.parametrize("setting", ["reducer=reader", "tokens=small", "tokens=characters"])
 def test_they_export_as_models_of_raw_text(setting, methods, command):
     keys = ["dataset=custom", "dataset.path=corpus.csv", "dim=4", setting]
-    assert command("export", *keys, "--config-dir", "mine").status == 0
+    assert command("export", *keys, "--config-dir", "mine", "--format=npz").status == 0
     model = import_mlflow().sklearn.load_model("export/model")
     assert model.predict(TEXTS).tolist() == LABELS  # a forest recalls what it was trained on
     np.testing.assert_allclose(model.transform(TEXTS[7:9]), np.load("export/features.npz")["X"][7:9])

@@ -75,7 +75,14 @@ def test_groups_reach_the_inner_folds(role, cv):
         methods = {
             "reducers": GridSearchCV(make_pipeline("passthrough", MinMaxScaler(), Spy()), {"spy__level": [0]}, cv=cv)
         }
-    compare(X, groups % 2, seeds=0, groups=groups, overrides=["weighting=count", "folds=2"], **methods)
+    compare(
+        X,
+        groups % 2,
+        seeds=0,
+        groups=groups,
+        overrides=["weighting=count", "folds=2", "dataset.accept=label_copy", "dataset.matrix=vectors"],
+        **methods,
+    )
     assert len(SEEN) == 2 * (3 + 1)
     assert {size for X in SEEN for size in np.unique(X[:, 0], return_counts=True)[1]} == {3}
 

@@ -34,7 +34,7 @@ def test_every_form_of_queries_and_judgements_gives_the_same_scores():
 
 
 def test_a_comparison_of_two_tasks_ranks_compares_and_plots_each():
-    keys = {"reducers": "pca", "quantisers": ["int8", "int4"], "bytes": [2, 4], "seeds": 0}
+    keys = {"reducers": "pca", "quantisers": ["int8", "int4"], "bytes": [2, 4], "seeds": 0, "distance": "cosine"}
     found = compare(*blobs(width=12), task=["cluster", "neighbours"], **keys)
     for metric in ("v_measure", "neighbour_recall"):
         scores = found.results.dropna(subset=metric).set_index(["quantiser", "dim"])[metric].sort_index()

@@ -137,6 +137,6 @@ def test_a_bad_setting_is_named(bad):
 
 def test_its_export_gives_the_same_features_and_says_what_it_holds(fill, command):
     assert not fill("reducer=fuzzy_diffusion").failures
-    assert "60 training documents" in command("export", "study").text
+    assert "60 training documents" in command("export", "study", "reducer=fuzzy_diffusion", "--format=npz").text
     features = import_mlflow().sklearn.load_model("export/model").transform([text for text, _ in documents()])
     np.testing.assert_array_equal(features, np.load("export/features.npz")["X"])

@@ -124,7 +124,7 @@ def test_nothing_held_out_reaches_the_fit(plan):
 def test_it_has_top_terms_and_its_export_says_what_it_holds(fill, command):
     [record] = fill("reducer=fuzzy_neighbours").records
     assert len(record.top_terms) == 3
-    assert "60 training documents" in command("export", "study").text
+    assert "60 training documents" in command("export", "study", "reducer=fuzzy_neighbours", "--format=npz").text
     texts = [text for text, _ in documents()]
     features = import_mlflow().sklearn.load_model("export/model").transform(texts)
     np.testing.assert_array_equal(features, np.load("export/features.npz")["X"])

@@ -54,7 +54,7 @@ def test_a_reducer_that_keeps_nothing_scores_by_chance():
 def test_documents_that_share_no_term_are_no_neighbours():
     X = np.vstack([np.repeat(np.eye(150, 200), 2, axis=0), np.eye(50, 200, 150)])  # 150 pairs, and 50 loners
     constant = FunctionTransformer(lambda X: np.ones((X.shape[0], 2)), accept_sparse=True)
-    run_on(X, None, {"none": "none", "constant": constant}, TASK)
+    run_on(X, None, {"none": "none", "constant": constant}, TASK, matrix="terms")
     found, queries = load_results("study").set_index("reducer"), load_predictions("study", reducer="none")["row"]
     assert found["neighbour_recall"].to_dict() == pytest.approx({"none": 1, "constant": 10 / 280}, abs=0.05)
     assert queries.max() < 300 and (queries // 2).is_unique

@@ -7,6 +7,7 @@ import pandas as pd
 from replication.analysis.scoring.packed_predictions import PackedPredictions
 from replication.analysis.tables.results import OUTCOMES, SIZES, About, Tables
 from replication.analysis.tables.settings import setting_rows
+from replication.analysis.tables.sharing import shareable
 
 
 def merged(own: Tables, theirs: Tables) -> Tables:
@@ -30,7 +31,8 @@ def merged(own: Tables, theirs: Tables) -> Tables:
         (cell, own.predictions if cell in own.cells else theirs.predictions) for cell in cells
     )
     about = _both_about(own.about, theirs.about)
-    return Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, predictions=packed)
+    tables = Tables(results, both("diagnostics"), tuning=both("tuning"), cells=cells, about=about, predictions=packed)
+    return shareable(tables)
 
 
 def _both_about(own: About, theirs: About) -> About:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from replication.analysis.tables.settings import with_widths
+from replication.analysis.tables.sharing import shareable
 from replication.analysis.tables.traits import Flat, traits
-from replication.experiment.cell import Cell, effective, flatten
+from replication.experiment.cell import Cell, canonical_targets, effective, flatten
 from replication.experiment.reduction import sliced_width
 from replication.experiment.shipped import shipped_settings
 
@@ -36,13 +37,13 @@ def upgraded(tables: "Tables") -> "Tables":
     if is_outdated.any():
         results = results.assign(outdated=is_outdated.astype(int))
     about = replace(tables.about, outdated=sorted(set(results["cell"][is_outdated])))
-    return replace(tables, results=results, diagnostics=diagnostics, about=about)
+    return shareable(replace(tables, results=results, diagnostics=diagnostics, about=about))
 
 
 def method_settings(row: dict[Any, Any], cell: Cell | None) -> dict[str, Flat]:
     """By config group. Without the cell, they are the shipped files that its row names, changed by its columns."""
     if cell is not None:
-        return {group: flatten(effective(getattr(cell, group).settings)) for group in _METHOD_GROUPS}
+        return {group: _flat(getattr(cell, group).settings) for group in _METHOD_GROUPS}
     settings = {group: dict(shipped_flat(group).get(row.get(group, ""), {})) for group in _METHOD_GROUPS}
     for key, text in row.items():
         group, _, name = key.partition(".")
@@ -50,12 +51,16 @@ def method_settings(row: dict[Any, Any], cell: Cell | None) -> dict[str, Flat]:
             settings[group][name] = text
             with suppress(TypeError, ValueError):
                 settings[group][name] = json.loads(text)
-    return settings
+    return {group: canonical_targets(own) for group, own in settings.items()}
 
 
 @cache
 def shipped_flat(group: str) -> dict[str, Flat]:
-    return {name: flatten(effective(settings)) for name, settings in shipped_settings(group).items()}
+    return {name: _flat(settings) for name, settings in shipped_settings(group).items()}
+
+
+def _flat(settings: dict[str, Any]) -> Flat:
+    return canonical_targets(flatten(effective(settings)))
 
 
 def _got_labels(cell: Cell | None) -> bool:

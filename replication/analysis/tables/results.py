@@ -23,6 +23,7 @@ from replication.experiment.store.record import FORMAT_VERSION, CorpusFacts, che
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.files import read_bytes
+from replication.io.paths import is_absolute, without_folders
 from replication.io.secrets import redacted
 from replication.io.spreadsheet import read_csv, to_csv
 from replication.wording import counted
@@ -147,7 +148,8 @@ class Tables:
         texts["study.json"] = self.about.text(FORMAT_VERSION if "quantiser" in self.results else 1)
         files = {name: text.encode() for name, text in texts.items()}
         if self.cells:  # packed, since the cells repeat each other's settings
-            lines = "".join(json.dumps({"id": key, **cell.to_json()}) + "\n" for key, cell in self.cells.items())
+            cells = [{"id": key, **cell.without_folders().to_json()} for key, cell in self.cells.items()]
+            lines = "".join(json.dumps(cell) + "\n" for cell in cells)
             files[_CELLS] = gzip.compress(lines.encode(), mtime=0)
         if self.predictions.packed:
             files[PREDICTIONS_FILE] = self.predictions.packed
@@ -176,6 +178,9 @@ class Tables:
                 known = ", ".join(name for name in results if name not in OUTCOMES)
                 raise InputError(f"There is no setting {key} to choose by. There are: {known}.")
             present, spelt = results[key].astype(str), [str(value) for value in values]
+            if any(map(is_absolute, spelt)):  # the tables have only the file's name
+                typed = {name: cell.parameters().get(key) for name, cell in self.cells.items()}
+                present = present.mask(results["cell"].map(typed).isin(spelt), results["cell"].map(typed))
             if absent := sorted(set(spelt) - set(present)):
                 message = f"No chosen cell has {key}={absent[0]}. There are: {', '.join(present.unique())}."
                 if key == "dim" and "width" in results and not as_requested:
@@ -190,7 +195,8 @@ class Tables:
         frames = {name: (frame := getattr(self, name))[frame["cell"].isin(ids)] for name in _OPTIONAL}
         subset = " ".join(f"{key}={','.join(map(str, values))}" for key, values in wanted.items())
         cells = {key: cell for key, cell in self.cells.items() if key in ids}
-        about = replace(self.about, subset=subset, outdated=[key for key in self.about.outdated if key in ids])
+        outdated = [key for key in self.about.outdated if key in ids]
+        about = replace(self.about, subset=without_folders(subset), outdated=outdated)
         kept = PackedPredictions.gathered((cell, self.predictions) for cell in results["cell"].unique())
         return replace(
             self, results=results, **frames, cells=cells, about=about, predictions=kept, outputs=self.outputs.only(ids)

@@ -12,8 +12,6 @@ from replication.errors import WARNING, InputError
 from replication.io import files
 from replication.wording import counted
 
-_UNLABELLED = ("unsup", "unsupervised", "unlabeled", "unlabelled")
-
 
 def read_class_folders(source: Source) -> Table:
     """Each file is a document. It may be at any depth inside its class folder."""
@@ -36,8 +34,6 @@ def read_class_folders(source: Source) -> Table:
         text = files.read_text(source.path / path, source.encoding, notes).strip()
         label = path.parts[1 if is_split else 0] if len(path.parts) > 1 else ""
         rows.append([text, label, path.as_posix(), path.parts[0]])
-    if unlabelled := sorted({row[1] for row in rows if row[1].lower() in _UNLABELLED}):
-        notes.append(f"The folder {listing(unlabelled)} counts as a class. If it is unlabelled, move it away.")
     header = ["text", "label", "file", "split"] if is_split else ["text", "label", "file"]
     return Table(header, list(enumerate(rows, 1)), roles={role: j for j, role in enumerate(header)})
 

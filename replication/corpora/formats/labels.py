@@ -1,6 +1,7 @@
 """Users' labels: normalising their spelling, refusing near-duplicates, and handling several labels in a row."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,11 +10,12 @@ from contextlib import suppress
 import numpy as np
 
 from replication.corpora.corpus import UNLABELLED, encode_labels, listing
-from replication.corpora.formats.table import Nested, as_number, as_text, is_number, some_lines
-from replication.errors import WARNING, InputError
+from replication.corpora.formats.table import Nested, as_text, some_lines
+from replication.errors import Flaw, InputError
 from replication.wording import counted
 
 MAX_CLASSES = 1000
+_PLACEHOLDERS: set[str | float] = {"?", "unsup", "unlabeled", "unlabelled", -100}
 _SEPARATORS = ("#", "|", ";", ",", "+", "/", " ")
 _NAMED_SEPARATORS = {"space": " ", "comma": ",", "semicolon": ";"}
 
@@ -41,11 +43,11 @@ def _encoded(labels: Sequence[str], positive: object, notes: list[str]) -> tuple
             "set dataset.label_separator= if a row has several labels."
         )
     y, classes = encode_labels(labels, chosen)
-    if unlabelled := _count_unlabelled(labels):
-        notes.append(
-            f"{WARNING}the label -1 ({unlabelled:,} of {len(labels):,} documents) counts as a class. If it means "
-            '"unlabelled", as in scikit-learn, remove those documents or leave their labels empty.'
-        )
+    for label, size in _special_labels(labels).items():
+        if label != chosen:
+            note = f"the label {label} ({size:,} of {len(labels):,} documents) often means that there is no label."
+            remedy = f"If so, set {shlex.quote(f'dataset.unlabelled={label}')}."
+            notes.append(Flaw.of_labels("special_label", note, remedy, "it is a class"))
     if len(classes) == 2 and chosen is None:
         notes.append(f"F1 is computed for the class {classes[1]!r}. To choose the other, set dataset.positive=.")
     return y, classes
@@ -100,11 +102,21 @@ def are_empty(cells: Sequence[str]) -> np.ndarray:
     return ~np.fromiter(map(bool, cells), bool, len(cells))
 
 
-def _count_unlabelled(labels: Sequence[str]) -> int:
-    """How many labels are -1. Returns 0 if -1 looks like a real class: beside 1 alone, or a minority on a scale."""
-    sizes = {as_number(label) if is_number(label) else label: size for label, size in Counter(labels).items()}
-    is_scale = set(sizes) == {-1, 0, 1} or -2 in sizes
-    return 0 if set(sizes) == {-1, 1} or (is_scale and sizes.get(-1, 0) <= len(labels) / 2) else sizes.get(-1, 0)
+def without_placeholder(labels: list[str], placeholder: object) -> list[str]:
+    """With "" for the label that dataset.unlabelled names."""
+    if placeholder is None:
+        return labels
+    unwanted = _comparable(normalised(placeholder))
+    matching = {label for label in set(labels) if _comparable(label) == unwanted}
+    return ["" if label in matching else label for label in labels]
+
+
+def _special_labels(labels: Sequence[str]) -> dict[str, int]:
+    """The usual marks for "no label", with their counts. -1 is no such mark beside 1 alone, or beside -2."""
+    sizes = Counter(labels)
+    values = {_comparable(label) for label in sizes}
+    marks = _PLACEHOLDERS if values == {-1, 1} or -2 in values else {*_PLACEHOLDERS, -1}
+    return {label: size for label, size in sizes.items() if _comparable(label) in marks}
 
 
 def _comparable(label: str) -> str | float:
@@ -160,8 +172,7 @@ def _joined_warning(labels: set[str]) -> str | None:
         suspects = [label for label, parts in joined.items() if needed(part in alone for part in parts)]
         if suspects or len(set(joined.values())) < len(joined):
             name = next((name for name, mark in _NAMED_SEPARATORS.items() if mark == separator), f"'{separator}'")
-            return (
-                f"{WARNING}{listing(suspects or list(joined), 3)} may be lists of labels, but each is read as "
-                f'one class. For one label against the rest: "dataset.label_separator={name}" dataset.positive=LABEL.'
-            )
+            note = f"{listing(suspects or list(joined), 3)} may be lists of labels."
+            remedy = f'For one label against the rest: "dataset.label_separator={name}" dataset.positive=LABEL.'
+            return Flaw.of_labels("joined_labels", note, remedy, "each is one class")
     return None

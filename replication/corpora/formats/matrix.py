@@ -19,7 +19,10 @@ def checked(matrix: Any, origin: Path | str) -> Vectors:
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(f"{origin} must hold a two-dimensional matrix of real numbers.")
     check_shape(origin, matrix.shape)
-    if not sparse.issparse(matrix) and _is_dense(matrix := np.asarray(matrix), origin):
+    if not sparse.issparse(matrix):
+        check_finite(matrix := np.asarray(matrix), origin)
+        if not any(matrix[rows].any() for rows in row_blocks(matrix)):
+            raise InputError(f"{origin} holds no value other than zero.")
         is_usual = matrix.dtype.isnative and matrix.dtype.itemsize <= 8
         return matrix if is_usual else matrix.astype(f"{matrix.dtype.kind}{min(matrix.dtype.itemsize, 8)}")
     matrix = sparse.csr_array(matrix.astype(np.float64))
@@ -32,12 +35,6 @@ def checked(matrix: Any, origin: Path | str) -> Vectors:
         raise InputError(f"{origin} holds no value other than zero.")
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # scikit-learn's trees need 32 bits
     return matrix
-
-
-def _is_dense(matrix: np.ndarray, origin: Path | str) -> bool:
-    """It also refuses a value that is not finite."""
-    check_finite(matrix, origin)
-    return sum(int(np.count_nonzero(matrix[rows] == 0)) for rows in row_blocks(matrix)) < matrix.size / 2
 
 
 def check_finite(matrix: np.ndarray, origin: Path | str) -> None:

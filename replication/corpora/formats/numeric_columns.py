@@ -1,6 +1,5 @@
 """A table without texts, whose numeric columns are the matrix."""
 
-import math
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -65,7 +64,7 @@ def numbers_of(table: Table, taken: Collection[int], source: Source, wanted: lis
         raise InputError(f"{source.path} has none of the training matrix's columns.")
     matrix = checked(sparse.hstack([sparse.csc_array(block) for block in blocks]), source.path)
     assert not isinstance(matrix, np.ndarray)
-    return Numbers(matrix.toarray() if matrix.nnz > math.prod(matrix.shape) / 2 else matrix, headings)
+    return Numbers(matrix.toarray() if table.numbers is None else matrix, headings)
 
 
 def row_names(table: Table, taken: Collection[int]) -> list[int]:

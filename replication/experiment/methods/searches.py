@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from replication.experiment.group_folds import group_folds
 from replication.experiment.methods.building import steps
 from replication.features.scaling import Standardizer
 
@@ -62,7 +63,7 @@ def _grouped_folds(cv: Any, y: np.ndarray, groups: np.ndarray) -> list[tuple[np.
     if not any(np.isin(groups[test], groups[train]).any() for train, test in folds):
         return folds
     count = min(max(len(folds), 2), len(np.unique(groups)))
-    return list(StratifiedGroupKFold(count).split(y, y, groups))
+    return group_folds(y, groups, count, seed=None)
 
 
 def chosen_parameters(fitted: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 import traceback
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from replication.errors import DISK_FULL, cause_of
@@ -13,6 +14,7 @@ from replication.experiment.reduction import SharedFits, fit_key, widened
 from replication.experiment.representation import Representation, load_representation, representation_key
 from replication.experiment.running.lifeline import end_with_parent
 from replication.experiment.store.study import Study
+from replication.features.environment import concealed, map_texts, variables_in
 from replication.io import storage
 
 
@@ -52,6 +54,7 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
         with storage.lock(study.cache, cell.id):
             if study.read(cell.id):  # another sweep into this study has just computed it
                 continue
+            conceal = partial(concealed, names=variables_in(cell.settings))  # a method's message may quote its key
             try:
                 if (key := representation_key(cell)) not in loaded:
                     loaded = {key: load_representation(cell, study.cache)}
@@ -59,8 +62,9 @@ def run_batch(folder: Path, command: str, sweep_pid: int, search_path: list[str]
                     fits = {family: {}}
                 record, outputs = evaluate(cell, loaded[key], study.cache, fits[family])
                 record.provenance.command = command
+                record.warnings, record.tuned = map_texts(conceal, [record.warnings, record.tuned])
                 study.write(record, outputs)
             except Exception as error:
                 if isinstance(error, OSError) and error.errno in DISK_FULL:
                     raise
-                study.write_failure(cell, cause_of(error), traceback.format_exc())
+                study.write_failure(cell, conceal(cause_of(error)), conceal(traceback.format_exc()))

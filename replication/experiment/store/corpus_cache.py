@@ -8,7 +8,7 @@ from scipy import sparse
 
 from replication.corpora.capping import capped
 from replication.corpora.corpus import MARKS, Corpus, Vectors
-from replication.errors import InputError
+from replication.errors import Flaw, InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.building import build
 from replication.io import storage
@@ -26,6 +26,7 @@ def read_corpus(cell: Cell, cache: Path) -> Corpus:
 def save_corpus(cache: Path, corpus: Corpus) -> None:
     meta: dict[str, Any] = {"classes": corpus.classes, "credit": corpus.credit, "notes": corpus.storable_notes}
     meta |= {"sampled_from": corpus.sampled_from}
+    meta |= {"flaws": {note: vars(note) for note in corpus.notes if isinstance(note, Flaw)}}
     arrays = {name: array for name in MARKS if (array := getattr(corpus, name)) is not None}
     if isinstance(corpus.documents, list):
         storage.write_bundle(_path(cache, corpus.digest), (meta | {"documents": corpus.documents}, arrays))
@@ -40,7 +41,9 @@ def saved_corpus(cache: Path, digest: str) -> Corpus | None:
     meta, arrays = bundle
     documents = meta["documents"] if "documents" in meta else stored_matrix(arrays, meta["shape"])
     marks: Any = {name: arrays.get(name) for name in MARKS}
-    corpus = Corpus(documents, classes=meta["classes"], credit=meta["credit"], notes=meta["notes"], **marks)
+    flaws = meta.get("flaws", {})
+    notes = [Flaw(note, **flaws[note]) if note in flaws else note for note in meta["notes"]]
+    corpus = Corpus(documents, classes=meta["classes"], credit=meta["credit"], notes=notes, **marks)
     corpus.sampled_from = meta.get("sampled_from", 0)
     return corpus if corpus.digest == digest else None
 

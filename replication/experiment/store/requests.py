@@ -9,10 +9,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from replication.experiment.cell import ALL_GROUPS, NAMING_KEYS, Cell, Choice, effective, fingerprint, targets
+from replication.experiment.cell import (
+    ALL_GROUPS,
+    FILE_KEYS,
+    NAMING_KEYS,
+    Cell,
+    Choice,
+    effective,
+    fingerprint,
+    targets,
+)
+from replication.features.environment import variables_in
 from replication.io import storage
 
-_OTHER_FILES = ("labels", "test", "ids", "queries", "judgements")  # keys of a dataset
+_OTHER_FILES = tuple(key for key in FILE_KEYS if key != "path")
 
 
 @dataclass(frozen=True)
@@ -176,7 +186,8 @@ def _code_key(cell: Cell, group: str) -> tuple[Any, ...]:
 
 
 def _places(cell: Cell, study: Path) -> list[str]:
-    if not (path := cell.dataset.settings.get("path")):
+    path = cell.dataset.settings.get("path")
+    if not path or variables_in(path):  # then the environment says where it is
         return []
     absolute = Path(str(path)).expanduser().resolve()
     if absolute.drive != study.resolve().drive:

@@ -1,7 +1,7 @@
 """Warnings about a user's corpus: those from reading it, and held-out documents that repeat training documents."""
 
 from replication.analysis.compare.view import View, by
-from replication.analysis.scoring.scorers import is_holdout
+from replication.corpora.copies import SPLIT_COPIES
 from replication.errors import WARNING
 from replication.report.document import Section
 
@@ -20,17 +20,16 @@ def section(view: View) -> Section:
     cells = view.cells.reindex(columns=["cell", "split", "straddling_duplicates"]).dropna()
     for split, own in by(cells[cells["cell"].isin(settings)], "split"):
         dataset = settings[own["cell"].iloc[0]].dataset
-        if not dataset.is_users_corpus or dataset.settings.get("group_repeats"):
+        groups_copies = dataset.settings.get("group_repeats")
+        if groups_copies is None:
+            groups_copies = "accept" in dataset.settings  # that became the default with this key
+        if not dataset.is_users_corpus or (groups_copies and SPLIT_COPIES not in str(dataset.settings.get("accept"))):
             continue
         # The minimum, because a tokeniser that drops words can make different texts equal.
         if (share := (own["straddling_duplicates"] / own["cell"].map(held_out)).min()) < _ENOUGH_TO_MATTER:
             continue
-        remedy = "groups=texts" if dataset.is_given else "dataset.group_repeats=true"
-        remedy += " keeps equal documents in one fold"
-        if is_holdout(view.rows[view.rows["cell"].isin(own["cell"])]).any():
-            remedy += ", except across a split of your own, where you must remove them from the training set"
         found.findings.append(
             f"Warning: in {split}, {share:.1%} of the held-out documents have the same terms as a training document, "
-            f"which inflates the scores. Setting {remedy}."
+            f"which inflates the scores. Run it again with the default keys, which keep copies on one side."
         )
     return found

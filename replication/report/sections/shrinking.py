@@ -125,6 +125,7 @@ def _table(rows: dict[str, pd.Series], documents: int) -> pd.DataFrame:
 
 
 def _lengths(view: View) -> list[str]:
+    """Only records for which the cosine was assumed, and not chosen, have a length_ratio."""
     cells = view.tables.cells
     by_cosine = [key for key, cell in cells.items() if cell.task.settings.get("distance") == "cosine"]
     ratio = view.cells[view.cells["cell"].isin(by_cosine)].reindex(columns=["length_ratio"])["length_ratio"].max()

@@ -1,0 +1,52 @@
+"""Whether a user's matrix holds terms or vectors. From here on, terms are a sparse matrix and vectors an array."""
+
+import numpy as np
+from scipy import sparse
+
+from replication.corpora.corpus import Vectors, row_blocks
+from replication.corpora.formats.matrix import checked
+from replication.errors import Flaw, InputError
+from replication.features.rows import is_mostly_filled
+from replication.features.scaling import MAX_DENSE_ENTRIES
+
+TERMS, VECTORS = KINDS = ("terms", "vectors")
+_CHOOSE = f"Set dataset.matrix={TERMS} for term counts, or dataset.matrix={VECTORS} for embeddings."
+_UNPACK = "If they are packed bits, save np.unpackbits(X.astype('uint8'), axis=1).astype('int8') * 2 - 1, and use that."
+
+
+def of_its_kind(matrix: Vectors, stated: str | None, notes: list[str]) -> Vectors:
+    if stated not in (None, *KINDS):
+        raise InputError(f"dataset.matrix must be {TERMS} or {VECTORS}; got {stated!r}.")
+    return as_kind(matrix, stated or _kind(matrix, notes))
+
+
+def as_kind(matrix: Vectors, kind: str) -> Vectors:
+    if isinstance(matrix, np.ndarray):
+        return matrix if kind == VECTORS else checked(sparse.csr_array(matrix.astype(np.float64)), "The matrix")
+    if kind == TERMS:
+        return matrix
+    if matrix.shape[0] * matrix.shape[1] > max(MAX_DENSE_ENTRIES, matrix.nnz):
+        raise InputError(f"The matrix is too large to be read as vectors. Set dataset.matrix={TERMS}.")
+    return matrix.toarray()
+
+
+def kind_of(matrix: Vectors) -> str:
+    return VECTORS if isinstance(matrix, np.ndarray) else TERMS
+
+
+def _kind(matrix: Vectors, notes: list[str]) -> str:
+    """By how it is stored, and by its values. Many zeros never make an array terms: ReLU features are half zeros."""
+    if not isinstance(matrix, np.ndarray):
+        # Some programs write only sparse formats, such as SVMlight, even for vectors.
+        is_full = matrix.nnz == matrix.shape[0] * matrix.shape[1]
+        return VECTORS if is_full or (matrix.data.min() < 0 and is_mostly_filled(matrix)) else TERMS
+    if matrix.dtype.kind == "f" and any((matrix[rows] % 1).any() for rows in row_blocks(matrix)):
+        return VECTORS
+    low, high = int(matrix.min()), int(matrix.max())
+    fits_a_byte = (low >= 0 and high <= 255) or (low >= -128 and high <= 127)
+    if fits_a_byte and high - low > 127:
+        notes.append(Flaw(f"The matrix holds bytes, from {low} to {high}.", f"{_CHOOSE} {_UNPACK}"))
+    elif low >= 0:
+        text = "The matrix holds whole numbers from 0 up, as term counts do."
+        notes.append(Flaw(text, _CHOOSE, with_labels=False))
+    return TERMS if low >= 0 else VECTORS
