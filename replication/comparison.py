@@ -27,7 +27,7 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell, Wishes
 from replication.experiment.plan import Planner
 from replication.experiment.store.study import Study
-from replication.export.choosing import first_without_documents
+from replication.export.choosing import check_single_documents, first_acceptable
 from replication.export.fitted_steps import fit, for_whole_corpus
 from replication.export.training_documents import check_held_documents
 from replication.features.pipeline import DocumentTransformer
@@ -98,6 +98,7 @@ class Comparison:
 
         def attempt(candidates: Tables) -> DocumentTransformer:
             cell = self._cells[cell_to_use(main_results(View.of(candidates, metric)), "bytes" in where)]
+            check_single_documents(candidates, cell.id, where)
             with TemporaryDirectory() as cache, threadpool_limits(1):
                 planner = Planner(Path(cache), saved_corpora=self._study.cache)
                 cell = for_whole_corpus(replace(cell, wishes=Wishes()), planner)
@@ -105,7 +106,7 @@ class Comparison:
                 check_held_documents(fitted, cell, planner, where, tell)
             return fitted.model
 
-        return first_without_documents(own, attempt, tell)
+        return first_acceptable(own, attempt, tell)
 
     def plot(self, metric: str | None = None, width: float = 5.0) -> matplotlib.figure.Figure:
         """The metric against bytes or, in plain classification, against dimensions. `width` is in inches.

@@ -12,6 +12,14 @@ class LeftOutError(InputError):
     """A cell cannot run, although the others of its sweep may."""
 
 
+class UnaskedMethodError(InputError):
+    """A method is unfit for an export in a way that the user may accept, by naming it."""
+
+    def __init__(self, group: str, method: str, flaw: str) -> None:
+        self.group, self.method = group, method
+        super().__init__(f"{group}={method} {flaw}. To use it all the same, add {group}={method}.")
+
+
 class Quoting(str):
     """A note that quotes the user's texts. That is for the screen: records and reports keep only `unquoted`."""
 

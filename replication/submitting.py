@@ -105,9 +105,11 @@ def _users_choices(tables: Tables) -> dict[tuple[str, str], list[Cell]]:
 
 
 def _has_same_code(choice: Choice) -> bool:
+    """A source starts with the digest of the code. Those of data files and of the environment's values may follow."""
     digests = choice.source.split("+") if choice.source else []
-    code = digests[:-1] if variables_in(choice.settings) else digests  # the last is that of the environment's values
-    return code == list(filter(None, [source_digest(choice.settings)]))
+    if variables_in(choice.settings):
+        digests.pop()
+    return next(iter(digests), None) == source_digest(choice.settings)
 
 
 def _file_content(group: str, cells: list[Cell]) -> Any:

@@ -91,7 +91,7 @@ def _tell(text: str) -> None:
 def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
     """Also returns a sentence on the setting's neighbour recall, if the study measured that."""
     from replication.commands.recompute import chosen_cell, matching_tables, rebuildable, stored_cell
-    from replication.export.choosing import check_complete, first_without_documents
+    from replication.export.choosing import check_complete, check_single_documents, first_acceptable
     from replication.export.exporting import export
 
     where = conditions(given.words[1:])
@@ -100,6 +100,7 @@ def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
 
     def attempt(candidates: "Tables") -> tuple["Exported", str | None]:
         cell_id, cell = chosen_cell(candidates, given, where)
+        check_single_documents(tables, cell_id, where)
         if not rebuildable({cell_id: cell}, given):
             raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
         sentence = _recall_in_study(tables, cell_id)
@@ -108,7 +109,7 @@ def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
             raise InputError(f"The study's file {path} does not exist. If it has moved, name it with --corpus FILE.")
         return export(cell, given.to, tell=_tell, formats=given.format, named=where, study=given.study), sentence
 
-    return first_without_documents(matching, attempt, _tell)
+    return first_acceptable(matching, attempt, _tell)
 
 
 def _recall_in_study(tables: "Tables", cell_id: str) -> str | None:

@@ -86,10 +86,10 @@ def targets(settings: Any) -> Iterator[str]:
             yield from targets(child)
 
 
-def _values_in(node: Any) -> Iterator[Any]:
+def values_in(node: Any) -> Iterator[Any]:
     if isinstance(node, dict | list):
         for child in node.values() if isinstance(node, dict) else node:
-            yield from _values_in(child)
+            yield from values_in(child)
     else:
         yield node
 
@@ -282,7 +282,7 @@ class Cell:
         """The absolute paths among its settings."""
         files = [self.dataset.settings.get(key) for key in FILE_KEYS]
         methods = [choice.settings for group, choice in self.choices.items() if group != "dataset"]
-        return {*filter(is_absolute, _values_in(files)), *filter(is_local_path, _values_in(methods))}
+        return {*filter(is_absolute, values_in(files)), *filter(is_local_path, values_in(methods))}
 
     def without_folders(self) -> Self:
         """For what people share. It may have another ID, if a method's settings name a file."""

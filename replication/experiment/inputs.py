@@ -15,7 +15,7 @@ from replication.experiment.cell import ABSENT, Cell, Choice, fingerprint, targe
 from replication.experiment.corrections import corrections, earlier_readings, source_with_inner_folds
 from replication.experiment.embeddings import source_with_model
 from replication.experiment.methods.method import Method, method_of
-from replication.experiment.methods.user_code import source_digest
+from replication.experiment.methods.user_code import data_digest, source_digest
 from replication.experiment.quantising import code_size
 from replication.experiment.representation import Matrix, Representation, load_representation, representation_key
 from replication.experiment.sizes import FLOAT_BYTES
@@ -54,15 +54,21 @@ class Inputs:
         corpus = self.corpus(cell)
         if corpus.digest == cell.corpus:
             return corpus
-        for dataset in earlier_readings(cell.dataset):
-            with suppress(InputError):
-                if (earlier := read_corpus(replace(cell, dataset=dataset), self.saved_corpora)).digest == cell.corpus:
-                    self._known[fingerprint(_corpus_key(cell))] = earlier
-                    return earlier
+        if earlier := self.as_read_earlier(cell):
+            self._known[fingerprint(_corpus_key(cell))] = earlier
+            return earlier
         raise InputError(
             f"The corpus {cell.dataset.name} is not the study's: "
             f"its digest is {corpus.digest[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
         )
+
+    def as_read_earlier(self, cell: Cell) -> Corpus | None:
+        """A stored cell's corpus, if its file is unchanged but an earlier release had other defaults for it."""
+        for dataset in earlier_readings(cell.dataset):
+            with suppress(InputError):
+                if (corpus := read_corpus(replace(cell, dataset=dataset), self.saved_corpora)).digest == cell.corpus:
+                    return corpus
+        return None
 
     def source(self, cell: Cell, group: str) -> str | None:
         """The digest of the code that this part of the cell would run now."""
@@ -72,6 +78,10 @@ class Inputs:
         digest = self.once(("source", [*targets(choice.settings)]), source_digest, choice.settings)
         if choice.is_pretrained:
             digest = self.once(("model", choice.settings), source_with_model, choice, digest)
+        elif digest and group != "dataset":
+            digest = "+".join(
+                filter(None, [digest, self.once(("data", choice.settings), data_digest, choice.settings)])
+            )
         if group != "dataset" and (names := variables_in(choice.settings)):  # a corpus counts by its content
             digest = "+".join(filter(None, [digest, values_digest(names)]))
         if group in ("reducer", "classifier"):

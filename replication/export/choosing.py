@@ -1,28 +1,35 @@
-"""Which of a study's settings is exported: the best of a finished study that keeps no documents unasked."""
+"""Which of a study's settings is exported: the best of a finished study that is safe to use and to share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from replication.analysis.tables.results import Tables
-from replication.errors import InputError
+from replication.errors import InputError, UnaskedMethodError
 from replication.experiment.cell import Cell
-from replication.export.training_documents import KeepsDocumentsError
 from replication.wording import counted
 
 Result = TypeVar("Result")
 
 
-def first_without_documents(tables: Tables, attempt: Callable[[Tables], Result], tell: Callable[[str], None]) -> Result:
-    """`attempt` fits the best setting of the tables. It is called again without each method that keeps documents."""
+def first_acceptable(tables: Tables, attempt: Callable[[Tables], Result], tell: Callable[[str], None]) -> Result:
+    """`attempt` fits the best setting of the tables. It is called again without each method that it refuses."""
     while True:
         try:
             return attempt(tables)
-        except KeepsDocumentsError as error:
+        except UnaskedMethodError as error:
             others = [key for key, cell in tables.cells.items() if getattr(cell, error.group).name != error.method]
             if not set(others) - set(tables.about.outdated):
                 raise
             tell(f"Passed over: {error}")
             tables = tables.where({"cell": others})
+
+
+def check_single_documents(tables: Tables, cell_id: str, named: Collection[str]) -> None:
+    """A model gets documents in any batches, so the study's score holds only if the batch makes no difference."""
+    diagnostics = tables.diagnostics.set_index("cell").reindex([cell_id], columns=["depends_on_batch"])
+    if diagnostics["depends_on_batch"].item() > 0 and "reducer" not in named:
+        flaw = "gives features that depend on the other documents in the batch"
+        raise UnaskedMethodError("reducer", tables.cells[cell_id].reducer.name, flaw)
 
 
 def check_complete(tables: Tables, where: dict[str, list[str]], study: str) -> None:

@@ -60,6 +60,11 @@ def export(
     with writing_to(folder) as scratch:
         planner = Planner(scratch, tell, Study(study).cache if study else None)
         earlier, cell = cell, for_whole_corpus(cell, planner, adapt)
+        if study and earlier.corpus != cell.corpus and "reducer" not in named and planner.as_read_earlier(earlier):
+            raise InputError(
+                "This study ran before a fault was corrected: copies of a document crossed its folds, or its matrix "
+                f"was misread. Run its sweep again. To export all the same, add reducer={cell.reducer.name}."
+            )
         if study and (earlier.corpus, earlier.sources) != (cell.corpus, cell.sources):
             tell(
                 "The corpus, a method's code or a pretrained model has changed since the study ran. "

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from replication.corpora.corpus import take
-from replication.errors import InputError
+from replication.errors import UnaskedMethodError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.building import steps
 from replication.experiment.plan import Planner
@@ -25,15 +25,6 @@ _TOLERANCE = 1e-6  # a copy in single precision still matches
 _SKETCH_WIDTH = 6
 
 
-class KeepsDocumentsError(InputError):
-    def __init__(self, group: str, method: str, count: int) -> None:
-        self.group, self.method = group, method
-        super().__init__(
-            f"{group}={method} keeps {counted(count, 'training document')} in its model, where others could read them. "
-            f"To use it all the same, add {group}={method}."
-        )
-
-
 def check_held_documents(
     fitted: Fit, cell: Cell, planner: Planner, named: Collection[str], tell: Callable[[str], None]
 ) -> None:
@@ -45,7 +36,8 @@ def check_held_documents(
     held = count_held(fitted.model, documents, given, fitted.features)
     for group, count in held.items():
         if group not in named:
-            raise KeepsDocumentsError(group, getattr(cell, group).name, count)
+            flaw = f"keeps {counted(count, 'training document')} in its model, where others could read them"
+            raise UnaskedMethodError(group, getattr(cell, group).name, flaw)
     if held:
         tell(
             f"This model holds {counted(max(held.values()), 'training document')}, as text or as rows of numbers. "

@@ -297,7 +297,7 @@ def test_an_entry_can_be_verified_alone_and_joins_the_leaderboard(benchmark, min
         ("results.csv", in_table(lambda table: table.assign(model_bytes=1)), "model_bytes is 1 "),
         ("results.csv", in_table(lambda table: table.drop(columns="macro_f1")), "macro_f1"),
         ("results.csv", in_table(lambda table: table.drop(columns="model_bytes")), "no model_bytes"),
-        ("results.csv", in_table(lambda table: table.assign(outdated=table["dim"] % 2)), "outdated"),
+        ("results.csv", in_table(lambda table: table.assign(outdated=(table["dim"] == 2) * 1)), "outdated"),
         ("diagnostics.csv", in_table(lambda table: table.assign(uses_labels=0)), "use of labels"),
         ("predictions.npz", Path.unlink, "lacks the predictions"),
         ("conf/reducer/noisy.yaml", in_text("noise: 0", "noise: 1"), "does not hold the settings"),

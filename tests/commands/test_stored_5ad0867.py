@@ -46,3 +46,16 @@ def test_its_models_give_the_same_labels_and_codes(command):
 def test_its_index_finds_the_same_documents():
     index = pytest.importorskip("faiss").read_index("small/index.faiss")
     np.testing.assert_array_equal(index.search(np.load("queries.npy"), 10)[1], np.load("found.npy"))
+
+
+def test_scores_that_copies_inflated_choose_no_export_and_are_replaced_by_the_same_sweep(command, fill):
+    assert "Run its sweep again" in command("export", "study").text
+    keys = ("dataset.id=id", "reducer=svd,fuzzy_neighbours", "folds=3", "tokens=letters")
+    assert fill(*keys, "dataset.group_repeats=false").reused == 2
+    shutil.rmtree("study")
+    shutil.unpack_archive("studies.tar.xz")
+    for path in Path("study/requested").iterdir():  # as if it had run here
+        path.write_text(path.read_text().replace("/data/", f"{Path.cwd()}/"))
+    records = fill(*keys).records
+    assert [record.totals.straddling_duplicates for record in records] == [0, 0]
+    assert set(load_results("study")["cell"]) == {record.cell.id for record in records}

@@ -209,7 +209,7 @@ def test_minilm_classifies_texts_that_share_no_word_and_exports(fill, command):
     assert not fill("tokens=minilm", "reducer=none,pca,random_projection,fc_auto", "dim=2", "folds=3").failures
     assert load_results("study", reducer="none")["accuracy"].mean() > 0.9
     keys = ["dataset=custom", "dataset.path=corpus.csv", "tokens=minilm", "reducer=pca", "dim=2", "classifier=logistic"]
-    assert command("export", *keys).status == 0
+    assert command("export", *keys, "--format=npz").status == 0
     assert "sentence-transformers==" in Path("export/model/requirements.txt").read_text()
     name, commit = sentences.hub_commit("sentence-transformers/all-MiniLM-L6-v2", None)
     assert json.loads(Path("export/export.json").read_text())["pretrained"] == {name: commit}

@@ -235,3 +235,27 @@ def test_a_method_has_the_same_traits_under_each_of_its_names(fill, mine):
     tables.diagnostics = tables.diagnostics.drop(columns="uses_labels")
     traits = View.of(tables).cells[["is_fuzzy", "uses_labels"]]
     assert traits.to_numpy().tolist() == [[True, 0]] * 3
+
+
+def test_editing_a_file_that_a_methods_settings_name_runs_it_again(fill, mine):
+    mine("stopping.py", "def stop(path): return lambda text: set(text.split()) - set(open(path).read().split())")
+    mine("tokens/stopping.yaml", "_target_: stopping.stop\npath: stop.txt")
+    terms = []
+    for words in ("waa", "waa wab wac"):
+        Path("stop.txt").write_text(words)
+        terms.append(fill("tokens=stopping").records[0].fits[0]["terms"])
+    assert terms == [47, 45]
+
+
+def test_export_passes_over_a_reducer_that_depends_on_the_batch(fill, mine, command, models):
+    mine(
+        "centring.py",
+        "from replication import ExactSVD\n"
+        "class Centring(ExactSVD):\n"
+        "    def transform(self, X): return (found := super().transform(X)) - found.mean(axis=0)",
+    )
+    mine("reducer/centring.yaml", "_target_: centring.Centring\n_supervised_: false")
+    fill("reducer=centring,commonest_terms")
+    text = command("export", "study", "--config-dir", "mine").text
+    assert "Passed over: reducer=centring" in text
+    assert "Exported commonest_terms" in text

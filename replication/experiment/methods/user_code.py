@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -9,7 +10,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 
-from replication.experiment.cell import Settings, targets
+from replication.experiment.cell import Settings, fingerprint, targets, values_in
+from replication.features.environment import revealed
 
 OURS = ("replication", "fuzzylash")
 # Their source is not hashed: METHODS_VERSION stands for it, and each record names their releases.
@@ -47,6 +49,16 @@ def source_files(settings: Settings) -> dict[str, Path]:
 def source_digest(settings: Settings) -> str | None:
     contents = [path.read_bytes().replace(b"\r\n", b"\n") for _, path in sorted(source_files(settings).items())]
     return hashlib.sha256(b"\0".join(contents)).hexdigest()[:8] if contents else None
+
+
+def data_digest(settings: Settings) -> str | None:
+    """Of the files that the settings name, such as a stop list. None if they name none."""
+    digests = []
+    for value in values_in(revealed(settings)):
+        if isinstance(value, str) and os.path.isfile(path := os.path.expanduser(value)):  # noqa: PTH111, PTH113
+            with Path(path).open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return fingerprint(digests)[:8] if digests else None
 
 
 def modules_along(dotted: str) -> Iterator[tuple[str, Path]]:
