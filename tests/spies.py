@@ -8,7 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from replication.commands.call import Call
+from replication.corpora.corpus import Layout
+from replication.corpora.formats.source import Keys, Source
 from replication.corpora.memory import corpus_from
+from replication.corpora.user_files import read_rows
 from replication.experiment.running.runner import run
 from replication.experiment.store.corpus_cache import save_corpus
 from replication.experiment.store.study import Study
@@ -69,9 +72,16 @@ def run_on(data, labels=None, reducers="none", *overrides, dims=None, quantisers
     if {"task=search", "task=neighbours"} & set(overrides) and "task.distance" not in " ".join(overrides):
         keys.append("task.distance=cosine")
     cells = Call(reducers, None, dims or 2, None, False, [*keys, *overrides], quantisers).sweep().cells
+    if isinstance(data, np.ndarray) and (np.diff(data[:, 0]) == 1).all():
+        more["matrix"] = "vectors"  # a spy knows the rows by this column
     corpus, study = corpus_from(data, labels, keep_unlabelled=True, **more), Study(Path("study").absolute())
     save_corpus(study.cache, corpus)
     study.write_originals(corpus.digest, corpus.originals)
     outcome = run([replace(cell, corpus=corpus.digest) for cell in cells], study, adapt=adapt)
     assert not outcome.failures, outcome.failures[0].traceback
     return outcome.records
+
+
+def new_rows(path, like=None, **keys):
+    """A file as predict and transform read it."""
+    return read_rows(Source(Path(path), Keys(**keys), like=like or Layout()))

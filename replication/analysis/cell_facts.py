@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from replication.analysis.compare.footnotes import MEASURED
 from replication.analysis.scoring.classification import HeldOut
 from replication.analysis.scoring.scorers import is_scored, scorer_of
 from replication.analysis.tables.results import Tables
@@ -17,6 +18,7 @@ from replication.experiment.store.record import Record
 
 # A model's size is that of a pickle, which also holds the names of attributes and the versions of libraries.
 _SHARE_OF_SIZE, _BYTES_OF_NAMES = 0.01, 200
+_SHARE_OF_DIAGNOSTIC = 0.05
 
 
 @dataclass
@@ -27,12 +29,15 @@ class Facts:
     width: float
     uses_labels: bool | None
     depends_on_batch: bool
+    in_footnotes: dict[str, float]
 
     @classmethod
     def of(cls, record: Record) -> Self:
         width = min(max(fit["fitted_dim"] for fit in record.fits), sliced_width(record.cell) or math.inf)
         measured = record.diagnostics()
-        return cls(measured.get("model_bytes", math.nan), width, record.uses_labels, "depends_on_batch" in measured)
+        shown = {name: measured[name] for name in MEASURED if name in measured}
+        size = measured.get("model_bytes", math.nan)
+        return cls(size, width, record.uses_labels, "depends_on_batch" in measured, shown)
 
 
 def differing_model_size(rows: pd.DataFrame, facts: Facts) -> list[str]:
@@ -49,9 +54,11 @@ def entry_problems(tables: Tables, cell_id: str, folds: dict[str, Fold], facts: 
     dim, width = tables.cells[cell_id].dim, rows.reindex(columns=["width"])["width"].astype(float).min()
     if dim and max(dim, np.nan_to_num(width)) < facts.width:
         problems.append(f"it has {facts.width:.0f} features, and results.csv does not say so")
-    stated = (
-        tables.diagnostics.set_index("cell").reindex([cell_id], columns=["uses_labels", "depends_on_batch"]).iloc[0]
-    )
+    columns = ["uses_labels", "depends_on_batch", *MEASURED]
+    stated = tables.diagnostics.set_index("cell").reindex([cell_id], columns=columns).iloc[0]
+    for name, value in facts.in_footnotes.items():
+        if not np.isclose(float(stated[name]), value, rtol=_SHARE_OF_DIAGNOSTIC, atol=0.001, equal_nan=True):
+            problems.append(f"{name} is {stated[name]} in diagnostics.csv, {value:.4g} now")
     if (None if pd.isna(stated["uses_labels"]) else bool(stated["uses_labels"])) != facts.uses_labels:
         problems.append("diagnostics.csv is wrong about its use of labels")
     if facts.depends_on_batch and not stated["depends_on_batch"] > 0:

@@ -3,16 +3,21 @@
 from dataclasses import replace
 from typing import Any
 
-from replication.experiment.cell import SENTENCE_ENCODER, Choice
+from replication.experiment.cell import FILE_READER, SENTENCE_ENCODER, Choice
 
 _WITHOUT_PROMPTS = "sentence-transformers/all-MiniLM-L6-v2"
 _OPTIONAL_KEYS = ("query_prefix", "truncate", "max_unknown")  # of an encoder. Left out while null, they change no ID
+_RARE_KEYS = ("query_", "judgement_", "first_id", "rows")  # of a user's corpus. Stored only if they are set
 
 
 def with_defaults(chosen: dict[str, Choice]) -> dict[str, Choice]:
     """What only the corpus can settle is marked with `is_default`, for the planner."""
     is_users = chosen["dataset"].is_users_corpus
     chosen = {group: replace(one, settings=_with_encoders(one.settings, is_users)) for group, one in chosen.items()}
+    dataset = chosen["dataset"].settings
+    if dataset.get("_target_") == FILE_READER:
+        stored = {key: value for key, value in dataset.items() if value is not None or not key.startswith(_RARE_KEYS)}
+        chosen["dataset"] = replace(chosen["dataset"], settings=stored)
     if chosen["tokens"].name == "auto":
         keeps = chosen["tokens"].settings["keep_stop_words"]
         letters = chosen["tokens"].with_settings(keep_stop_words=keeps or False)

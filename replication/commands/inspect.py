@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> None:
 def _read(cell: Cell) -> "Corpus":
     """A file without labels, or one too large to hold, is shown as far as that is possible."""
     from replication.corpora.custom import NoLabelsError
-    from replication.corpora.formats.numpy_files import USUAL_SAMPLE, TooLargeToHoldError
+    from replication.corpora.formats.matrix import USUAL_SAMPLE, TooLargeToHoldError
     from replication.experiment.methods.building import build
     from replication.experiment.store.corpus_cache import read_corpus
 

@@ -8,7 +8,20 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from replication.commands.options import user_path
 from replication.errors import InputError
 
-_KEYS = ("text", "vectors", "id", "ids", "ignore", "format", "encoding", "sheet", "delimiter", "quote", "header")
+_KEYS = (
+    "text",
+    "vectors",
+    "id",
+    "ids",
+    "ignore",
+    "rows",
+    "format",
+    "encoding",
+    "sheet",
+    "delimiter",
+    "quote",
+    "header",
+)
 
 
 def add_model_and_file(parser: argparse.ArgumentParser) -> None:

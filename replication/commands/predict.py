@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> None:
     given = parser.parse_intermixed_args(arguments)
     keys = checked_keys(given, "predict")
 
-    from replication.corpora.formats.table import Keys
+    from replication.corpora.formats.source import Keys
     from replication.export.predicting import label_file
     from replication.io import storage
     from replication.io.spreadsheet import to_csv

@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> None:
     if given.to.suffix.lower() != ".npy":
         raise InputError(f"transform writes a .npy file, so the name after --to must end in .npy; got {given.to}.")
 
-    from replication.corpora.formats.table import Keys
+    from replication.corpora.formats.source import Keys
     from replication.export.transforming import Wanted, transform_file
 
     tell = partial(print, file=sys.stderr)

@@ -12,6 +12,7 @@ from replication.corpora.matrix_kind import as_kind, kind_of
 from replication.errors import WARNING, InputError
 from replication.wording import counted
 
+_ROUNDING = 0.1  # of a vector's distance from the mean. It allows for 8 bits, and no other document is so near
 Judgement = tuple[str, str, int]  # a query's id, a document's id, and a grade, which is above 0 if it is relevant
 
 
@@ -40,7 +41,8 @@ def with_queries(corpus: Corpus, documents: Items, queries: Items, judgements: I
         notes.append(f"Left out {counted(unjudged, 'query')} without a judgement.")
     n, content = len(document_rows), take(queries.content, [query_rows[name] for name in judged])
     own = [document_rows.get(name, -1) for name in judged]
-    own = [row if row >= 0 and _are_equal(documents.content, row, content, at) else -1 for at, row in enumerate(own)]
+    is_relevant = [grades.get((name, name), 0) > 0 for name in judged]
+    own = _with_same_content(documents.content, content, own, is_relevant)
     if repeats := sum(row >= 0 for row in own):
         notes.append(
             f"Among the documents, with the same id and content: {counted(repeats, 'query')}. Such a query never "
@@ -128,8 +130,22 @@ def _matched(
     return known
 
 
-def _are_equal(documents: list[str] | Vectors, row: int, queries: list[str] | Vectors, at: int) -> bool:
+def _with_same_content(
+    documents: list[str] | Vectors, queries: list[str] | Vectors, rows: list[int], is_relevant: list[bool]
+) -> list[int]:
+    """For each query, the row of the document with its id, or −1 if there is none or its content differs.
+
+    Vectors count as the same if they differ only as rounding makes them, unless the judgements call them relevant.
+    """
     if isinstance(documents, list) or isinstance(queries, list):
-        return str(documents[row]).split() == str(queries[at]).split()
-    pair = stacked([documents[[row]], queries[[at]]])
-    return not (pair[[0]] != pair[[1]]).sum()
+        pairs = zip(rows, queries, strict=True)
+        return [row if row >= 0 and str(documents[row]).split() == str(query).split() else -1 for row, query in pairs]
+    if max(rows) < 0:
+        return rows
+    centre, same = np.ravel(documents.mean(axis=0, dtype=np.float64)), []
+    for at, row in enumerate(rows):
+        pair = stacked([documents[[row]], queries[[at]]])
+        document, query = np.asarray(pair if isinstance(pair, np.ndarray) else pair.toarray(), np.float64)
+        allowed = 0 if is_relevant[at] else _ROUNDING * np.linalg.norm(document - centre)
+        same.append(row if np.linalg.norm(document - query) <= allowed else -1)
+    return same

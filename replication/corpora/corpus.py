@@ -72,6 +72,10 @@ class Layout:
     vectors: str | None = None  # the column with a vector in each cell
     is_matrix: bool = False  # false for texts, and if it is not known
 
+    @property
+    def is_blank(self) -> bool:
+        return self == Layout()
+
 
 @dataclass
 class Places:

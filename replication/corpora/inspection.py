@@ -6,11 +6,10 @@ import numpy as np
 
 from replication.corpora.copies import first_occurrences
 from replication.corpora.corpus import UNLABELLED, Corpus, Vectors
-from replication.corpora.formats.table import some_lines
 from replication.corpora.leaks import shared_groups
 from replication.errors import Quoting
 from replication.features.tokens import count_terms
-from replication.wording import counted
+from replication.wording import counted, some_lines
 
 _MOST_CLASSES, _EXCERPT = 20, 100
 _SHORT = 15  # words

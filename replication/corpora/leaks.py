@@ -6,10 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from replication.corpora.corpus import UNLABELLED, Corpus, Vectors, listing
-from replication.corpora.formats.columns import as_override
-from replication.corpora.formats.table import some_lines
 from replication.errors import WARNING, Flaw
-from replication.wording import counted
+from replication.wording import as_override, counted, some_lines
 
 _MIN_ROWS = 5  # a pattern in fewer rows may be chance, such as a rare term in a tiny class
 _MAX_LEVELS = 20  # distinct values in a column that is a finer version of the label, such as a rating
@@ -60,7 +58,7 @@ def _copy_flaw(copies: list[int], columns: list[str] | None, is_file: bool) -> s
     subject, it = ("the column {} looks", "it") if len(copies) == 1 else ("the columns {} look", "them")
     remedy = f"Remove {it} from the matrix."
     if columns and is_file:
-        remedy = f'Leave {it} out with "dataset.ignore={as_override(names) if len(names) <= 12 else "[A,B,…]"}".'
+        remedy = f"Leave {it} out with {as_override('dataset.ignore', names if len(names) <= 12 else ['A', 'B', '…'])}."
     shown = listing(names) if columns else f"{some_lines(names, 12)} (counting from 1)"
     note = f"{subject.format(shown)} like a copy of the label, which would make every score too high."
     return Flaw.of_labels("label_copy", note, remedy, "new documents will have it too")

@@ -1,32 +1,28 @@
-"""A corpus from Python objects. It follows the rules for users' files, so that both give the same results."""
+"""A corpus from Python objects. They become rows, as users' files do."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Set
 from itertools import combinations
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from replication.corpora.collection import Items, Judgement, with_queries
-from replication.corpora.copies import SPLIT_COPIES, with_copies_on_one_side
-from replication.corpora.corpus import Corpus, Originals, Vectors, count_rows, take
-from replication.corpora.flaws import accepted
-from replication.corpora.formats.labels import (
-    are_empty,
-    complete_rows,
-    encode_groups,
-    encode_users_labels,
-    normalised,
-    without_placeholder,
-)
-from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.splits import as_parts, split_masks
-from replication.corpora.formats.table import as_text
+from replication.corpora.assembly import Options, collection_of, corpus_of
+from replication.corpora.collection import Items, Judgement
+from replication.corpora.corpus import Corpus, listing
+from replication.corpora.formats.cells import as_text
+from replication.corpora.formats.labels import normalised
+from replication.corpora.formats.matrix import Numbers, checked
+from replication.corpora.formats.source import Keys, Source
+from replication.corpora.formats.splits import as_parts
+from replication.corpora.formats.table import Column, Kind, table_of_rows
 from replication.corpora.formats.vector_cells import are_vectors, as_matrix, parsed
-from replication.corpora.leaks import leak_notes
-from replication.corpora.matrix_kind import of_its_kind
+from replication.corpora.judgements import judgements_in, table_by_query
+from replication.corpora.rows import Rows
 from replication.errors import InputError
 from replication.io import files
 from replication.wording import counted
@@ -37,55 +33,45 @@ def corpus_from(
     labels: Any,
     groups: Any = None,
     split: Any = None,
-    positive: Any = None,
-    keep_unlabelled: bool = False,
+    *,
     queries: Any = None,
     judgements: Any = None,
-    *,
-    unlabelled: Any = None,
-    matrix: str | None = None,
-    group_repeats: bool | None = None,
-    accept: Any = None,
+    **keys: Any,
 ) -> Corpus:
-    """Entries are matched by position. Documents without a text or a label are left out, with a note."""
+    """Entries are matched by position. The keys are those of `Options`."""
     if (queries is None) != (judgements is None):
         raise InputError("A collection for search needs both queries= and judgements=.")
+    options = Options(**keys, names_labels=True)
+    options.keep_unlabelled = options.keep_unlabelled or labels is None
     documents, bodies = _by_id(documents) if queries is not None else (documents, None)
-    content, missing = _content(documents)
-    size = count_rows(content)
-    given = {"documents": documents, "labels": labels, "groups": groups, "split": split}
-    notes: list[str] = []
-    index = _common_index(given, notes)
-    values = [None] * size if labels is None else _entries(labels, "labels", size)
-    names = without_placeholder([normalised(text) for text in as_text(values)], unlabelled)
-    if queries is None:
-        lacks = {"text" if isinstance(content, list) else "vector": missing}
-        lacks |= {} if keep_unlabelled or labels is None else {"label": are_empty(names)}
-        kept = complete_rows(lacks, range(size), notes).tolist()
-    else:
-        kept = list(range(size))
-    y, classes = encode_users_labels([names[i] for i in kept], positive, notes)
-    corpus = Corpus(take(content, kept), y, classes, notes=notes)
-    if not isinstance(corpus.documents, list):
-        corpus.documents = of_its_kind(corpus.documents, matrix, notes)
+    rows = Rows(_content(documents), {} if bodies is None else {"body": bodies})
+    index = _common_index({"documents": documents, "labels": labels, "groups": groups, "split": split}, rows.notes)
+    values = [] if labels is None else _entries(labels, "labels", len(rows))
+    if labels is not None:
+        rows.cells["label"] = as_text(values)
     if groups is not None:
-        group_names = as_text(_entries(groups, "groups", size))
-        corpus.groups = encode_groups([group_names[i] for i in kept])
+        rows.cells["group"] = as_text(_entries(groups, "groups", len(rows)))
     if split is not None:
-        parts = as_parts(str(getattr(split, "name", "")), as_text(_entries(split, "split", size)), notes)
-        corpus.official_test, corpus.official_validation = split_masks([parts[i] for i in kept], "split")
-    value_of = dict(zip(names, values, strict=True))
-    original_classes = [_storable(value_of[name]) for name in classes] if set(classes) <= set(value_of) else classes
-    ids = kept if index is None else [_storable(name) for name in index[kept].tolist()]
-    corpus.originals = Originals(kept, ids, original_classes)
-    columns = list(map(str, documents.columns)) if isinstance(documents, pd.DataFrame) else None
-    corpus = with_copies_on_one_side(corpus, group_repeats, SPLIT_COPIES in accepted(accept) or queries is not None)
-    corpus.notes += leak_notes(corpus, names, columns, is_file=False)
-    if queries is None:
-        return corpus
-    queries = _by_id(queries)[0]
-    asked = _items(queries, _content(queries)[0])
-    return with_queries(corpus, _items(documents, bodies or content), asked, _judgements(judgements))
+        parts = as_text(_entries(split, "split", len(rows)))
+        rows.cells["split"] = as_parts(str(getattr(split, "name", "")), parts, rows.notes)
+    corpus = corpus_of(rows, options) if queries is None else _collection(rows, options, documents, queries, judgements)
+
+    originals = corpus.originals
+    assert originals is not None
+    value_of = dict(zip(map(normalised, as_text(values)), values, strict=True))
+    if set(corpus.classes) <= set(value_of):
+        originals.classes = [_storable(value_of[name]) for name in corpus.classes]
+    kept = originals.rows[: len(corpus.labels.documents)]
+    originals.ids = [*(kept if index is None else map(_storable, index[kept].tolist())), *originals.ids[len(kept) :]]
+    return corpus
+
+
+def _collection(rows: Rows, options: Options, documents: Any, queries: Any, judgements: Any) -> Corpus:
+    graded, queries = _judgements(judgements), _by_id(queries)[0]
+    asked = Rows(_content(queries), {})
+    rows.cells["id"] = _ids(documents, len(rows), {document for _, document, _ in graded}, "documents")
+    query_ids = _ids(queries, len(asked), {query for query, _, _ in graded}, "queries")
+    return collection_of(rows, options, Items(query_ids, asked.documents), graded)
 
 
 def is_matrix(documents: Any) -> bool:
@@ -108,37 +94,39 @@ def _by_id(given: Any) -> tuple[Any, list[str] | None]:
     return pd.Series({name: " ".join(filter(None, own)) for name, own in parts.items()}), [o[1] for o in parts.values()]
 
 
-def _items(given: Any, content: list[str] | Vectors) -> Items:
-    """The ids are a pandas index, or else the positions."""
-    ids = given.index if isinstance(given, pd.Series | pd.DataFrame) else range(count_rows(content))
-    return Items([normalised(name) for name in ids], content)
+def _ids(given: Any, size: int, judged: set[str], name: str) -> list[str]:
+    """A pandas index, or else the positions. Judgements that count from 1 would match those, and all be off by one."""
+    ids = list(map(normalised, given.index if isinstance(given, pd.Series | pd.DataFrame) else range(size)))
+    if ids == list(map(str, range(size))) and (unknown := sorted(judged.difference(ids))):
+        raise InputError(
+            f"The {name} have no ids but their positions, 0 to {size - 1:,}, and the judgements name "
+            f"{listing(unknown, 3)}. Give the {name} as a dict or a Series, by id."
+        )
+    return ids
 
 
 def _judgements(given: Any) -> list[Judgement]:
     wanted = "judgements must be {query: {document: grade}}, or rows of a query's id, a document's id and a whole grade"
     try:
         if isinstance(given, Mapping):
-            by_query = {
-                q: own if isinstance(own, Mapping) else dict.fromkeys(_listed(own), 1) for q, own in given.items()
-            }
-            rows = [(query, *pair) for query, own in by_query.items() for pair in own.items()]
+            table = table_by_query(given)
+        elif isinstance(given, pd.DataFrame):
+            header = list(given.columns) if all(isinstance(name, str) for name in given.columns) else None
+            table = table_of_rows(header, list(enumerate(map(list, given.itertuples(index=False)))))
         else:
-            listed = given.itertuples(index=False) if isinstance(given, pd.DataFrame) else given
-            rows = [tuple(_listed(row)) for row in listed]
-        graded = [row if len(row) != 2 else (*row, 1) for row in rows]
-        return [(normalised(query), normalised(document), int(normalised(grade))) for query, document, grade in graded]
+            rows = [[*row, 1] if len(row) == 2 else row for row in map(list, given)]
+            table = table_of_rows(None, list(enumerate(rows)))
+        return judgements_in(table, Source(Path("judgements"), Keys()))
     except (TypeError, ValueError) as error:
-        raise InputError(f"{wanted} ({error}).") from error
+        cause = re.sub(
+            r" (Name it|Number them|Or number them)\b.*", " Name the columns query, document and grade.", str(error)
+        )
+        raise InputError(f"{wanted}. {cause}") from error
 
 
-def _listed(given: Any) -> list[Any]:
-    return [given] if pd.api.types.is_scalar(given) else list(given)
-
-
-def _content(documents: Any) -> tuple[list[str] | Vectors, np.ndarray]:
-    """The texts or the matrix, and which rows have no text or no vector."""
+def _content(documents: Any) -> list[str] | Numbers:
     if sparse.issparse(documents):
-        return checked(documents, "The matrix"), np.zeros(documents.shape[0], bool)
+        return Numbers(checked(documents, "The matrix"))
     if isinstance(documents, str | bytes | PathLike):
         raise InputError("compare takes the documents themselves, as a list of texts. For a file, use fuzzylash run.")
     table = _as_array(documents, "The documents")
@@ -146,11 +134,10 @@ def _content(documents: Any) -> tuple[list[str] | Vectors, np.ndarray]:
         raise InputError("There are no documents.")
     is_column = table.shape[1:] in ((), (1,))
     if is_column and table.dtype.kind in "OU" and _are_vectors(cells := _without_missing(table.ravel().tolist())):
-        numbers = as_matrix(parsed(cells, "Document {}".format), "Document {}".format)
-        assert numbers.missing is not None
-        return checked(numbers.values, "The matrix"), numbers.missing
+        return as_matrix(parsed(cells, "Document {}".format), "Document {}".format)
     if table.ndim == 2 and not any(isinstance(value, str | bytes) for value in table[0]):
-        return checked(_numbers(table), "The matrix"), np.zeros(len(table), bool)
+        names = list(map(str, documents.columns)) if isinstance(documents, pd.DataFrame) else None
+        return Numbers(checked(_numbers(table), "The matrix"), names)
     if not is_column:
         raise InputError(f"The documents have the shape {table.shape}. Give one column of texts, or only numbers.")
     texts = _without_missing(table.ravel().tolist())
@@ -160,8 +147,10 @@ def _content(documents: Any) -> tuple[list[str] | Vectors, np.ndarray]:
                 f"Document {position} is a {type(text).__name__}, not a text. "
                 "Give a string for each document, or a matrix with a row for each."
             )
+    if Column("documents", texts).kind is Kind.ENCODED:
+        raise InputError("The documents are bytes, base64 or lines of numbers, not texts. Decode them into a matrix.")
     files.check_limit("The corpus", len(texts), files.MAX_ROWS, "rows")
-    return (cleaned := as_text(texts)), are_empty(cleaned)
+    return as_text(texts)
 
 
 def _are_vectors(cells: list[Any]) -> bool:

@@ -10,11 +10,14 @@ from replication.corpora.formats.splits import TEST, TRAIN, VALIDATION, part_nam
 from replication.errors import InputError
 from replication.io import files
 
-_BINARY = {"parquet", "pq", "npy", "npz", "xlsx", "mat"}
+_BINARY = {"parquet", "pq", "npy", "npz", "xlsx", "mat", "faiss", "fvecs"}
 _TABLES = {*_BINARY, "csv", "tsv", "tab", "jsonl", "ndjson", "json", "arff", "svm", "svmlight", "libsvm", "mtx"}
+# Also Spark's _SUCCESS, and the pickle that LangChain saves beside a Faiss index.
 _DESCRIPTIONS = re.compile(
-    r"(readme|licen[cs]e|citation|dataset_infos?|dataset_dict)(\..*)?|.*\.(md|py)", re.IGNORECASE
+    r"(readme|licen[cs]e|citation|dataset_infos?|dataset_dict)(\..*)?|.*\.(md|py)|_.*|index\.pkl", re.IGNORECASE
 )
+_SPARK = re.compile(r"part-\d{5}(\b|$)")
+PARTITION = re.compile(r"(\w+)=(.*)")  # a folder whose name holds a column's value for all the rows in it
 _MOST_FILES = 10_000  # a folder with more has a document in each
 _ORDER = (None, TRAIN, VALIDATION, TEST)
 
@@ -26,7 +29,8 @@ def part_files(folder: Path) -> list[tuple[Path, str | None]]:
         return []
     parts = {path: part for path in found if (part := _part(path, folder))}
     if not parts:
-        are_shards = len({_series(path) for path in found}) == 1 and _suffix(found[0]) in _BINARY
+        is_table = _suffix(found[0]) in _TABLES or _SPARK.match(found[0].name)
+        are_shards = len({_series(path) for path in found}) == 1 and is_table
         return [(path, None) for path in sorted(found, key=_numbers)] if are_shards else []
     places = {
         path.parent.parent if part_named(path.parent.name) and path.parent != folder else path.parent for path in parts
@@ -71,8 +75,9 @@ def _suffix(path: Path) -> str:
 
 def _series(path: Path) -> tuple[Path, str]:
     """Equal for the shards of one table. Hugging Face ends their names with a hash."""
-    return path.parent, re.sub(r"-[0-9a-f]{16}\b|\d+", "", path.name)
+    folder = Path(*(step for step in path.parent.parts if not PARTITION.fullmatch(step)))
+    return folder, "part" if _SPARK.match(path.name) else re.sub(r"-[0-9a-f]{16}\b|\d+", "", path.name)
 
 
-def _numbers(path: Path) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", path.name)]
+def _numbers(path: Path) -> tuple[Path, list[int], str]:
+    return path.parent, [int(number) for number in re.findall(r"\d+", path.name)], path.name

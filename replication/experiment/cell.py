@@ -21,7 +21,7 @@ _OPTIONAL = ("published", "corrections")  # of a cell's JSON
 _DIRECTIVES = ("_input_", "_nested_", "_standardize_", "_supervised_", "_pretrained_", "_benchmark_", "_geometry_")
 FILE_READER = "replication.corpora.custom.load_custom"
 SENTENCE_ENCODER = "replication.features.sentences.SentenceEncoder"
-FILE_KEYS = ("path", "labels", "test", "ids", "queries", "judgements")  # of a dataset
+FILE_KEYS = ("path", "labels", "test", "ids", "queries", "query_ids", "judgements")  # of a dataset
 NAMING_KEYS = ("name", "id", "ids")  # of a dataset; they change no result
 # The geometry has none on the features or on classification. The ID of another task's cell includes it.
 _WITHOUT_EFFECT = ("n_jobs", "nthread", "verbose", "_geometry_")

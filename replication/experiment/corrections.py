@@ -1,5 +1,8 @@
 """Faults of earlier releases that changed some cells' results. Those cells get new IDs, and all others keep theirs."""
 
+from pathlib import Path
+from typing import Any
+
 from replication.corpora.copies import SPLIT_COPIES
 from replication.corpora.matrix_kind import KINDS
 from replication.experiment.cell import FILE_READER, Cell, Choice, fingerprint
@@ -53,11 +56,17 @@ def source_with_inner_folds(source: str | None, method: Method, grouped: bool) -
 
 
 def earlier_readings(dataset: Choice) -> list[Choice]:
-    """The keys that read a file as the releases without dataset.accept did. A cell's digest shows which is right."""
+    """The keys that say what the releases without dataset.accept guessed. A cell's digest shows which are right."""
     if dataset.settings.get("_target_") != FILE_READER or "accept" in dataset.settings:
         return []
     plain = dataset.with_settings(group_repeats=bool(dataset.settings.get("group_repeats")), accept=SPLIT_COPIES)
-    return [plain.with_settings(matrix=kind) for kind in KINDS]
+    guesses: list[dict[str, Any]] = [{}]
+    if dataset.settings.get("header") is None:
+        guesses += [{"header": True}, {"header": False}]
+    if dataset.settings.get("queries") or Path(dataset.settings["path"]).is_dir():
+        numbered = [{}, {"first_id": 0}, {"query_first_id": 0}, {"first_id": 0, "query_first_id": 0}]
+        guesses = [guess | numbering for guess in guesses for numbering in numbered]
+    return [plain.with_settings(matrix=kind, **guess) for guess in guesses for kind in KINDS]
 
 
 def _has_ordinary_cosines(cell: Cell) -> bool:

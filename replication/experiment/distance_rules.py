@@ -8,9 +8,10 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.inputs import Inputs
 from replication.experiment.representation import Matrix, representation_key
-from replication.features.distances import DISTANCES
+from replication.features.distances import DISTANCES, angular_spread
 
-_PRACTICALLY_EQUAL = 1.01  # the longest over the shortest. Unit vectors that were rounded to 16 bits stay within it
+# Lengths may differ by this share of the spread of the directions. Unit vectors that were rounded to 16 bits do.
+_PRACTICALLY_EQUAL, _SINGLE_ROUNDING = 0.005, 1e-6
 
 
 def with_distance(cell: Cell, inputs: Inputs) -> Cell:
@@ -21,22 +22,23 @@ def with_distance(cell: Cell, inputs: Inputs) -> Cell:
     are_given = inputs.is_encoded(cell) or not inputs.has_texts(cell)
     if cell.dataset.benchmark or cell.weighting.name != "count" or not are_given:
         return cell
-    shortest, longest = inputs.once(("lengths", representation_key(cell)), _lengths, inputs.representation(cell))
-    if longest <= _PRACTICALLY_EQUAL * shortest:
+    key = ("lengths", representation_key(cell))
+    shortest, longest, spread = inputs.once(key, _lengths_and_spread, inputs.representation(cell))
+    if longest / shortest - 1 <= max(_PRACTICALLY_EQUAL * spread, _SINGLE_ROUNDING):
         return cell
     stated = getattr(inputs.method(cell.tokens).example, "distance", None) if inputs.is_encoded(cell) else None
     if stated in DISTANCES:
         inputs.note(f"The model of tokens={cell.tokens.name} asks for task.distance={stated}.")
         return replace(cell, task=cell.task.with_settings(distance=stated))
-    key = "distance='{}'" if cell.dataset.is_given else "task.distance={}"
-    *others, last = map(key.format, DISTANCES)
+    spelling = "distance='{}'" if cell.dataset.is_given else "task.distance={}"
+    *others, last = map(spelling.format, DISTANCES)
     raise InputError(
-        f"The vectors' lengths run from {shortest:.4g} to {longest:.4g}, so their nearest neighbours depend on the "
+        f"The vectors' lengths run from {shortest:.5g} to {longest:.5g}, so their nearest neighbours depend on the "
         f"distance. Say which your search uses: {', '.join(others)} or {last}."
     )
 
 
-def _lengths(data: Matrix) -> tuple[float, float]:
+def _lengths_and_spread(data: Matrix) -> tuple[float, float, float]:
     """A row of zeros has no direction, and does not count."""
     lengths = row_norms(data.values[: len(data.labels.documents)])
-    return float(lengths[lengths > 0].min()), float(lengths.max())
+    return float(lengths[lengths > 0].min()), float(lengths.max()), angular_spread(data.values)

@@ -51,16 +51,21 @@ class Inputs:
 
     def stored_corpus(self, cell: Cell) -> Corpus:
         """For a cell that ran before, whose corpus must still be the same."""
-        corpus = self.corpus(cell)
-        if corpus.digest == cell.corpus:
-            return corpus
-        if earlier := self.as_read_earlier(cell):
-            self._known[fingerprint(_corpus_key(cell))] = earlier
-            return earlier
-        raise InputError(
-            f"The corpus {cell.dataset.name} is not the study's: "
-            f"its digest is {corpus.digest[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
-        )
+        try:
+            corpus = self.corpus(cell)
+            if corpus.digest == cell.corpus:
+                return corpus
+            problem = InputError(
+                f"The corpus {cell.dataset.name} is not the study's: "
+                f"its digest is {corpus.digest[:12]}, not {cell.corpus[:12]}. If it was edited, run the sweep again."
+            )
+        except InputError as error:
+            problem = InputError(str(error).replace("Check dataset.path=.", "Say where it is with --corpus PATH."))
+        earlier = self.as_read_earlier(cell)
+        if earlier is None:
+            raise problem
+        self._known[fingerprint(_corpus_key(cell))] = earlier
+        return earlier
 
     def as_read_earlier(self, cell: Cell) -> Corpus | None:
         """A stored cell's corpus, if its file is unchanged but an earlier release had other defaults for it."""

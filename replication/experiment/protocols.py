@@ -95,7 +95,8 @@ def _stratified_folds(
             return pairs
     raise InputError(
         f"The {n_groups} groups cannot be split into {folds} folds that all have two classes to train on. "
-        "Lower folds=, or choose a finer dataset.group=. The copies of a document are one group, too."
+        "Lower folds=, or choose a finer dataset.group=. The copies of a document are one group too, unless "
+        "dataset.group_repeats=false."
     )
 
 

@@ -50,6 +50,7 @@ def lack_of_corpus(cell: Cell, task: Task, labels: Labels) -> str | None:
     name, own, given = f"task={cell.task.name}", cell.dataset.is_users_corpus, cell.dataset.is_given
     if task.needs_queries and labels.judgements is None:
         keys = "queries= and judgements=" if given else "dataset.queries= and dataset.judgements="
+        keys += "" if given else ". In a table of pairs, name the column of questions with dataset.query_text="
         remedy = f"Give them with {keys}." if own else "Choose a collection, such as dataset=nfcorpus."
         return f"{name} needs queries and relevance judgements, and this corpus has none. {remedy}"
     if task.needs_labels and not labels.classes:

@@ -39,6 +39,7 @@ def check_complete(tables: Tables, where: dict[str, list[str]], study: str) -> N
         missing = sum(_may_match(one.cell, where) for one in tables.records.contents().missing)
     if not missing:
         return
+    study = study if tables.records else "STUDY"  # a report has no records to drop
     raise InputError(
         f"The study has no result for {counted(missing, 'cell')} ({tables.about.missing[0]['cause']}), so its best "
         f"setting is not known. Run its sweep again. To choose among the others: fuzzylash sync {study} --drop-missing"

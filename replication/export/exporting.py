@@ -14,6 +14,7 @@ from replication.corpora.corpus import Corpus
 from replication.corpora.custom import every_row
 from replication.errors import InputError
 from replication.experiment.cell import ABSENT, CLASSIFY, FILE_READER, Cell, targets
+from replication.experiment.corrections import earlier_readings
 from replication.experiment.methods.building import build
 from replication.experiment.plan import Planner
 from replication.experiment.representation import Matrix
@@ -59,7 +60,8 @@ def export(
     _refuse(cell, formats)
     with writing_to(folder) as scratch:
         planner = Planner(scratch, tell, Study(study).cache if study else None)
-        earlier, cell = cell, for_whole_corpus(cell, planner, adapt)
+        earlier = cell
+        cell = _planned_again(cell, planner, adapt) if study else for_whole_corpus(cell, planner, adapt)
         if study and earlier.corpus != cell.corpus and "reducer" not in named and planner.as_read_earlier(earlier):
             raise InputError(
                 "This study ran before a fault was corrected: copies of a document crossed its folds, or its matrix "
@@ -90,6 +92,20 @@ def export(
     return Exported(cell, indexed, len(fitted.rows), not fitted.model.takes_matrix)
 
 
+def _planned_again(cell: Cell, planner: Planner, adapt: bool) -> Cell:
+    """What an earlier release assumed of a user's file, and is now refused, needs a key in the sweep itself."""
+    if not earlier_readings(cell.dataset):
+        return for_whole_corpus(cell, planner, adapt)
+    if cell.task.settings.get("distance") and "task.distance" not in cell.overridden:
+        cell = replace(cell, task=replace(cell.task, is_default=True))
+    try:
+        return for_whole_corpus(cell, planner, adapt)
+    except InputError as error:
+        if planner.as_read_earlier(cell) is None:
+            raise
+        raise InputError(f"{error}\nThis study ran before that check. Run its sweep again with the key.") from error
+
+
 def _description(cell: Cell, pretrained: PretrainedFiles) -> dict[str, Any]:
     names = variables_in(cell.settings)
     models = {without_folders(concealed(name, names), cell.paths): pin for name, pin in pretrained.identities.items()}
@@ -116,10 +132,9 @@ def _every_document(cell: Cell, planner: Planner, tell: Callable[[str], None]) -
         corpus = planner.corpus(cell)
         return Documents(corpus.documents, corpus.labels.documents, corpus.originals.ids if corpus.originals else None)
     rows = every_row(**cell.dataset.arguments)
-    content = rows.content if isinstance(rows.content, list) else rows.content.values
     if missing := int(rows.missing.sum()):
         tell(f"There are no codes for {counted(missing, 'empty row')}. {IDS} says which document each code is for.")
-    return Documents(content, np.flatnonzero(~rows.missing), rows.cells.get("id"))
+    return Documents(rows.documents, np.flatnonzero(~rows.missing), rows.cells.get("id"))
 
 
 def _refuse(cell: Cell, formats: list[str] | None) -> None:

@@ -15,6 +15,8 @@ from replication.experiment.reduction import Reducer, sliced_width
 from replication.experiment.representation import Matrix
 from replication.features.pipeline import DocumentClassifier, DocumentTransformer
 from replication.features.tokens import is_encoder
+from replication.reducers.linear import ExactPCA, ExactSVD
+from replication.reducers.scaled_svd import ScaledSVD
 from replication.tasks.classify import train_classifier
 
 _WHOLE_CORPUS = Choice("whole", {"_target_": "replication.experiment.protocols.WholeCorpus"})
@@ -40,6 +42,7 @@ def fit(cell: Cell, planner: Planner, rows: np.ndarray | None = None) -> Fit:
     # A classifier gets just the features of the study. Any other model keeps only what it needs, since its size counts.
     reducer = Reducer(cell, data).widest(rows) if classifies else Reducer(cell, data)
     fitted = reducer.fit(rows)
+    _drop_unused_features(fitted.reducer.estimator, sliced_width(cell))
     tokens, vocabulary = None, fitted.columns
     if isinstance(data, Matrix) and isinstance(corpus.documents, list):
         tokens = build(cell.tokens)
@@ -70,3 +73,11 @@ def fit(cell: Cell, planner: Planner, rows: np.ndarray | None = None) -> Fit:
         )
         model.labels = np.array(labels.classes)[classes]
     return Fit(model, rows, features)
+
+
+def _drop_unused_features(reducer: Any, width: int | None) -> None:
+    """A late component of an SVD is often one unusual document, which the model must not give away for nothing."""
+    if width and isinstance(reducer, ExactSVD | ExactPCA | ScaledSVD):
+        reducer.n_components = min(width, reducer.n_components)
+        for name in reducer._per_feature:
+            setattr(reducer, name, np.asfortranarray(getattr(reducer, name)[:width]))

@@ -1,23 +1,24 @@
 """Loading an exported model, reading a user's file for it, and labelling that file."""
 
 from collections.abc import Callable
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from replication.corpora.corpus import Layout
-from replication.corpora.formats.matrix import aligned
-from replication.corpora.formats.table import Keys, Numbers, some_lines
-from replication.corpora.search_files import SearchFile
-from replication.corpora.user_file import Rows, UserFile, check_keys
+from replication.corpora.formats.matrix import Numbers, aligned
+from replication.corpora.formats.source import Keys, Source
+from replication.corpora.rows import Rows
+from replication.corpora.user_files import read_rows
 from replication.errors import InputError, cause_of
 from replication.export.destination import UNFINISHED
 from replication.features.environment import UnsetVariableError
 from replication.features.pipeline import DocumentClassifier, DocumentTransformer
 from replication.tracking.library import mlflow_settings
+from replication.wording import some_lines
 
 
 def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]) -> pd.DataFrame:
@@ -36,7 +37,7 @@ def label_file(folder: Path, path: Path, keys: Keys, tell: Callable[[str], None]
     kind = "Lines" if all(rows.places.lines) else "Files"
     for reason, applies in doubtful.items():
         if applies.any():
-            tell(f"{kind} with {reason}: {some_lines(list(compress(rows.places.names(), applies)))}.")
+            tell(f"{kind} with {reason}: {some_lines(rows.names_of(np.asarray(applies)))}.")
     if not model.gives_probabilities:
         tell("This classifier gives no probabilities.")
     answers = answers.drop(columns="known_terms", errors="ignore")
@@ -48,9 +49,8 @@ def read_for(model: DocumentTransformer, path: Path, keys: Keys, tell: Callable[
     """The file as it was read, and its documents as the model takes them."""
     layout = Layout(**model.layout_)
     is_for_search = model.reads_titles_ and keys.text is None
-    file = SearchFile(path, keys, has_labels=False) if is_for_search else UserFile(path, keys, layout, has_labels=False)
-    check_keys(keys, [file])
-    rows = file.read()
+    like = Layout() if is_for_search and not model.takes_matrix else layout
+    rows = read_rows(Source(path, keys, is_for_search=is_for_search, like=like))
     for note in rows.notes:
         tell(note)
     if isinstance(rows.content, Numbers) != model.takes_matrix:
@@ -61,7 +61,7 @@ def read_for(model: DocumentTransformer, path: Path, keys: Keys, tell: Callable[
 
 
 def missing_lines(rows: Rows) -> str:
-    return some_lines(list(compress(rows.places.names(), rows.missing)))
+    return some_lines(rows.names_of(rows.missing))
 
 
 def loaded_model(folder: Path) -> DocumentTransformer:

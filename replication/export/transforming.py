@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from replication.corpora.corpus import count_rows, take
-from replication.corpora.formats.table import Keys
+from replication.corpora.formats.source import Keys
 from replication.errors import InputError
 from replication.experiment.representation import check_spelling
 from replication.export.predicting import loaded_model, missing_lines, read_for

@@ -21,3 +21,9 @@ def comparable(rows: Any, distance: str, dtype: Any = np.float32) -> Any:
     if rows.dtype not in (dtype, np.float64):
         rows = rows.astype(dtype)
     return (unit_length(rows) if distance == COSINE else rows).astype(dtype, copy=False)
+
+
+def angular_spread(vectors: Any) -> float:
+    """1 less the mean cosine of two rows, in a sample: 0 if they all point the same way."""
+    sample = unit_length(vectors[:: 1 + vectors.shape[0] // 2000].astype(np.float64))
+    return float(1 - np.square(np.asarray(sample.mean(axis=0))).sum())

@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 _PLACEHOLDER = re.compile(r"<env:(\w+)>")
-SHORTEST_TELLING = 8  # characters. A shorter value, such as "en", is part of other texts by chance
+SHORTEST_TELLING = 8  # characters. A shorter value, such as "base", is part of other words by chance
+_SHORTEST_WORD = 4  # and a shorter one yet, such as "en" or "5", is a word of other texts
 
 
 class UnsetVariableError(LookupError):
@@ -30,12 +31,15 @@ def variables_in(settings: Any) -> list[str]:
 
 
 def concealed(text: str, names: Iterable[str], shortest: int = SHORTEST_TELLING) -> str:
-    """With a placeholder for each value of these variables. One under the `shortest` length must be the whole text."""
+    """With a placeholder for each value of these variables. One under the `shortest` length must be a whole word."""
     name_of = {os.environ[name]: name for name in sorted(names) if os.environ.get(name)}
-    values = [value for value in name_of if len(value) >= shortest or value == text]
+    values = [value for value in name_of if len(value) >= min(shortest, _SHORTEST_WORD) or value == text]
     if not values:
         return text
-    pattern = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    pattern = "|".join(
+        re.escape(value) if len(value) >= shortest else rf"(?<!\w){re.escape(value)}(?!\w)"
+        for value in sorted(values, key=len, reverse=True)
+    )
     return re.sub(pattern, lambda found: f"<env:{name_of[found[0]]}>", text)
 
 

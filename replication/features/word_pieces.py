@@ -1,6 +1,7 @@
 """What an encoder's tokenizer says of texts: where to cut a long one, and whether its vocabulary can spell one."""
 
 import math
+import unicodedata
 from itertools import pairwise
 from typing import Any
 
@@ -61,4 +62,5 @@ def _word_start(text: str, starts: list[int]) -> int:
 
 
 def _count_letters(text: str) -> int:
-    return sum(map(str.isalpha, text))
+    """Also symbols such as emoji, which may be all that a text says."""
+    return sum(letter.isalpha() or unicodedata.category(letter) == "So" for letter in text)

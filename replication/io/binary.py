@@ -5,6 +5,8 @@ import re
 import unicodedata
 from contextlib import suppress
 
+import numpy as np
+
 START = 4096  # bytes that are enough to tell
 SAVE_AGAIN = "Load it yourself, and save vectors with np.save, or a table as Parquet or CSV."
 _RUNS_CODE = f"which is not loaded because that could run code. {SAVE_AGAIN}"
@@ -14,9 +16,15 @@ _KINDS = {
     rb"\x89HDF\r\n": f"an HDF5 file. {SAVE_AGAIN}",
     rb'.{4}\x00{4}\{"': f"a safetensors file. {SAVE_AGAIN}",
     rb"ARROW1\x00|FEA1\x00|\xff{4}..\x00\x00\x10\x00": f"a Feather or Arrow file. {SAVE_AGAIN}",
+    rb"\d+ \d+\n\S+ [^\n]{0,400}[\x00-\x08\x0e-\x1f]": f"in word2vec's binary format. {SAVE_AGAIN}",
     rb"SQLite format 3\x00": f"an SQLite database. {SAVE_AGAIN}",
 }
-_READABLE = {rb"\x93NUMPY": "npy", rb"PAR1\x15": "parquet", rb"PK\x03\x04.{26}[^/\x00]{1,200}\.npy": "npz"}
+_READABLE = {
+    rb"\x93NUMPY": "npy",
+    rb"PAR1\x15": "parquet",
+    rb"PK\x03\x04.{26}[^/\x00]{1,200}\.npy": "npz",
+    rb"I...{13}\x00\x00\x10\x00{5}": "faiss",
+}
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -50,4 +58,15 @@ def unmarked_encoding(start: bytes) -> str | None:
             is_legible = all(c.isspace() or unicodedata.category(c) not in ("Cc", "Co", "Cn") for c in text)
             if is_legible and any(map(str.isspace, text)):
                 return encoding
+    return None
+
+
+def raw_float_type(start: bytes) -> str | None:
+    """The type in which all these bytes are numbers of a usual size. Any header or index among them spoils that."""
+    for name in ("float32", "float64"):
+        if len(start) % np.dtype(name).itemsize == 0:
+            sizes = np.abs(np.frombuffer(start, name))
+            is_usual = (sizes == 0) | ((sizes > 1e-12) & (sizes < 1e6))
+            if is_usual.all() and sizes[::2].any():  # doubles with few digits have zeros in every other place
+                return name
     return None

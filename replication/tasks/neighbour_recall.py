@@ -9,7 +9,7 @@ from sklearn.utils.extmath import row_norms
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
-from replication.features.distances import COSINE, EUCLIDEAN, unit_length
+from replication.features.distances import COSINE, EUCLIDEAN, angular_spread, unit_length
 from replication.features.exact_search import nearest
 from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_choice, check_count
 from replication.wording import counted
@@ -17,6 +17,7 @@ from replication.wording import counted
 NEIGHBOURS, RESCORED = 10, 100
 _MOST_HELD_OUT, _FEWEST_DOCUMENTS = 0.2, 20
 _SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-6, 1e-13  # of a score
+_NEARLY_PARALLEL = 0.01  # single precision cannot rank the cosines of such vectors
 _SHARE_OF_ANGLE = 1e-4  # of 1 − cosine
 
 
@@ -45,7 +46,9 @@ class NeighbourRecall(Task):
     def run(self, given: Given, split: Split) -> dict[str, Outputs]:
         full, queries, stored = given.unreduced(), split.held_out["test"], split.train
         true = nearest(full[queries], full[stored], NEIGHBOURS, self.distance, stored, np.float64)
-        found = nearest(given.unquantised[queries], given.features[stored], RESCORED, str(given.distance), stored)
+        precision = np.float64 if angular_spread(full) < _NEARLY_PARALLEL else np.float32
+        small = given.unquantised[queries], given.features[stored]
+        found = nearest(*small, RESCORED, str(given.distance), stored, precision)
         pairs = zip(queries, true, found, strict=True)
         hits = np.array([count_kept(full[[row]], full[own], full[other], self.distance) for row, own, other in pairs])
         kept, rescored, neighbours = hits.astype(np.uint8).T

@@ -15,6 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from replication import compare, load_results
 from replication.errors import InputError
 from replication.export import exporting
+from replication.features.environment import concealed
 from replication.io.paths import command_without_folders, without_folders
 from tests.helpers import documents, import_mlflow, write_csv
 
@@ -177,3 +178,8 @@ def test_svd_of_sparse_rows_is_not_taken_to_hold_them(n, command, monkeypatch):
     outcome = command("export", "dataset=custom", "dataset.path=X.npz", "dataset.labels=y.npy", "classifier=logistic")
     assert outcome.status == 0, outcome.text
     assert "training document" not in outcome.text
+
+
+def test_a_short_value_is_concealed_as_a_word(monkeypatch):
+    monkeypatch.setenv("MY_KEY", "abc123")
+    assert concealed("Bearer abc123, not xabc1234", ["MY_KEY"]) == "Bearer <env:MY_KEY>, not xabc1234"

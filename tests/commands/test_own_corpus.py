@@ -80,7 +80,7 @@ def test_a_copy_of_the_label_is_refused_until_it_is_ignored_or_accepted(sweep, f
     assert advice in command("inspect", path).text
     assert advice in sweep(path, "reducer=none").text
     assert not Path("study/records").exists()
-    fill(path, "reducer=none", "dataset.accept=label_copy")
+    fill(path, "reducer=none", "dataset.accept=label_copy", "dataset.matrix=vectors")
     assert "copy of the label" in findings()[0]
     fill(path, "reducer=none", advice, "output=clean")
     assert not any("Warning" in text for text in findings("clean"))

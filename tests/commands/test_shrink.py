@@ -112,7 +112,7 @@ def test_labels_and_queries_add_their_tasks_and_varied_lengths_need_a_distance(s
     np.save("labels.npy", (vectors(200)[:, 0] > 0).astype(int))
     Path("qrels.txt").write_text("".join(f"{query} 0 {query + 5} 1\n" for query in range(7)))
     keys = (*FILE, "dataset.labels=labels.npy", "dataset.queries=new.npy", "dataset.judgements=qrels.txt")
-    keys += ("bytes=8", "reducer=svd", "quantiser=int4")
+    keys += ("bytes=8", "reducer=svd", "quantiser=int4", "dataset.first_id=0", "dataset.query_first_id=0")
     assert "task.distance=inner_product" in shrink(*keys).text
     assert not Path("studies/shrink/records").exists()
     assert (outcome := shrink(*keys, "task.distance=inner_product")).status == 0, outcome.text

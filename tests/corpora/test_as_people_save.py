@@ -15,11 +15,9 @@ from sklearn.datasets import dump_svmlight_file
 
 from replication.corpora.custom import load_custom
 from replication.corpora.flaws import refusal
-from replication.corpora.formats.table import Keys
-from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, composed, write_csv
-from tests.spies import dense
+from tests.spies import dense, new_rows
 
 BOTH = {"garden": 15, "railway": 15}
 FIRST = "The tomato seedlings need compost and water in the garden."
@@ -77,14 +75,14 @@ def test_thirty_documents_in_both_classes(name, keys):
         ("texts_only.txt", {}, "dataset.labels=FILE"),
         ("single_quoted.csv", {}, "line 5.*dataset.quote=single"),
         ("title_and_body.csv", {}, r"dataset.text=\[2,3\]"),
-        ("nested_export.json", {}, "annotations.0.result.0.value.choices, data.text"),
-        ("nested_export.json", {"text": "data.text"}, "holds the label.*annotations.0.result.0.value.choices"),
+        ("nested_export.json", {}, r"(?s)'annotations.result.value.choices': \['garden.*'data.text'"),
+        ("nested_export.json", {"text": "data.text"}, "(?s)holds the label.*annotations.result.value.choices"),
         ("percent_in_bad_row.arff", {}, "line 8"),
-        ("digits_only.csv", {}, "'text' holds no words"),
+        ("digits_only.csv", {}, "'text' .* holds no words"),
         ("header_only.xlsx", {}, "no rows"),
         ("one_bad_byte.csv", {"encoding": "utf-8"}, "line 2"),
         ("multi_label_joined.csv", {"label_separator": "#"}, "several labels.*10 rows.*'garden', 'railway'"),
-        ("labels_apart.csv", {"labels": "negation.csv"}, "30 rows for 31 labels"),
+        ("labels_apart.csv", {"labels": "at_separator.txt", "test": "labels_apart.csv"}, "60 rows for 30 labels"),
         ("labels_apart.csv", {"labels": "labels_apart.labels.txt", "label": "source"}, "Give one"),
         ("negation.csv", {"sheet": "a"}, "dataset.sheet does not apply"),
         ("class_label.parquet", {"encoding": "utf-8"}, "dataset.encoding does not apply"),
@@ -160,15 +158,14 @@ def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
     assert dense(corpus.documents).tolist() == frame[["class", "text"]].to_numpy().tolist()
     assert corpus.classes == ["a", "b"]
     pd.read_csv("term_counts.csv").assign(source="web").to_csv("c.csv", index=False)
-    with pytest.raises(InputError, match=r"matrix.*'label', 'source'.*dataset\.ignore="):
-        load_custom("c.csv")
-    with pytest.raises(InputError, match="line 3: 'b' is '0,5'"):
+    assert "Not used: 'source'." in load_custom("c.csv").notes
+    with pytest.raises(InputError, match="line 3, column 'b': '0,5'"):
         read("a;b;label\n1;2;x\n1;0,5;y\n2;1;x\n", "c.csv")
 
 
 def test_matlab_with_other_names_a_sparse_matrix_and_a_cell_array():
     savemat("c.mat", {"A": sparse.csc_array(np.eye(3, 4)), "names": np.array(["x", "yy", "x"], dtype=object)})
-    with pytest.raises(InputError, match="holds 'A', 'names'"):
+    with pytest.raises(InputError, match=r"(?s)dataset.label=.*'A'.*'names'"):
         load_custom("c.mat")
     assert sizes(load_custom("c.mat", text="A", label="names")) == {"x": 2, "yy": 1}
     savemat("c.mat", {"fea": np.eye(4, 3), "gnd": [1, 2, 1]})
@@ -255,12 +252,12 @@ def test_row_numbers_are_no_features_under_any_name():
     for name in ("c.parquet", "c.csv", "d.csv"):
         corpus = load_custom(name)
         assert corpus.layout.features == ["p", "q"]
-        assert "row names" in " ".join(corpus.notes)
+        assert "could be the ids" in " ".join(corpus.notes)
 
 
 def test_stray_quotes_are_known_by_numbers_where_there_are_no_labels():
     Path("c.tsv").write_text('id\ttext\n1\t"rose\n2\ttulip\n3\tnail 5"\n4\tlily\n')
-    assert UserFile(Path("c.tsv"), Keys(), has_labels=False).read().content == ['"rose', "tulip", 'nail 5"', "lily"]
+    assert new_rows("c.tsv").content == ['"rose', "tulip", 'nail 5"', "lily"]
 
 
 @pytest.mark.parametrize("delimiter", ",\t")
@@ -305,7 +302,8 @@ def test_a_labelling_tools_own_columns_are_not_the_label():
 def test_no_document_is_silently_taken_for_a_header():
     assert len(read(lines("{label}\t{text}") + "a\tMessage\n").y) == 13
     content = "only\tthe first words here\n" + lines("{label}\t{text}")
-    assert "dataset.header=false" in " ".join(read(content).notes)
+    with pytest.raises(InputError, match=r"dataset\.header=false"):
+        read(content)
     assert len(read(content, header=False).y) == 13
     Path("test.txt").write_text(content)
     assert read(lines("{label}\t{text}"), test="test.txt").official_test.sum() == 13

@@ -163,7 +163,7 @@ def test_vectors_may_be_the_documents_and_queries(load):
     expected = X[:8]
     np.save("d.npy", X[:6]), np.save("q.npy", X[6:]), write("ids.txt", zip(DOCUMENTS))
     numbered = write("numbered.tsv", [(int(query[1]) - 1, document[1], grade) for query, document, grade in JUDGED])
-    corpus = load(path="d.npy", queries="q.npy", judgements=numbered)
+    corpus = load(path="d.npy", queries="q.npy", judgements=numbered, first_id=0, query_first_id=0)
     assert np.array_equal(corpus.documents, expected) and np.array_equal(corpus.judgements, load().judgements)
     for name, texts, vectors in (("d", DOCUMENTS, X[:6]), ("q", QUERIES, X[6:])):
         pd.DataFrame({"id": list(texts), "text": list(texts.values()), "v": list(vectors)}).to_parquet(f"{name}.pq")

@@ -14,12 +14,10 @@ from scipy import sparse
 
 from replication.corpora.corpus import Layout, Places
 from replication.corpora.custom import load_custom
-from replication.corpora.formats.table import Keys
 from replication.corpora.memory import corpus_from
-from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from tests.helpers import FIXTURES, documents, write_csv
-from tests.spies import dense
+from tests.spies import dense, new_rows
 
 RNG = np.random.default_rng(0)
 NOISE, COUNTS, Y = RNG.normal(size=(30, 12)), RNG.poisson(1.5, size=(30, 12)), np.arange(30) % 3
@@ -94,7 +92,7 @@ def test_an_ignored_column_is_neither_text_nor_label():
     write_csv("c.csv", zip(TEXTS, TEXTS[::-1], LABELS, Y, strict=True), ("body", "abstract", "label", "class"))
     corpus = load_custom("c.csv", ignore=["abstract", "label"])
     assert (corpus.documents, corpus.classes) == (TEXTS, ["0", "1", "2"])
-    for keys, cause in [({"ignore": "lable"}, "not a column"), ({"ignore": "body", "text": "body"}, "needed")]:
+    for keys, cause in [({"ignore": "lable"}, "not a column"), ({"ignore": "body", "text": "body"}, "the same column")]:
         with pytest.raises(InputError, match=cause):
             load_custom("c.csv", label="label", **keys)
     with pytest.raises(InputError, match="ignore does not apply"):
@@ -144,7 +142,7 @@ def test_a_matrix_keeps_its_rows_and_gains_none(form, X):
         np.testing.assert_array_equal(dense(corpus.documents), X)
         assert not warned(corpus)
         like = Layout(features=None if form == "wavelengths" else [f"e{j}" for j in range(12)])
-        np.testing.assert_array_equal(dense(UserFile(Path(name), Keys(), like, False).read().content.values), X)
+        np.testing.assert_array_equal(dense(new_rows(name, like).content.values), X)
 
 
 def test_numbered_headers_with_the_labels_in_the_file():
@@ -162,21 +160,20 @@ def test_other_spellings_of_negative_numbers_do_not_turn_a_matrix_into_texts():
     Path("c.csv").write_text(Path("numbered_header.csv").read_text().replace("-", "\N{MINUS SIGN}"), "utf-8")
     assert len({load_custom(name, labels="labels.txt").digest for name in ("c.csv", "numbered_header.csv")}) == 1
     Path("c.csv").write_text(re.sub(r"-(0[^,\n]*)", r"(\1)", Path("numbered_header.csv").read_text()))
-    with pytest.raises(InputError, match=r"line 3: '0' is '\(0.148"):
+    with pytest.raises(InputError, match=r"line 3, column '0': '\(0.148"):
         load_custom("c.csv", labels="labels.txt")
 
 
 def test_a_first_row_that_could_be_either_names_the_key():
     np.savetxt("c.csv", np.r_[[[0, 1, 2]], COUNTS[1:, :3]], delimiter=",", fmt="%d")
-    assert "dataset.header=false" in warned(UserFile(Path("c.csv"), Keys(), has_labels=False).read())
-    with pytest.raises(InputError, match=r"29 rows for 30 labels.*dataset\.header=false"):
-        load_custom("c.csv", labels="labels.txt")
+    with pytest.raises(InputError, match=r"dataset\.header=false"):
+        new_rows("c.csv")
     assert load_custom("c.csv", labels="labels.txt", header=False).documents.shape == (30, 3)
 
 
 def to_predict(header, **keys):
     rows = [[text if name != "id" else row for name in header] for row, text in enumerate(TEXTS)]
-    return UserFile(write_csv("new.csv", rows, header), Keys(**keys), Layout(["review"]), has_labels=False).read()
+    return new_rows(write_csv("new.csv", rows, header), Layout(["review"]), **keys)
 
 
 def test_a_model_labels_no_other_named_column_unasked():

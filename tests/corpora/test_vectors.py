@@ -19,13 +19,11 @@ from scipy import sparse
 
 from replication.corpora.corpus import Layout
 from replication.corpora.custom import every_row, load_custom
-from replication.corpora.formats import numpy_files
-from replication.corpora.formats.table import Keys
 from replication.corpora.memory import corpus_from
-from replication.corpora.user_file import UserFile
 from replication.errors import InputError
 from replication.io import files
 from tests.helpers import FIXTURES
+from tests.spies import new_rows
 
 BOTH = {"garden": 15, "railway": 15}
 X = np.random.RandomState(0).randint(1, 999, (12, 24)).astype(np.float32) / 8 - 60.0625  # exact when printed
@@ -100,7 +98,7 @@ def test_a_npy_file_is_mapped_in_its_own_precision(kind):
     np.save(name := "v.npy", matrix)
     if kind == "packed":
         Path(name := "v.npy.gz").write_bytes(gzip.compress(Path("v.npy").read_bytes()))
-    mapped = UserFile(Path(name), Keys(), has_labels=False).read().content.values
+    mapped = new_rows(name).content.values
     assert isinstance(mapped, np.memmap) and mapped.dtype == matrix.dtype
     held = unlabelled(name).documents
     assert type(held) is np.ndarray and held.dtype == matrix.dtype.newbyteorder("=")
@@ -185,7 +183,7 @@ def test_arrays_are_found_by_shape_or_named_by_keys():
     np.savez("one.npz", X)
     assert np.array_equal(unlabelled("one.npz").documents, X)
     np.savez("two.npz", small=X[:, :3], large=X, kind=Y, name=IDS, is_test=np.arange(12) > 7)
-    with pytest.raises(InputError, match=r"dataset.vectors=.*'small', 'large'"):
+    with pytest.raises(InputError, match=r"'small', 'large'.*dataset.vectors="):
         load_custom("two.npz")
     with pytest.raises(InputError, match=r"'kind'.*dataset.label="):
         load_custom("two.npz", vectors="large")
@@ -297,9 +295,9 @@ def test_new_files_are_read_as_the_training_file_was():
         saved("columns.csv", text=TEXTS, **{f"e{j}": own for j, own in enumerate(X.T)}),
         "new.npy",
     ):
-        assert np.array_equal(UserFile(Path(name), Keys(), layout, has_labels=False).read().content.values, X)
+        assert np.array_equal(new_rows(name, layout).content.values, X)
     older = Layout(text=["text"], label="label", id=None, features=None, first_index=None)
-    assert UserFile(Path("new.parquet"), Keys(), older, has_labels=False).read().content == TEXTS
+    assert new_rows("new.parquet", older).content == TEXTS
 
 
 @pytest.mark.parametrize("form", [list, pd.Series, lambda cells: pd.DataFrame({"v": cells})])
@@ -402,6 +400,9 @@ def test_a_binary_file_is_recognised_whatever_its_name(kind):
     np.save("v.npy", X)
     for name in ("v.bin", "v.txt", "v.csv", "v.jsonl"):
         BINARY[kind](Path(name))
+        if (kind, name) == ("dataset.format=npy", "v.bin"):  # no other format claims this suffix
+            assert unlabelled(name).documents.shape == (30, 24)
+            continue
         for path, keys, cause in [(name, {"keep_unlabelled": True}, kind), ("v.npy", {"labels": name}, "binary")]:
             with pytest.raises(InputError, match=cause) as raised:
                 load_custom(path, **keys)
@@ -416,8 +417,8 @@ def test_text_without_a_byte_order_mark_is_told_its_encoding(encoding):
 
 
 def test_inspect_samples_a_matrix_that_is_too_large(command, monkeypatch):
-    monkeypatch.setattr(numpy_files, "MAX_HELD_ENTRIES", 200)
-    monkeypatch.setattr(numpy_files, "USUAL_SAMPLE", 5)
+    monkeypatch.setattr("replication.corpora.formats.matrix.MAX_HELD_ENTRIES", 200)
+    monkeypatch.setattr("replication.corpora.formats.matrix.USUAL_SAMPLE", 5)
     np.save("v.npy", X)
     result = command("inspect", "dataset.path=v.npy")
     assert result.status == 0 and "5 of the 12 documents" in result.text and "24 float32" in result.text

@@ -259,3 +259,26 @@ def test_export_passes_over_a_reducer_that_depends_on_the_batch(fill, mine, comm
     text = command("export", "study", "--config-dir", "mine").text
     assert "Passed over: reducer=centring" in text
     assert "Exported commonest_terms" in text
+
+
+def test_short_texts_that_differ_in_digits_or_signs_are_no_copies():
+    short = ["rated 1/5", "rated 5/1", "SKU-A7", "SKU-B7", "so 😀", "so 😡", "Rated, 1/5!"]
+    long = [f"call {number} now to claim the prize that you have won" for number in (123, 456)]
+    assert corpus_from(short + long, [0, 1] * 4 + [0]).groups.tolist() == [0, 1, 2, 3, 4, 5, 0, 6, 6]
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+@pytest.mark.parametrize("rounding", [np.float16, lambda rows: rows.round(6)])
+def test_vectors_that_were_rounded_differently_are_copies(rounding, offset):
+    rows = np.random.default_rng(0).normal(size=(200, 64)) + offset
+    groups = corpus_from(np.r_[rows, rounding(rows)], np.arange(400) % 2).groups
+    assert groups.tolist() == [*range(200)] * 2
+    assert corpus_from(rows * ([1e6] + [1] * 63), np.arange(200) % 2).groups is None
+
+
+def test_nearly_parallel_vectors_keep_their_own_neighbours_and_need_a_distance():
+    rows = np.random.default_rng(0).normal(size=(300, 64)) / 8 + 100
+    found = compare(rows, reducers=["none"], quantisers=["float16"], distance="cosine").results
+    assert found.loc[found["quantiser"] == "none", "neighbour_recall"].eq(1).all()
+    with pytest.raises(InputError, match="depend on the distance"):
+        compare(rows, reducers=["none"], quantisers=["float16"])

@@ -56,6 +56,7 @@ def test_unlabelled_rows_join_the_fit_unless_they_are_held_out(task, apart, fits
     write_csv("rows.csv", np.column_stack([numbered(X), labels, marks]).tolist(), ("n", "a", "b", "label", "mark"))
     mine("reducer/spy.yaml", "_target_: tests.spies.SpyReducer\n_supervised_: false")
     keys = ("dataset.path=rows.csv", f"dataset.{apart}=mark", f"task={task}", "protocol=train_test", "reducer=spy")
+    keys += ("dataset.matrix=vectors",)
 
     for keep, output in (("true", "with"), ("null", "without")):
         assert not fill(*keys, f"dataset.keep_unlabelled={keep}", f"output={output}", "references=false").failures

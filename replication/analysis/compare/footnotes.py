@@ -11,7 +11,7 @@ from replication.analysis.tables.keys import Key
 
 MOST_EMPTY = 0.1  # of the documents
 FEWEST_DISTINCT = 0.5  # of the cluster centres
-_MEASURED = ["empty_share", "distinct_prototypes", "effective_rank", "converged", "task_converged"]
+MEASURED = ["empty_share", "distinct_prototypes", "effective_rank", "converged", "task_converged"]
 _LEAST_RANK = 1.5  # of three or more features, so that they are nearly copies of one
 
 
@@ -19,7 +19,7 @@ def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
     cells = entries.cells
     cells = cells[(cells["size"] == part.size) if part.size else (cells["size"] >= 0)]
     cells = cells[cells["model"] == part.model] if part.model else cells
-    measured = cells.reindex(columns=_MEASURED).astype(float)
+    measured = cells.reindex(columns=MEASURED).astype(float)
     collapses = (measured["distinct_prototypes"] <= FEWEST_DISTINCT * cells["dim"]) | (
         (measured["effective_rank"] < _LEAST_RANK) & (cells["width"] > 2)
     )

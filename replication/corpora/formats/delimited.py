@@ -8,19 +8,16 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 
-from replication.corpora.formats.header import (
-    SAMPLE_ROWS,
-    TITLE_ROWS,
-    UnevenRowError,
-    find_table,
-    gather_spilled_cells,
-    numbers_in,
-)
+from replication.corpora.formats.cells import is_number
+from replication.corpora.formats.header import TITLE_ROWS, UnevenRowError, find_table
+from replication.corpora.formats.names import plain_name
 from replication.corpora.formats.quoting import reader, split_rows
-from replication.corpora.formats.table import NumberedRows, Source, Table, plain_name, some_lines
+from replication.corpora.formats.source import Source
+from replication.corpora.formats.table import SAMPLE_ROWS, NumberedRows, Table
+from replication.corpora.formats.vector_cells import are_vectors
 from replication.errors import InputError
 from replication.io import files
-from replication.wording import counted
+from replication.wording import counted, some_lines
 
 _DELIMITERS = "\t,;|"
 _SAMPLE = 2**25  # the delimiter is chosen from this many characters
@@ -44,45 +41,52 @@ def _longest_cell(characters: int) -> Iterator[None]:
 
 
 @_longest_cell(files.MAX_BYTES)
-def read_delimited(source: Source) -> Table:
+def read_delimited(source: Source, may_be_spaced: bool = False) -> Table:
+    """With `may_be_spaced`, spaces separate the cells if no usual delimiter does."""
     delimiter, quote = _stated(source)
     if files.may_have_too_many_rows(source.path):
         _count_rows(source, delimiter, quote)
     text = source.read_text()
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
         raise InputError(f"{source.path} looks like JSON. Read it with dataset.format=jsonl.")
-    if delimiter in (None, " ") and source.text is None and is_spaced_matrix(text):
+    likeliest, has_names, evenness = likeliest_delimiter(text, source.names)
+    is_tsv = files.unpacked_name(source.path).lower().endswith(".tsv")
+    first_lines = text[: files.CHUNK].split("\n", 2)[:2]
+    has_vector_per_line = text.startswith("[") and are_vectors(first_lines)
+    if not has_names and (
+        plain_name(first_lines[0]) in source.names or has_vector_per_line or (is_tsv and evenness < 1)
+    ):
+        likeliest = "\t"  # any commas are those of its texts or vectors
+    is_spaced = (may_be_spaced and evenness < 0.5) or (source.keys.text is None and is_spaced_matrix(text))
+    if is_spaced and delimiter in (None, " "):
         lines = enumerate(text.split("\n"), 1)
-        table = find_table([(n, line.split()) for n, line in lines if not line.startswith("#")], source)
-        source.notes.append("The lines hold only numbers. To read each as a text, set dataset.format=lines.")
-        return table
-    chosen = delimiter or likeliest_delimiter(text, source.names)[0]
+        return find_table([(n, line.split()) for n, line in lines if not line.startswith("#")], source, " ")
+    chosen = delimiter or likeliest
     rows = _rows(text, source, chosen, quote)
     if delimiter:
         rows = _with_texts_rejoined(rows, delimiter)
+    if source.must_hold_labels:
+        _check_width(rows, source)
+    if errors := [line for line, cells in rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
+        source.notes.append(
+            f"An error value such as #N/A was read as text on {counted(len(errors), 'line')}: {some_lines(errors)}."
+        )
     try:
-        table = find_table(rows, source)
+        return find_table(rows, source, chosen)
     except UnevenRowError as error:
         advice = (
             f"Put quotes around text that holds {chosen!r}. If the file uses single quotes, set dataset.quote=single."
         )
         raise InputError(f"{error} {advice} {_OTHER_LAYOUTS}") from None
-    filled = [sum(map(bool, cells)) for _, cells in table.rows[:SAMPLE_ROWS]]
-    if (
-        source.must_hold_labels
-        and filled
-        and filled.count(1) > len(filled) / 2
-        and not _has_known_header(table, source)
-    ):
+
+
+def _check_width(rows: NumberedRows, source: Source) -> None:
+    filled = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
+    first_cells = {plain_name(cell) for _, cells in rows[:1] for cell in cells}
+    if filled.count(1) > len(filled) / 2 and first_cells.isdisjoint(source.names):
         raise InputError(
             f"Most rows of {source.path} have one cell, but a text and a label are needed. {_OTHER_LAYOUTS}"
         )
-    gather_spilled_cells(table, chosen, source.notes)
-    if errors := [line for line, cells in table.rows if not _SPREADSHEET_ERRORS.isdisjoint(cells)]:
-        source.notes.append(
-            f"An error value such as #N/A was read as text on {counted(len(errors), 'line')}: {some_lines(errors)}."
-        )
-    return table
 
 
 def is_spaced_matrix(text: str) -> bool:
@@ -91,7 +95,7 @@ def is_spaced_matrix(text: str) -> bool:
     lines = start.split("\n", SAMPLE_ROWS)[:-1] or [start]  # the last may be cut off
     rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
     has_one_width = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
-    return has_one_width and "\t" not in start and all(numbers_in(cells) == cells for cells in rows)
+    return has_one_width and "\t" not in start and all(all(map(is_number, cells)) for cells in rows)
 
 
 @_longest_cell(files.MAX_BYTES)
@@ -104,7 +108,7 @@ def likeliest_delimiter(text: str, names: Collection[str]) -> tuple[str, bool, f
 
 
 def _stated(source: Source) -> tuple[str | None, str | None]:
-    delimiter, quote = source.delimiter, source.quote
+    delimiter, quote = source.keys.delimiter, source.keys.quote
     if delimiter is not None:
         delimiter = _NAMED_DELIMITERS.get(str(delimiter).lower(), str(delimiter))
         if not delimiter or re.search("[\r\n]", delimiter):
@@ -145,17 +149,13 @@ def _with_texts_rejoined(rows: NumberedRows, delimiter: str) -> NumberedRows:
     return rejoined
 
 
-def _has_known_header(table: Table, source: Source) -> bool:
-    return any(plain_name(heading) in source.names for heading in table.header)
-
-
 def _count_rows(source: Source, delimiter: str | None, quote: str | None) -> None:
     """Check the row limit by parsing the file, because a quoted text may span several lines."""
-    with files.opened_for_scan(source.path, source.encoding) as lines:
+    with files.opened_for_scan(source.path, source.keys.encoding) as lines:
         delimiter = delimiter or likeliest_delimiter(lines.read(_SAMPLE), source.names)[0]
     with _longest_cell(_SAMPLE):  # so that an unclosed quote cannot pull the whole file into memory
         for candidate in ('"' if quote is None else quote, ""):
-            with files.opened_for_scan(source.path, source.encoding) as text, suppress(csv.Error):
+            with files.opened_for_scan(source.path, source.keys.encoding) as text, suppress(csv.Error):
                 rows = filter(any, reader(files.nonempty_lines(text), delimiter[0], candidate))
                 return files.check_rows(source.path, islice(rows, 1, None))
 

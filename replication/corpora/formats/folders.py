@@ -6,11 +6,14 @@ from itertools import accumulate
 from pathlib import Path
 
 from replication.corpora.corpus import listing
+from replication.corpora.formats.source import Source
 from replication.corpora.formats.splits import TRAIN, are_parts, part_named
-from replication.corpora.formats.table import Source, Table
+from replication.corpora.formats.table import Table, table_of_rows
 from replication.errors import WARNING, InputError
 from replication.io import files
 from replication.wording import counted
+
+_NO_DOCUMENT = "If it holds the vectors or the table, name it with dataset.path=. Otherwise move it out of the folder."
 
 
 def read_class_folders(source: Source) -> Table:
@@ -31,11 +34,15 @@ def read_class_folders(source: Source) -> Table:
         notes.append(f"Skipped {counted(outside, 'file')} outside the class folders.")
     rows = []
     for path in documents:
-        text = files.read_text(source.path / path, source.encoding, notes).strip()
+        files.refuse_binary(source.path / path, source.keys.encoding, _NO_DOCUMENT)
+        text = files.read_text(source.path / path, source.keys.encoding, notes)
         label = path.parts[1 if is_split else 0] if len(path.parts) > 1 else ""
         rows.append([text, label, path.as_posix(), path.parts[0]])
     header = ["text", "label", "file", "split"] if is_split else ["text", "label", "file"]
-    return Table(header, list(enumerate(rows, 1)), roles={role: j for j, role in enumerate(header)})
+    table = table_of_rows(header, list(enumerate(rows, 1)))
+    for column in table.columns:
+        column.role = column.name
+    return table
 
 
 def _is_split(folder: Path, visible: list[Path], notes: list[str]) -> bool:

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.header import find_table, numbered_columns
+from replication.corpora.formats.cells import as_text
+from replication.corpora.formats.names import plain_name
+from replication.corpora.formats.nesting import flattened
+from replication.corpora.formats.source import Source
 from replication.corpora.formats.splits import are_parts
-from replication.corpora.formats.table import Source, Table, as_text, plain_name
+from replication.corpora.formats.table import Column, Table, table_of_rows
 from replication.corpora.formats.vector_cells import are_vectors
 from replication.errors import InputError
 from replication.io import files
@@ -20,20 +23,30 @@ _FILLED = re.compile(r"\S")
 
 
 def read_json(source: Source) -> Table:
+    values, rows = json_values(source)
+    if len(values) == 1:
+        table = _table_of_value(values[0][1], source)
+    elif are_vectors(value for _, value in values):
+        table = Table([Column("vector", [value for _, value in values])], [line for line, _ in values])
+    else:
+        objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
+        table = _table_of_objects(objects, source)
+    return flattened(table, source, rows)
+
+
+def json_values(source: Source) -> tuple[list[tuple[int, Any]], str]:
+    """Each value with its line. Of a single object, the part that dataset.rows leads to, and the rest of that path."""
     separators = sum(chunk.count(b"{") + chunk.count(b",") for chunk in files.chunks(source.path))
     if files.may_have_too_many_rows(source.path) or separators > files.MAX_ROWS:
         _count_objects(source)
     values = list(_values(source.read_text(), source))
-    if len(values) == 1:
-        return _table_of_value(values[0][1], source)
-    if all(isinstance(value, list) for _, value in values) and are_vectors(value for _, value in values):
-        return Table(["vector"], [(line, as_text([value])) for line, value in values])
-    objects = [(line, one) for line, value in values for one in (value if isinstance(value, list) else [value])]
-    return _table_of_objects(objects, source)
+    steps = str(source.keys.rows or "").split(".")
+    while len(values) == 1 and steps and isinstance(values[0][1], dict) and steps[0] in values[0][1]:
+        values = [(1, values[0][1][steps.pop(0)])]
+    return values, ".".join(steps)
 
 
 def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    """Each top-level JSON value, with the line on which it starts."""
     decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
     while found := _FILLED.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()
@@ -48,7 +61,7 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
 def _count_objects(source: Source) -> None:
     """Check the row limit by counting outermost braces. An array may be one line, and too large to parse."""
     objects = depth = quotes = commas = 0
-    with files.opened_for_scan(source.path, source.encoding) as text:
+    with files.opened_for_scan(source.path, source.keys.encoding) as text:
         while chunk := text.read(files.CHUNK):
             chunk = chunk.replace("\\\\", "")
             if chunk.endswith("\\"):
@@ -68,88 +81,96 @@ def _count_objects(source: Source) -> None:
 
 
 def _table_of_objects(objects: list[tuple[int, Any]], source: Source) -> Table:
-    for line, one in objects:
-        if not isinstance(one, dict):
+    for line, item in objects:
+        if not isinstance(item, dict):
             raise InputError(f'{source.path}, line {line}: expected an object such as {{"text": …, "label": …}}.')
-    header = list(dict.fromkeys(key for _, one in objects for key in one))
-    return Table(header, [(line, as_text(map(one.get, header))) for line, one in objects])
+    keys = dict.fromkeys(key for _, item in objects for key in item)
+    return Table([Column(key, [item.get(key) for _, item in objects]) for key in keys], [line for line, _ in objects])
+
+
+def _table_of_list(items: list[Any], source: Source) -> Table:
+    if items and not any(isinstance(item, list | dict) for item in items):
+        return Table([Column("text", items)])
+    if not items or not all(isinstance(item, list) for item in items):
+        return _table_of_objects(list(enumerate(items, 1)), source)
+    rows = list(enumerate(items, 1))
+    first, names = items[0], source.names
+    is_named = any(isinstance(cell, str) and plain_name(cell) in names for cell in first)
+    if is_named and not any(other[j : j + 1] == [cell] for other in items[1:] for j, cell in enumerate(first)):
+        return table_of_rows(as_text(first), rows[1:])
+    return table_of_rows(None, rows)
 
 
 def _table_of_value(value: Any, source: Source) -> Table:
     if isinstance(value, list):
         return _table_of_list(value, source)
-    if isinstance(value, dict) and _are_texts_by_id(value, source):
-        return Table(["id", "text"], list(enumerate(map(as_text, value.items()), 1)))
-    if not isinstance(value, dict) or _is_one_row(value, source):
+    if not isinstance(value, dict):
         return _table_of_objects([(1, value)], source)
-    lists = {key: items for key, items in value.items() if isinstance(items, list)}
-    if {"columns", "data"} <= lists.keys() and all(isinstance(row, list) for row in lists["data"]):
-        return Table(as_text(lists["columns"]), list(enumerate(map(as_text, lists["data"]), 1)))
-    tables = {key: items for key, items in lists.items() if items and isinstance(items[0], list | dict)}
-    if are_parts(tables):
-        table = _table_of_list([row for rows in tables.values() for row in rows], source)
-        parts = [part for part, rows in tables.items() for _ in rows]
-        table.roles["split"] = table.add_column("split", [parts[number - 1] for number, _ in table.rows])
-        return table
-    if _are_vectors_by_id(value, source):
-        source.notes.append("Each key is read as a document's id, and its list as the document's vector.")
-        return Table(["id", "vector"], list(enumerate(map(as_text, value.items()), 1)))
-    if len(lists) == len(value) > 1 and len(tables) < len(lists) and len(set(map(len, lists.values()))) == 1:
-        return Table(list(lists), list(enumerate(map(as_text, zip(*lists.values(), strict=True)), 1)))
-    if len(tables) == 1:
-        return _table_of_list(next(iter(tables.values())), source)
-    if all(isinstance(inner, dict) for inner in value.values()):
+    names = source.names
+    named = [inner for key, inner in value.items() if plain_name(key) in names]
+    types = set(map(type, value.values()))
+    # Where labels are needed, the same shapes are one row, or the columns of a table.
+    if not named and (not source.needs_labels or source.keys.vectors or source.like.vectors):
+        if types == {str} and len(value) > 1:
+            return Table([Column("id", list(value)), Column("text", list(value.values()))])
+        if types <= {list, type(None)} and are_vectors(value.values()) and len(value) > 1:
+            return Table([Column("id", list(value)), Column("vector", list(value.values()))])
+    objects = [inner for inner in value.values() if isinstance(inner, dict)]
+    if not named and objects[1:] and objects[0].keys().isdisjoint(objects[1]):
+        raise _several_tables(value, source)
+    if types == {dict}:
         return _table_of_nested_objects(value, source)
-    raise InputError(
-        f"{source.path} is valid JSON, but its keys {listing(list(value))} do not make one table. "
-        "Save the documents as one array of objects."
-    )
+    lists = {key: items for key, items in value.items() if isinstance(items, list) and items}
+    has_rows = any(isinstance(items[0], list | dict) for items in lists.values())
+    if not lists or any(isinstance(inner, str) for inner in named) or (str in types and not has_rows):
+        return _table_of_objects([(1, value)], source)
+    return _table_of_lists(lists, value, source)
 
 
-def _are_texts_by_id(value: dict[str, Any], source: Source) -> bool:
-    """As BEIR keeps its queries in memory. If labels are needed, such an object is one row instead."""
-    are_texts = len(value) > 1 and all(isinstance(inner, str) for inner in value.values())
-    return are_texts and not source.needs_labels and not any(plain_name(key) in source.names for key in value)
-
-
-def _are_vectors_by_id(value: dict[str, Any], source: Source) -> bool:
-    """If labels are needed, lists of numbers are the columns of a table instead."""
-    if (source.needs_labels and source.vector_column is None) or any(plain_name(key) in source.names for key in value):
-        return False
-    return all(isinstance(inner, list | None) for inner in value.values()) and are_vectors(value.values())
-
-
-def _is_one_row(value: dict[str, Any], source: Source) -> bool:
-    if any(isinstance(inner, str) and plain_name(key) in source.names for key, inner in value.items()):
-        return True
-    has_rows = any(isinstance(inner, list) and inner and isinstance(inner[0], list | dict) for inner in value.values())
-    return not has_rows and (not value or any(isinstance(inner, str) for inner in value.values()))
-
-
-def _table_of_list(items: list[Any], source: Source) -> Table:
-    if items and all(isinstance(item, str) for item in items):
-        return Table(["text"], [(number, as_text([item])) for number, item in enumerate(items, 1)])
-    if not items or not all(isinstance(item, list) for item in items):
-        return _table_of_objects(list(enumerate(items, 1)), source)
-    rows = list(enumerate(map(as_text, items), 1))
-    if any(plain_name(cell) in source.names for cell in rows[0][1]):
-        return find_table(rows, source)
-    source.notes.append("The columns are named 1, 2, …")
-    return Table(numbered_columns(max(map(len, items))), rows)
+def _table_of_lists(lists: dict[str, list[Any]], value: dict[str, Any], source: Source) -> Table:
+    of_rows = {key: items for key, items in lists.items() if isinstance(items[0], list | dict)}
+    if {"columns", "data"} <= lists.keys() and all(isinstance(row, list) for row in lists["data"]):
+        table = table_of_rows(as_text(lists["columns"]), list(enumerate(lists["data"], 1)))
+        table.columns += [Column("index", lists["index"], is_index=True)] if "index" in lists else []
+        return table
+    if are_parts(of_rows):
+        table = _table_of_list([row for rows in of_rows.values() for row in rows], source)
+        parts = [part for part, rows in of_rows.items() for _ in rows]
+        table.columns.append(Column("split", [parts[line - 1] for line in table.lines or ()], role="split"))
+        return table
+    lengths = set(map(len, (of_rows or lists).values()))
+    if len(lengths) > 1:
+        raise _several_tables(value, source)
+    columns = {key: items for key, items in lists.items() if len(items) in lengths}
+    if others := [key for key in value if key not in columns and value[key]]:
+        source.notes.append(f"Not used, since they are not lists of {min(lengths):,} items: {listing(others)}.")
+    if len(columns) == 1 and of_rows and plain_name(*columns) not in source.names:
+        return _table_of_list(next(iter(columns.values())), source)
+    return Table([Column(key, items) for key, items in columns.items()])
 
 
 def _table_of_nested_objects(value: dict[str, dict[str, Any]], source: Source) -> Table:
     """The outer keys are the columns, as pandas writes by default, or else the rows."""
-    inner = list(dict.fromkeys(key for one in value.values() for key in one))
+    inner = list(dict.fromkeys(key for item in value.values() for key in item))
+    names = source.names
 
-    def likeness_to_header(keys: list[str]) -> tuple[bool, int]:
-        return any(plain_name(key) in source.names for key in keys), -len(keys)
+    def likeness_to_header(keys: list[str]) -> tuple[bool, bool, int]:
+        return any(plain_name(key) in names for key in keys), not all(map(str.isdecimal, keys)), -len(keys)
 
     if likeness_to_header(list(value)) < likeness_to_header(inner):
-        table, names = _table_of_objects(list(enumerate(value.values(), 1)), source), list(value)
+        table = _table_of_objects(list(enumerate(value.values(), 1)), source)
+        row_names = list(value)
     else:
-        rows = [as_text(column.get(name) for column in value.values()) for name in inner]
-        table, names = Table(list(value), list(enumerate(rows, 1))), inner
-    if "index" not in table.header:
-        table.roles["index"] = table.add_column("index", as_text(names))
+        table = Table([Column(name, [items.get(key) for key in inner]) for name, items in value.items()])
+        row_names = inner
+    if "index" not in [column.name for column in table.columns]:
+        table.columns.append(Column("index", row_names, is_index=True))
     return table
+
+
+def _several_tables(value: dict[str, Any], source: Source) -> InputError:
+    return InputError(
+        f"The keys {listing(list(value))} of {source.path} do not make one table. Choose one with dataset.rows=KEY. "
+        "If it is a whole collection for search, also give the file as dataset.queries= and dataset.judgements=, with "
+        "dataset.query_rows=KEY and dataset.judgement_rows=KEY."
+    )

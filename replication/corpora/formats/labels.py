@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from replication.corpora.corpus import UNLABELLED, encode_labels, listing
-from replication.corpora.formats.table import Nested, as_text, some_lines
+from replication.corpora.formats.cells import Nested, as_text
 from replication.errors import Flaw, InputError
 from replication.wording import counted
 
@@ -80,22 +80,6 @@ def encode_groups(names: Sequence[str]) -> np.ndarray:
     """A row without a group is a group of its own."""
     codes: dict[object, int] = {}
     return np.array([codes.setdefault(normalised(name) or row, len(codes)) for row, name in enumerate(names)])
-
-
-def complete_rows(lacks: dict[str, np.ndarray], lines: Sequence[object], notes: list[str]) -> np.ndarray:
-    """The rows that lack nothing. `lacks` marks the rows without a text, a vector or a label.
-
-    A note lists the `lines` of those rows.
-    """
-    is_kept = np.ones(len(lines), bool)
-    for role, is_lacking in lacks.items():
-        if lacking := [lines[i] for i in np.flatnonzero(is_kept & is_lacking).tolist()]:
-            offer = " To fit the reducer on them too, set dataset.keep_unlabelled=true." if role == "label" else ""
-            notes.append(f"Left out {counted(len(lacking), 'row')} without a {role}: {some_lines(lacking)}.{offer}")
-            is_kept &= ~is_lacking
-    if not is_kept.any():
-        raise InputError(f"No row has a {' and a '.join(lacks)}. Check dataset.text= and dataset.label=.")
-    return np.flatnonzero(is_kept)
 
 
 def are_empty(cells: Sequence[str]) -> np.ndarray:

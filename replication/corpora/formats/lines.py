@@ -2,7 +2,8 @@
 
 import re
 
-from replication.corpora.formats.table import Nested, Source, Table
+from replication.corpora.formats.source import Source
+from replication.corpora.formats.table import Column, Table
 from replication.io import files
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
@@ -10,19 +11,16 @@ _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 def read_lines(source: Source) -> Table:
     """Blank lines are kept, so that the rows still match those of a file of labels."""
-    files.check_lines(source.path, source.encoding)
+    files.check_lines(source.path, source.keys.encoding)
     text = source.read_text().rstrip()
-    rows = [(line, [document.strip()]) for line, document in enumerate(text.split("\n") if text else [], 1)]
-    return Table(["text"], rows, roles={"text": 0})
+    return Table([Column("text", text.split("\n") if text else [], role="text")])
 
 
 def read_fasttext(source: Source) -> Table:
-    rows = []
-    for line, [document] in read_lines(source).rows:
-        if document:
-            labels = _LABEL.findall(document)
-            rows.append((line, [_LABEL.sub("", document).strip(), Nested(labels) if labels else ""]))
-    return Table(["text", "label"], rows, roles={"text": 0, "label": 1})
+    lines = {number: line for number, line in enumerate(read_lines(source).columns[0].cells, 1) if line}
+    texts = Column("text", [_LABEL.sub("", line) for line in lines.values()], role="text")
+    labels = Column("label", [_LABEL.findall(line) or None for line in lines.values()], role="label")
+    return Table([texts, labels], list(lines))
 
 
 def is_fasttext(first_line: str) -> bool:

@@ -1,6 +1,8 @@
 """Checks on a user's matrix, which has a row per document."""
 
 import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +10,25 @@ import numpy as np
 from scipy import sparse
 
 from replication.corpora.corpus import Layout, Vectors, listing, row_blocks
-from replication.corpora.formats.table import Numbers, Table, as_text
 from replication.errors import InputError
 from replication.io import files
 from replication.wording import counted
+
+MAX_HELD_ENTRIES = 2**28  # 1 GiB as float32
+USUAL_SAMPLE = 20_000
+
+
+class TooLargeToHoldError(files.LimitError):
+    """The file can be used, but only with dataset.sample."""
+
+
+@dataclass
+class Numbers:
+    values: Vectors
+    names: list[str] | None = None  # of its columns, if they have any
+    is_open_ended: bool = False  # SVMlight states neither the number of columns nor the first index
+    missing: np.ndarray | None = None  # marks the rows that have no vector; their values are zeros
+    are_stated: bool = False  # whether a key lists its columns
 
 
 def checked(matrix: Any, origin: Path | str) -> Vectors:
@@ -52,11 +69,10 @@ def stacked(parts: list[Vectors]) -> Vectors:
     if len(parts) == 1:
         return parts[0]
     if all(isinstance(part, np.ndarray) for part in parts):
-        if not any(getattr(part, "filename", None) for part in parts):
+        if not any(isinstance(part, np.memmap) for part in parts):
             return np.vstack(parts)
-        shape = (sum(part.shape[0] for part in parts), parts[0].shape[1])
-        with tempfile.TemporaryFile() as file:  # memory-mapped parts may not fit in memory
-            return np.concatenate(parts, out=np.memmap(file, np.result_type(*parts), "w+", shape=shape))
+        common = np.result_type(*parts)
+        return spooled(np.asarray(part[rows], common) for part in parts for rows in row_blocks(part))
     return sparse.vstack([sparse.csr_array(part.astype(np.float64)) for part in parts], "csr")
 
 
@@ -65,34 +81,22 @@ def check_shape(origin: Path | str, shape: tuple[int, ...]) -> None:
     files.check_limit(origin, shape[-1], files.MAX_COLUMNS, "columns")
 
 
-def as_table(matrix: Any, labels: Any, path: Path) -> Table:
-    """`labels` are those that the file stores, if any."""
-    table = Table([], [], Numbers(checked(matrix, path)))
-    if labels is not None:
-        table.cells["label"] = label_names(labels)
-        check_label_count(path, matrix.shape, len(table.cells["label"]))
-    return table
+def check_held(path: Path | str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_HELD_ENTRIES:
+        most = MAX_HELD_ENTRIES // columns
+        raise TooLargeToHoldError(
+            f"{path}: {rows:,} rows of {columns:,} numbers are too many to hold in memory; the limit is {most:,} such "
+            f"rows. Use a sample of them, as with dataset.sample={min(most, USUAL_SAMPLE)}."
+        )
 
 
-def label_names(labels: np.ndarray) -> list[str]:
-    has_column_per_class = labels.ndim == 2 and min(labels.shape) > 1 and np.isin(labels, (-1, 0, 1)).all()
-    if has_column_per_class:
-        return as_text((1 + np.flatnonzero(row == 1)).tolist() for row in labels)
-    return as_text(np.ravel(labels).tolist())
-
-
-def check_label_count(
-    path: Path, shape: tuple[int, ...], labels: int, has_header_key: bool = False, kind: str = "label"
-) -> None:
-    if labels != shape[0]:
-        advice = f"Give one {kind} per row, with no header."
-        if has_header_key and abs(labels - shape[0]) == 1:
-            advice += (
-                f" If the first row of {path.name} was misread, set dataset.header={str(labels < shape[0]).lower()}."
-            )
-        elif shape[1:] == (labels,):
-            advice = f"It has as many columns as {kind}s: transpose it, so that each document is a row."
-        raise InputError(f"{path} has {counted(shape[0], 'row')} for {counted(labels, kind)}. {advice}")
+def spooled(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """The blocks below one another, in a temporary file that is memory-mapped. They may not fit in memory."""
+    with tempfile.TemporaryFile() as file:
+        for block in blocks:
+            file.write(np.ascontiguousarray(block).data)
+        file.flush()
+        return np.memmap(file, block.dtype, "r").reshape(-1, block.shape[1])
 
 
 def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> Vectors:
@@ -105,7 +109,7 @@ def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> V
             raise InputError(f"{path} counts its columns from 0, and the training file counted them from 1.")
         values = values[:, first:]
         values.resize(values.shape[0], width)  # drop the columns beyond the last that training used
-    elif numbers.names and layout.features and numbers.names != layout.features:
+    elif numbers.names and layout.features and not _goes_by_position(numbers, layout.features):
         place = {name: j for j, name in enumerate(numbers.names)}
         if lacking := [name for name in layout.features if name not in place]:
             raise InputError(
@@ -115,3 +119,9 @@ def aligned(numbers: Numbers, path: Path | str, layout: Layout, width: int) -> V
     elif values.shape[1] != width:
         raise InputError(f"{path} has {counted(values.shape[1], 'column')}, and the training matrix had {width:,}.")
     return values
+
+
+def _goes_by_position(numbers: Numbers, features: list[str]) -> bool:
+    names = numbers.names or []
+    are_counted = any(names == [str(first + j) for j in range(len(names))] for first in (0, 1, 2))
+    return names == features or are_counted or (numbers.are_stated and set(names).isdisjoint(features))

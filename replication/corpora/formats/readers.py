@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from replication.corpora.formats.delimited import is_spaced_matrix, likeliest_delimiter, read_delimited
@@ -10,17 +11,20 @@ from replication.corpora.formats.folders import read_class_folders
 from replication.corpora.formats.json_tables import read_json
 from replication.corpora.formats.lines import is_fasttext, read_fasttext, read_lines
 from replication.corpora.formats.matrix_files import read_matlab, read_matrix_market, read_svmlight
+from replication.corpora.formats.names import plain_name
 from replication.corpora.formats.numpy_files import read_npy, read_npz
 from replication.corpora.formats.parquet import read_parquet
-from replication.corpora.formats.table import Source, Table, plain_name
+from replication.corpora.formats.source import Source
+from replication.corpora.formats.table import Table
+from replication.corpora.formats.vector_files import is_word_vectors, read_faiss, read_vecs, read_word_vectors
 from replication.corpora.formats.weka import read_arff
 from replication.corpora.formats.workbook import read_workbook
 from replication.errors import InputError
 from replication.io import binary, files
 
-_COLUMNS = ("text", "label", "group", "split", "id")
-_FILES = ("labels", "ids")
-FORMAT_KEYS = (*_COLUMNS, *_FILES, "vectors", "ignore", "encoding", "sheet", "delimiter", "quote", "header")
+_FILES = ("labels", "ids", "first_id")
+_ARRAYS = ("vectors", "label", "group", "split", "id", *_FILES)
+_TABLE = ("text", *_ARRAYS, "query", "document", "grade", "ignore")
 
 
 @dataclass(frozen=True)
@@ -28,86 +32,123 @@ class Format:
     title: str
     read: Callable[[Source], Table]
     names: tuple[str, ...]  # for dataset.format, and as suffixes
-    keys: tuple[str, ...]  # those of FORMAT_KEYS that apply to it
-    has_columns: bool = True  # if false, dataset.text and dataset.label name variables, or do not apply
+    keys: tuple[str, ...]  # those that apply to it
 
 
-_TABLE = (*_COLUMNS, *_FILES, "vectors", "ignore")
 DELIMITED = Format(
     "delimited text", read_delimited, ("csv", "tsv", "tab"), (*_TABLE, "encoding", "delimiter", "quote", "header")
 )
-_LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", *_FILES, "encoding"))
+LINES = Format("a document per line", read_lines, ("lines",), ("text", "group", *_FILES, "encoding"))
+JSON = Format("JSON", read_json, ("jsonl", "ndjson", "json"), (*_TABLE, "rows", "encoding"))
+NPY = Format("a matrix", read_npy, ("npy",), _FILES)
+MATLAB = Format("a MATLAB file", read_matlab, ("mat",), ("text", *_ARRAYS))
 _FASTTEXT = Format("fastText's format", read_fasttext, ("fasttext",), ("text", "label", "group", "encoding"))
-_FOLDERS = Format("a folder", read_class_folders, (), (*_COLUMNS, "encoding"))
+_WORD2VEC = Format("word vectors", read_word_vectors, ("word2vec", "glove"), ("id", *_FILES, "encoding"))
+_FOLDERS = Format("a folder", read_class_folders, (), ("text", "label", "group", "split", "id", "encoding"))
 _FORMATS = (
-    *(DELIMITED, _LINES, _FASTTEXT),
-    Format("JSON", read_json, ("jsonl", "ndjson", "json"), (*_TABLE, "encoding")),
-    Format("Parquet", read_parquet, ("parquet", "pq"), _TABLE),
+    *(DELIMITED, LINES, _FASTTEXT, JSON),
+    Format("Parquet", read_parquet, ("parquet", "pq"), (*_TABLE, "rows")),
     Format("a workbook", read_workbook, ("xlsx", "xlsm"), (*_TABLE, "sheet", "header")),
     Format("ARFF", read_arff, ("arff",), (*_TABLE, "encoding")),
-    Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), (*_FILES, "encoding"), has_columns=False),
-    Format("a matrix", read_matrix_market, ("mtx",), (*_FILES, "encoding"), has_columns=False),
-    Format("a matrix", read_npz, ("npz",), ("vectors", "label", "group", "split", "id", *_FILES), has_columns=False),
-    Format("a matrix", read_npy, ("npy",), _FILES, has_columns=False),
-    Format("a MATLAB file", read_matlab, ("mat",), ("text", "label", *_FILES), has_columns=False),
+    Format("a matrix", read_svmlight, ("svmlight", "svm", "libsvm"), (*_FILES, "encoding")),
+    Format("a matrix", read_matrix_market, ("mtx",), (*_FILES, "encoding")),
+    Format("a file of arrays", read_npz, ("npz",), _ARRAYS),
+    *(NPY, MATLAB, _WORD2VEC),
+    Format("a Faiss index", read_faiss, ("faiss",), ("id", *_FILES)),
+    Format("a matrix", partial(read_vecs, item="<f4"), ("fvecs",), _FILES),
+    Format("a matrix", partial(read_vecs, item="u1"), ("bvecs",), _FILES),
 )
 _BY_NAME = {name: one for one in _FORMATS for name in one.names}
 _CHOICES = ", ".join(one.names[0] for one in _FORMATS)
-_SVMLIGHT = re.compile(r"(#.*\n)*([-+\d.,]+( +(\d+|qid):[-+\d.e]+)+ *(#.*)?\n){2}")
+_AS_TABLE = "Save it as CSV, with the columns id and text."
+_OTHER_TEXT = {
+    r"(#.*\n)*([-+\d.,]+( +(\d+|qid):[-+\d.e]+)+ *(#.*)?\n){2}": "SVMlight. Read it with dataset.format=svmlight.",
+    r"\.I +\d+\s*\n\.[A-Z]\s": f"SMART's layout, in which a document has several lines. {_AS_TABLE}",
+    r"(?i)<(doc|top)>\s": f"TREC's layout, in which a document has several lines. {_AS_TABLE}",
+}
 
 
-def format_of(source: Source, stated: str | None) -> Format:
-    """By dataset.format, else by the suffix. Plain text is a table, unless its first lines show otherwise."""
-    if source.path.is_dir():
+def read_table(source: Source, file_format: Format) -> Table:
+    try:
+        return file_format.read(source)
+    except InputError as error:
+        is_guessed = source.keys.format is None and file_format is DELIMITED and _is_unknown(source.path)
+        if is_guessed and not isinstance(error, files.LimitError):
+            raise InputError(f"{error}\n{_unknown_format(source.path)}") from error
+        raise
+
+
+def check_keys(source: Source, formats: list[Format]) -> None:
+    """Refuse a key that applies to none of the files. The source is the first of them."""
+    keys, path = source.keys, source.path
+    accepted = {"format", *(key for one in formats for key in one.keys)}
+    if keys.labels is not None or keys.ids is not None or source.is_for_search:
+        accepted.add("encoding")  # it serves the other files too
+    for key, value in vars(keys).items():
+        if value is not None and key not in accepted:
+            raise InputError(f"dataset.{key} does not apply to {path}, which is {formats[0].title}.")
+
+
+def format_of(source: Source) -> Format:
+    """By dataset.format, else by the suffix or the first bytes. Plain text goes by its first lines."""
+    path, stated = source.path, source.keys.format
+    if path.is_dir():
         if stated is not None:
-            raise InputError(f"dataset.format does not apply to {source.path}, which is a folder.")
+            raise InputError(f"dataset.format does not apply to {path}, which is a folder.")
         return _FOLDERS
-    suffix = _suffix(source.path) if stated is None else str(stated).lower().lstrip(".")
-    _refuse_misnamed(source, suffix)
-    if stated is not None and suffix != "txt":
-        if suffix not in _BY_NAME:
-            raise InputError(f"dataset.format={stated} is unknown. The formats are {_CHOICES}.")
-        return _BY_NAME[suffix]
-    if _BY_NAME.get(suffix, DELIMITED) is not DELIMITED:
-        return _BY_NAME[suffix]
-    with files.opened_for_scan(source.path, source.encoding) as stream:
-        start = stream.read(files.CHUNK).removeprefix("\ufeff").lstrip()
-    if suffix in ("tar", "tgz"):
-        raise InputError(f"{source.path} is an archive. Unpack it, and name a file or folder in it.")
-    if is_unknown(source.path) and ("\0" in start or start.startswith(("<", "%PDF", "{\\rtf"))):
-        raise InputError(unknown_format(source.path))
-    if (source.delimiter, source.quote, source.header) != (None, None, None) or is_spaced_matrix(start):
+    name = _suffix(path) if stated is None else str(stated).lower().lstrip(".")
+    if stated is not None and name not in (*_BY_NAME, "txt"):
+        raise InputError(f"dataset.format={stated} is unknown. The formats are {_CHOICES}.")
+    if name in ("tar", "tgz"):
+        raise InputError(f"{path} is an archive. Unpack it, and name a file or folder in it.")
+    start = files.first_bytes(path)
+    if stated is None and _is_unknown(path):
+        name = binary.own_format(start) or name
+    named = _BY_NAME.get(name, DELIMITED)
+    _refuse_misnamed(source, start, named)
+    if named is not DELIMITED or (stated is not None and name != "txt"):
+        return named
+    return _format_of_text(source, is_named_a_table=name in _BY_NAME)
+
+
+def _format_of_text(source: Source, is_named_a_table: bool) -> Format:
+    keys = source.keys
+    with files.opened_for_scan(source.path, keys.encoding) as stream:
+        start = stream.read(files.CHUNK).removeprefix("\ufeff").removeprefix("ï»¿").lstrip()
+    for pattern, description in _OTHER_TEXT.items():
+        if keys.delimiter is None and re.match(pattern, start):
+            raise InputError(f"{source.path} looks like {description}")
+    if _is_unknown(source.path) and ("\0" in start or start.startswith(("<?", "<!", "<html", "%PDF", "{\\rtf"))):
+        raise InputError(_unknown_format(source.path))
+    if (keys.delimiter, keys.quote, keys.header) != (None, None, None) or is_spaced_matrix(start):
         return DELIMITED
-    first_line = start.partition("\n")[0]
-    if is_fasttext(first_line) and source.text is None:
+    if keys.text is None and is_fasttext(start.partition("\n")[0]):
         return _FASTTEXT
-    if _SVMLIGHT.match(start):
-        raise InputError(f"{source.path} looks like SVMlight. Read it with dataset.format=svmlight.")
-    if suffix not in _BY_NAME and not source.must_hold_labels and not _is_table(start, source):
-        return _LINES
-    return DELIMITED
+    if keys.text is None and "\t" not in start and is_word_vectors(start):
+        return _WORD2VEC
+    return DELIMITED if is_named_a_table or source.must_hold_labels or _is_table(start, source) else LINES
 
 
-def _refuse_misnamed(source: Source, suffix: str) -> None:
+def _refuse_misnamed(source: Source, start: bytes, expected: Format) -> None:
     """Refuse a binary file that is not in the format that its suffix, or dataset.format, names."""
-    path, start, expected = source.path, files.first_bytes(source.path), _BY_NAME.get(suffix, DELIMITED)
+    path, name = source.path, binary.own_format(start)
     if kind := binary.foreign_kind(start):
         raise InputError(f"{path} is {kind}")
-    if (name := binary.own_format(start)) and _BY_NAME[name] is not expected:
+    if name and _BY_NAME[name] is not expected:
         raise InputError(f"{path} is in the format {name}. Read it with dataset.format={name}.")
-    is_text = "encoding" in expected.keys and suffix not in ("tar", "tgz")
-    if is_text and source.encoding is None and binary.is_binary(start):
-        raise InputError(
-            f"{path} is a binary file, not text. {unknown_format(path)} If it holds raw numbers, save them with "
-            "np.save('vectors.npy', np.fromfile(FILE, TYPE).reshape(-1, COLUMNS))."
-        )
+    if "encoding" in expected.keys and source.keys.encoding is None and binary.is_binary(start):
+        advice = binary.SAVE_AGAIN
+        if number_type := binary.raw_float_type(start):
+            read = f"np.fromfile({str(path)!r}, '{number_type}').reshape(-1, COLUMNS)"
+            advice = f"It seems to hold raw numbers. Save them with np.save('vectors.npy', {read})."
+        raise InputError(f"{path} is a binary file, not text. {_unknown_format(path)} {advice}")
 
 
-def is_unknown(path: Path) -> bool:
-    return not path.is_dir() and _suffix(path) not in (*_BY_NAME, "txt")
+def _is_unknown(path: Path) -> bool:
+    return _suffix(path) not in (*_BY_NAME, "txt")
 
 
-def unknown_format(path: Path) -> str:
+def _unknown_format(path: Path) -> str:
     return f"The format of {path} is unknown. Name it with dataset.format=, or save it as one of these: {_CHOICES}."
 
 

@@ -1,174 +1,127 @@
-"""What every reader of a user's file is given, and what it returns."""
+"""What every reader returns: named columns, each of which can tell what kind of values it holds."""
 
-import math
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import Any
 
-import numpy as np
+from replication.corpora.formats import names, vector_cells
+from replication.corpora.formats.cells import Nested, as_text, is_fraction
+from replication.corpora.formats.matrix import Numbers
 
-from replication.corpora.corpus import Vectors
-from replication.errors import InputError
-from replication.io import files
-
-NumberedRows = list[tuple[int, list[str]]]
-_LONG_LIST = 50
-_NUMBER = re.compile(r"[-+\u2212]?(\d+(\.\d*)?|\.\d+)(e[-+\u2212]?\d+)?|nan", re.IGNORECASE)
-
-
-@dataclass
-class Keys:
-    """The keys of conf/dataset/custom.yaml that say how a file is read."""
-
-    text: Any = None
-    label: Any = None
-    labels: Any = None
-    group: Any = None
-    split: Any = None
-    id: Any = None
-    format: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    delimiter: str | None = None
-    quote: str | None = None
-    header: bool | None = None
-    ignore: Any = None
-    vectors: Any = None
-    ids: Any = None
-
-    def __post_init__(self) -> None:
-        if self.header not in (None, True, False):
-            raise InputError(f"dataset.header must be true or false; got {self.header!r}.")
-
-    @property
-    def text_columns(self) -> list[Any]:
-        return _as_list(self.text)
-
-    @property
-    def ignored_columns(self) -> list[Any]:
-        return _as_list(self.ignore)
+NumberedRows = list[tuple[int, list[Any]]]
+SAMPLE_ROWS = 200
+# Also spellings that we refuse, such as 0,5 or (0.5), so that the error can name the cell.
+_LIKE_A_NUMBER = re.compile(r"[-+\u2212(]?[\d.,]+(e[-+\u2212]?\d+)?[-)]?", re.IGNORECASE)
+_BASE64 = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*[\d+/])[A-Za-z\d+/]{20,}={0,2}")
+_RAW_BYTES = re.compile(
+    r"""\\x[\da-f]{16}|b['"].{0,40}(\\x[01][\da-f]|\\xb[\da-f][^\\]*\\x)|.*?[\0\ufffd].*[\0\ufffd]"""
+)
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+class Kind(Enum):
+    EMPTY = auto()
+    OBJECTS = auto()
+    VECTORS = auto()
+    NUMBERS = auto()
+    ENCODED = auto()  # bytes, base64, or lines that are mostly numbers
+    PROSE = auto()
+    WORDS = auto()
 
 
-@dataclass(kw_only=True)
-class Source(Keys):
-    """A file with its keys, and with what else a reader must know."""
+class Column:
+    """`role` is one that the format defines. `is_index` marks what the format stores as the names of its rows."""
 
-    path: Path
-    names: Collection[str] = ()  # column names that a header is likely to have
-    asked: Collection[str] = ()  # the plain names of the columns that keys name
-    has_labels: bool = True  # false if they are in another file, or are to be predicted
-    needs_labels: bool = True  # if false, no column is guessed to be the label unless it has a usual name
-    vector_column: str | None = None  # that dataset.vectors names, or that held the training file's vectors
-    held_rows: int = 0  # at most so many rows of a memory-mapped file will be copied into memory
-    likely_headerless: bool = False  # because the training file had no header
-    caveat: str = ""  # set by a reader: a flaw of the file that may be the real cause of a later error
-    notes: list[str] = field(default_factory=list)  # for the user, on how the file was read
+    class_names: Sequence[str] = ()  # of the labels that the file stores as 0, 1, …
+    list_path: str | None = None  # the list of objects, in each row, from whose items its values were gathered
+
+    def __init__(self, name: str, values: Sequence[Any] = (), role: str | None = None, is_index: bool = False) -> None:
+        self.name, self._values, self.role, self.is_index = name, values, role, is_index
+
+    @cached_property
+    def values(self) -> Sequence[Any]:
+        return self._values
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return as_text(self.values)
+
+    @cached_property
+    def sample(self) -> list[Any]:
+        return first_filled(self.values)
 
     @property
-    def must_hold_labels(self) -> bool:
-        return self.has_labels and self.needs_labels
+    def word(self) -> str:
+        """Its name as the usual names are written. Of a dotted path, the last step."""
+        return names.plain_name(self.name.rpartition(".")[2] if self.is_nested else self.name)
 
-    def read_text(self) -> str:
-        return files.read_text(self.path, self.encoding, self.notes)
+    @property
+    def is_nested(self) -> bool:
+        return isinstance(self.name, DottedPath)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if not self.sample:
+            return Kind.EMPTY
+        # Whole numbers under a text's name are the ids of its words.
+        if vector_cells.are_vectors(self.sample, with_whole_numbers=self.word not in names.TEXT):
+            return Kind.VECTORS
+        cells = as_text(self.sample[: vector_cells.SAMPLE_CELLS])
+        if any(isinstance(cell, Nested) and not cell.is_plain_list for cell in cells):
+            return Kind.OBJECTS
+        if _holds_for_most(_LIKE_A_NUMBER.fullmatch, cells):
+            return Kind.NUMBERS
+        if _holds_for_most(_is_encoded, cells):
+            return Kind.ENCODED
+        return Kind.PROSE if _is_prose(as_text(self.sample)) else Kind.WORDS
+
+    def matrix(self, place: Callable[[int], str]) -> Numbers:
+        """Of a column with a vector in each cell. `place` names a row for a message."""
+        return vector_cells.as_matrix(vector_cells.parsed(self.values, place), place)
 
 
-@dataclass
-class Numbers:
-    """A user's matrix, with a row per document."""
-
-    values: Vectors
-    names: list[str] | None = None  # of its columns, if they have any
-    is_open_ended: bool = False  # SVMlight states neither the number of columns nor the first index
-    missing: np.ndarray | None = None  # marks the rows that have no vector; their values are zeros
-
-
-@dataclass
-class Ragged:
-    """Lists of numbers, one after another."""
-
-    values: np.ndarray
-    lengths: np.ndarray
+class DottedPath(str):
+    """The name of a value inside an object."""
 
 
 @dataclass
 class Table:
-    """Every cell is text, and "" is a missing value. A row's number is its line, where the format has lines."""
-
-    header: list[str]
-    rows: NumberedRows
-    numbers: Numbers | None = None  # numeric columns that are kept as a matrix, not as cells
-    roles: dict[str, int] = field(default_factory=dict)  # the columns whose role the format defines
-    codes: dict[int, list[str]] = field(default_factory=dict)  # by column: the names that the file stores as 0, 1, …
-    ragged: dict[int, Ragged] = field(default_factory=dict)  # by column: lists that are kept out of the cells
-    cells: dict[str, list[str]] = field(default_factory=dict)  # by role, for a matrix that needs no `rows`
-
-    @property
-    def lines(self) -> Sequence[int]:
-        if self.numbers is not None and not self.rows:
-            return range(1, self.numbers.values.shape[0] + 1)
-        return [line for line, _ in self.rows]
-
-    def column(self, index: int) -> list[str]:
-        return [cells[index] if index < len(cells) else "" for _, cells in self.rows]
-
-    def add_column(self, heading: str, values: Sequence[str]) -> int:
-        width = len(self.header)
-        for (_, cells), value in zip(self.rows, values, strict=True):
-            cells[width:] = [*[""] * (width - len(cells)), value]
-        self.header = [*self.header, heading]
-        return width
+    columns: list[Column]
+    lines: Sequence[int] | None = None  # of each row. None if the rows are just counted
+    has_header: bool = True  # if not, the columns are named 1, 2, …
 
 
-def plain_name(name: object) -> str:
-    """A column's name without its case, spacing and separators."""
-    return " ".join(str(name).casefold().replace("_", " ").replace("-", " ").split())
+def table_of_rows(header: Sequence[str] | None, rows: NumberedRows) -> Table:
+    """Rows that are too short are filled up, and those that are too long are cut."""
+    by_column = list(zip_longest(*(cells for _, cells in rows), fillvalue=""))
+    headings = header or [str(number) for number in range(1, len(by_column) + 1)]
+    by_column += [("",) * len(rows)] * (len(headings) - len(by_column))
+    columns = [Column(name, values) for name, values in zip(headings, by_column, strict=False)]
+    return Table(columns, [line for line, _ in rows], has_header=header is not None)
 
 
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+def first_filled(values: Iterable[Any]) -> list[Any]:
+    filled = (value for value in values if isinstance(value, list | dict) or as_text([value]) != [""])
+    return list(islice(filled, SAMPLE_ROWS))
 
 
-def as_number(cell: str) -> float:
-    return float(cell.replace("\N{MINUS SIGN}", "-"))
+def _holds_for_most(test: Callable[[str], object], cells: list[str]) -> bool:
+    return sum(bool(test(cell)) for cell in cells) > len(cells) / 2
 
 
-def some_lines(lines: Sequence[object], most: int = 5) -> str:
-    """The first few line numbers or names, for a message."""
-    shown = ", ".join(map(str, lines[:most]))
-    return f"{shown}, …" if len(lines) > most else shown
+def _is_encoded(cell: str) -> bool:
+    start = cell[:400]
+    items = re.findall(r"[^\s,;\[\]]+", start)
+    fractions = sum(is_fraction(item.rpartition(":")[2]) for item in items)
+    is_numbers = fractions >= 3 and fractions >= 0.7 * len(items)
+    return is_numbers or bool(_BASE64.fullmatch(cell)) or bool(_RAW_BYTES.match(start) and " " not in start[:3])
 
 
-class Nested(str):
-    """A list or an object in a cell."""
-
-    value: Any
-
-    def __new__(cls, value: Any) -> Self:
-        # Spelling out a long vector would take most of the time of reading it. The hash keeps the cells distinct.
-        is_vector = isinstance(value, list) and len(value) > _LONG_LIST and set(map(type, value)) == {float}
-        self = super().__new__(cls, f"[{value[0]}, … {hash(tuple(value))}]" if is_vector else value)
-        self.value = value
-        return self
-
-    @property
-    def is_plain_list(self) -> bool:
-        return isinstance(self.value, list) and not any(isinstance(item, list | dict) for item in self.value)
-
-
-def as_text(values: Iterable[Any]) -> list[str]:
-    def convert(value: Any) -> str:
-        if value is None or (isinstance(value, float) and math.isnan(value)):
-            return ""
-        if isinstance(value, list | dict):
-            return Nested(value)
-        text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-        # JSON can spell half of a surrogate pair, which no file can hold.
-        return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").strip()
-
-    return [convert(value) for value in values]
+def _is_prose(cells: list[str]) -> bool:
+    """Whether they are varied, rich in letters, and several words long or in a script without spaces."""
+    joined = "".join(cell[:200] for cell in cells)
+    is_wordy = joined.count(" ") >= 2 * len(cells) or (not joined.isascii() and len(joined) >= 10 * len(cells))
+    return is_wordy and len(set(cells)) > len(cells) / 4 and sum(map(str.isalpha, joined)) > len(joined) / 3

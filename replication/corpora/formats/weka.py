@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from replication.corpora.formats.matrix import checked
-from replication.corpora.formats.table import Numbers, Source, Table, as_text, plain_name
+from replication.corpora.formats.arrays import ArrayColumn
+from replication.corpora.formats.names import plain_name
+from replication.corpora.formats.source import Source, as_list
+from replication.corpora.formats.table import Column, Kind, Table, table_of_rows
 from replication.errors import InputError
 from replication.io import files
 
@@ -20,7 +22,7 @@ _SEPARATOR = re.compile(rf"({_QUOTED})|\s*[,\t]\s*")
 def read_arff(source: Source) -> Table:
     import arff
 
-    files.check_lines(source.path, source.encoding, comments=("%", "@"))
+    files.check_lines(source.path, source.keys.encoding, comments=("%", "@"))
     text = "\n".join(map(_simplified, source.read_text().split("\n")))
     data = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line and line[0] not in "%@"]
     is_sparse = bool(data) and all(line.startswith("{") for _, line in data)
@@ -33,11 +35,13 @@ def read_arff(source: Source) -> Table:
         raise InputError(f"{source.path} is not valid ARFF: {str(error)[:200]}") from error
     lines = [n for n, _ in data] if len(data) == len(content["data"]) else range(1, len(content["data"]) + 1)
     if is_sparse:
-        header, rows, numbers = _sparse_table(content["attributes"], content["data"], source)
-    else:
-        header, rows, numbers = [name for name, _ in content["attributes"]], content["data"], None
-    cells = (as_text(int(v) if isinstance(v, float) and v.is_integer() else v for v in row) for row in rows)
-    return Table(header, list(zip(lines, cells, strict=True)), numbers)
+        return Table(_sparse_columns(content["attributes"], content["data"], source), lines)
+    rows = [list(map(_plain, row)) for row in content["data"]]
+    return table_of_rows([name for name, _ in content["attributes"]], list(zip(lines, rows, strict=True)))
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _simplified(line: str) -> str:
@@ -52,22 +56,23 @@ def _simplified(line: str) -> str:
     return line
 
 
-def _sparse_table(
-    attributes: list[tuple[str, Any]], rows: list[dict[int, Any]], source: Source
-) -> tuple[list[str], list[list[Any]], Numbers | None]:
-    """The numeric attributes stay sparse. A value that a row omits is 0, or a nominal attribute's first value."""
-    kinds = [kind for _, kind in attributes]
-    numeric = [j for j, kind in enumerate(kinds) if kind == "NUMERIC"]
-    numeric = [j for j in numeric if plain_name(attributes[j][0]) not in (*source.asked, "id")]
-    if source.must_hold_labels and source.label is None and not any(isinstance(kind, list) for kind in kinds):
-        numeric = [j for j in numeric if j != len(kinds) - 1]  # in Weka, the class comes last
-    others = sorted(set(range(len(kinds))) - set(numeric))
-    absent = [kind[0] if isinstance(kind, list) else (None if kind == "STRING" else 0) for kind in kinds]
-    cells = [[row.get(j, absent[j]) for j in others] for row in rows]
-    header, place = [attributes[j][0] for j in others], {j: column for column, j in enumerate(numeric)}
-    entries = [(i, place[j], value) for i, row in enumerate(rows) for j, value in row.items() if j in place]
-    if not entries:
-        return header, cells, None
-    at_row, at_column, values = zip(*entries, strict=True)
-    matrix = sparse.coo_array((np.array(values, np.float64), (at_row, at_column)), (len(rows), len(numeric)))
-    return header, cells, Numbers(checked(matrix, source.path), [attributes[j][0] for j in numeric])
+def _sparse_columns(attributes: list[tuple[str, Any]], rows: list[dict[int, Any]], source: Source) -> list[Column]:
+    """The numeric attributes that no key names are one matrix. An omitted value is 0, or the first nominal value."""
+    keys = source.keys
+    apart = set(map(plain_name, ["id", keys.id, keys.label, keys.group, keys.split, *as_list(keys.ignore)])) - {"none"}
+    numeric = [j for j, (name, kind) in enumerate(attributes) if kind == "NUMERIC" and plain_name(name) not in apart]
+    if source.must_hold_labels and keys.label is None and not any(isinstance(kind, list) for _, kind in attributes):
+        numeric = [j for j in numeric if j != len(attributes) - 1]  # in Weka, the class comes last
+    place = {j: index for index, j in enumerate(numeric)}
+    columns = []
+    for j, (name, kind) in enumerate(attributes):
+        if j not in place:
+            absent = kind[0] if isinstance(kind, list) else {"STRING": None}.get(kind, 0)
+            columns.append(Column(name, [_plain(row.get(j, absent)) for row in rows]))
+    if entries := [(i, place[j], value) for i, row in enumerate(rows) for j, value in row.items() if j in place]:
+        at_row, at_column, values = zip(*entries, strict=True)
+        matrix = sparse.coo_array((np.array(values, np.float64), (at_row, at_column)), (len(rows), len(numeric)))
+        features = ArrayColumn("matrix", lambda: matrix, source.path, Kind.VECTORS)
+        features.feature_names = [attributes[j][0] for j in numeric]
+        columns.append(features)
+    return columns

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from replication.corpora.corpus import listing
-from replication.corpora.formats.header import find_table, gather_spilled_cells
-from replication.corpora.formats.table import Source, Table, as_text, plain_name
+from replication.corpora.formats.cells import as_text
+from replication.corpora.formats.header import find_table
+from replication.corpora.formats.names import plain_name
+from replication.corpora.formats.source import Source
+from replication.corpora.formats.table import Table
 from replication.errors import WARNING, InputError
 from replication.io import files
 from replication.wording import counted
@@ -27,14 +30,14 @@ def read_workbook(source: Source) -> Table:
         formulas = load_workbook(stream, read_only=True) if has_formulas else None
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs store a wrong size
-            if source.sheet is None or plain_name(source.sheet) == plain_name(sheet.title):
+            if source.keys.sheet is None or plain_name(source.keys.sheet) == plain_name(sheet.title):
                 results = _formula_results(sheet, formulas[sheet.title]) if formulas else {}
                 # openpyxl stores no result. XlsxWriter stores 0 for every formula, and asks for a calculation.
                 are_fake = asks_to_calculate and set(results.values()) == {0}
                 uncalculated[sheet.title] = {at for at, value in results.items() if value is None or are_fake}
                 sheets[sheet.title] = list(_filled_rows(sheet, source.path, uncalculated[sheet.title]))
-    if source.sheet is not None and not sheets:
-        raise InputError(f"dataset.sheet={source.sheet} is not among the sheets {listing(book.sheetnames)}.")
+    if source.keys.sheet is not None and not sheets:
+        raise InputError(f"dataset.sheet={source.keys.sheet} is not among the sheets {listing(book.sheetnames)}.")
     tables = [title for title, rows in sheets.items() if sum(sum(map(bool, cells)) > 1 for _, cells in rows) > 1]
     tables = tables or [title for title, rows in sheets.items() if len(rows) > 1]
     if cells_lost := [cell for title in tables or sheets for cell in sorted(uncalculated[title])]:
@@ -48,18 +51,9 @@ def read_workbook(source: Source) -> Table:
         raise InputError(f"{source.path}: the sheets {listing(tables)} each hold a table. Choose with dataset.sheet=.")
     rows = sheets[tables[0]]
     width = max(len(cells) for _, cells in rows)
-    table = find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source)
-    gather_spilled_cells(table, ",", source.notes)
     if cells_lost:
         source.notes.append(WARNING + source.caveat)
-        for j in {column for _, column in cells_lost if column < len(table.header)}:
-            name = plain_name(table.header[j])
-            may_be_needed = name in source.asked or (name in source.names and None in (source.text, source.label))
-            if may_be_needed and name not in map(plain_name, source.ignored_columns) and not any(table.column(j)):
-                raise InputError(
-                    f"The column {table.header[j]!r} is empty. If you do not need it, set dataset.ignore=."
-                )
-    return table
+    return find_table([(line, cells + [""] * (width - len(cells))) for line, cells in rows], source, ",")
 
 
 def _scan(stream: IO[bytes], path: Path) -> tuple[bool, bool]:
