@@ -18,7 +18,7 @@ def unused_notes(columns: Columns) -> list[str]:
     for column in columns.taken.get("text", []):
         if column.list_path:
             notes.append(f"Each row's texts in {column.name!r} are joined. dataset.rows={column.list_path} parts them.")
-    unused = [column for column in columns.free if column.role is None and column.kind is not Kind.EMPTY]
+    unused = [column for column in columns.free if column.role is None and (column.name or column.sample)]
     if unused:
         offers = _offers(columns) if columns.source.like.is_blank else []
         notes.append(" ".join([f"Not used: {_listing(unused)}.", *offers]))

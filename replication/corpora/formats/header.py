@@ -17,6 +17,7 @@ from replication.wording import counted, some_lines
 
 TITLE_ROWS = 20
 _LONGEST_HEADING = 3  # words
+_EDGE = 10  # columns at each end of a wide table are enough to tell its header
 _LONG_RUN = 10  # so many rising numbers in a row are no accident
 _IDENTIFIER = re.compile(r"[A-Za-z]+(_[A-Za-z]+)+")
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")  # as pandas writes it
@@ -40,7 +41,7 @@ def find_table(rows: NumberedRows, source: Source, delimiter: str) -> Table:
     if not _is_header(header, body, source, has_row_names):
         source.notes.append(f"{source.path.name} has no header, so its columns are named 1, 2, …")
         comments = sum(cells[0].startswith("#") for _, cells in rows[:at])
-        return table_of_rows(None, _without_last_empty_column(rows[at if comments == at else 0 :]))
+        return _table_of_texts(None, _without_last_empty_column(rows[at if comments == at else 0 :]))
     if at:
         source.notes.append(f"Skipped {counted(at, 'row')} above the header.")
     if copies := len(rows) - at - 1 - len(body):
@@ -51,7 +52,14 @@ def find_table(rows: NumberedRows, source: Source, delimiter: str) -> Table:
     for line, cells in body:
         if any(cells[len(header) :]):
             raise UnevenRowError(f"{source.path}, line {line}: {len(cells)} cells, but the header has {len(header)}.")
-    return table_of_rows(_with_spills_gathered(header, body, delimiter, source.notes), body)
+    return _table_of_texts(_with_spills_gathered(header, body, delimiter, source.notes), body)
+
+
+def _table_of_texts(header: list[str] | None, rows: NumberedRows) -> Table:
+    table = table_of_rows(header, rows)
+    for column in table.columns:
+        column.cells = list(column.values)  # they need no conversion
+    return table
 
 
 def _is_header(first: list[str], body: NumberedRows, source: Source, has_row_names: bool) -> bool:
@@ -77,6 +85,8 @@ def _verdicts(first: list[str], body: NumberedRows) -> Iterator[bool]:
     numbers = [int(cell) for cell in first if cell.isdecimal() and len(cell) < 10]
     may_count_columns = len(numbers) > 1 and all(a + 1 == b for a, b in pairwise(numbers))
     for index, cell in enumerate(first):
+        if _EDGE <= index < len(first) - _EDGE:
+            continue
         below = Counter(cells[index] for _, cells in body if cells[index : index + 1] not in ([], [""]))
         forms = {_form(other) for other in list(below)[:SAMPLE_ROWS]}
         singles = sum(count == 1 for count in below.values())
@@ -128,9 +138,9 @@ def _header_index(rows: NumberedRows, names: set[str]) -> int:
     wide = [at for at, count in enumerate(filled[:TITLE_ROWS]) if count >= max(min(usual, 2), usual - 1)] or [0]
     for at in wide if usual > 1 else []:
         cells = rows[at][1]
+        is_named = all(len(cell) <= 80 for cell in cells) and _has_usual_name(cells, rows, names)
         # The rows above it are dropped as a title. If they are as wide as the data, leave no room for doubt.
-        is_doubtful = at != wide[0] and any(cell and _recurs(cells, j, rows) for j, cell in enumerate(cells))
-        if not is_doubtful and all(len(cell) <= 80 for cell in cells) and _has_usual_name(cells, rows, names):
+        if is_named and (at == wide[0] or not any(cell and _recurs(cells, j, rows) for j, cell in enumerate(cells))):
             return at
     return wide[0]
 
