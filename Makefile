@@ -18,7 +18,9 @@ PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --nump
 RUN := $(BIN)/fuzzylash run -m
 # Copies a study's report, with its tables, to where it is committed.
 # Git may have changed those files since they were last written, which their ledger would take for a user's edits.
-PUBLISH = rm -f reports/$@/.written.json && $(BIN)/fuzzylash report studies/$@ --to reports/$@
+# The second call makes its commands name the committed folder.
+PUBLISH = rm -f reports/$@/.written.json && $(BIN)/fuzzylash report studies/$@ --to reports/$@ \
+	&& $(BIN)/fuzzylash report reports/$@ --to reports/$@
 REPORTS := $(patsubst %/results.csv,%,$(wildcard reports/*/results.csv))
 
 .PHONY: help demo paper readings draws topics lsa beyond benchmark neighbours diffusion allocated published report verify ui test test-more extras lint wheel bench coverage agreement lock
@@ -65,6 +67,7 @@ beyond: $(READY) ## other weights, fuzzifiers and reducers, into reports/beyond
 readings draws topics lsa beyond:
 	$(RUN) experiment=$@
 	$(PUBLISH)
+	test $@ != draws || cp reports/draws/tables/draws_verdict.csv replication/papers/karami
 
 benchmark: $(EMBEDDINGS) $(FAISS) ## compute what reports/benchmark lacks, and write it again (or ONLY='--steps publish')
 	$(BIN)/python -m benchmarks.leaderboard reports $(ONLY)

@@ -16,7 +16,7 @@ from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
 from replication.analysis.tables.collect import open_tables
 from replication.benchmark_result import BenchmarkResult
-from replication.commands.call import Call
+from replication.commands.call import Call, for_python
 from replication.commands.composing import Sweep
 from replication.commands.launching import for_compare
 from replication.commands.monitor import Monitor
@@ -30,7 +30,6 @@ from replication.experiment.running.workers import Launch
 from replication.experiment.store.corpus_cache import save_corpus
 from replication.experiment.store.study import Study
 from replication.publish import check_is_free, publish, sections
-from replication.report.document import Figure, Table
 from replication.tracking.tracker import Tracker
 
 Folder = str | PathLike[str]
@@ -60,8 +59,8 @@ def compare(
 ) -> Comparison:
     """Compare reductions of a corpus, as `fuzzylash run experiment=compare` does. None keeps that experiment's value.
 
-    For vectors that come without labels, with queries or with `bytes`, the defaults are those of experiment=shrink,
-    unless `reducers` or `dims` are given.
+    Vectors with `bytes`, or without `reducers` and labels to classify, get the defaults of experiment=shrink, unless
+    `dims` are given.
 
     Parameters
     ----------
@@ -85,7 +84,8 @@ def compare(
     usual = "search" if queries is not None else "classify" if labels is not None else "neighbours"
     call = Call(reducers, classifiers, dims, seeds, split is not None, overrides, quantisers, bytes, task, usual)
     call.distance = distance
-    call.shrinks = reducers is None and dims is None and (usual != "classify" or bytes is not None) and is_matrix(texts)
+    is_about_size = bytes is not None or (usual != "classify" and reducers is None)
+    call.shrinks = is_about_size and dims is None and is_matrix(texts)
     sweep = call.sweep()
     names = list(dict.fromkeys(cell.reducer.name for cell in sweep.cells))
     added = ["none"] if any(cell.wishes.budget or not cell.is_plain_classification for cell in sweep.cells) else []
@@ -164,7 +164,12 @@ def _study(output: Folder | None) -> tuple[tempfile.TemporaryDirectory | None, S
 
 def _run(sweep: Sweep, study: Study, launch: Launch, is_kept: bool, baseline: str | None = None) -> Outcome:
     tracker = Tracker(study, destination_of(sweep.config)) if is_kept else None
-    outcome = run(sweep.cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=Monitor(study, tracker))
+    monitor = Monitor(study, tracker, for_python)
+    try:
+        outcome = run(sweep.cells, study, launch, adapt=sweep.config.hydra.sweeper.adapt, observer=monitor)
+    except InputError as error:
+        error.args = (for_python(str(error)),)
+        raise
     print_warnings(outcome.records, study)
     if tracker and (problem := publish(study, tracker, baseline).tracking_error):
         warnings.warn(problem, stacklevel=3)
@@ -186,8 +191,7 @@ def load_tables(
 ) -> dict[str, pd.DataFrame]:
     """The numbers of every table and figure of the report, by the name of its file."""
     view = View.of(open_tables(Path(study)).where(where), metric, baseline=baseline)
-    blocks = [block for section in sections(view) for block in section.blocks]
-    return {block.name: block.exported for block in blocks if isinstance(block, Table | Figure)}
+    return {block.name: block.exported for section in sections(view) for block in section.data}
 
 
 def load_predictions(study: Folder, **where: Any) -> pd.DataFrame:

@@ -13,11 +13,11 @@ from replication.analysis.tables.results import Tables
 from replication.errors import InputError
 from replication.io.text import visible
 from replication.publish import Options, write_report
-from replication.report import mean_by_size
-from replication.report.document import Figure, Table, formatted
+from replication.report.document import Figure, formatted
 from replication.report.pages import as_html
 from replication.report.plots import as_matplotlib
-from replication.report.sections import board_findings, boards
+from replication.report.sections import benchmark
+from replication.report.sections.leaderboard import mean_by_size
 
 
 class BenchmarkResult:
@@ -35,13 +35,13 @@ class BenchmarkResult:
 
     def ranking(self) -> pd.DataFrame:
         """A row for each method, task, size and classifier, with its place, its score and its costs."""
-        table = boards.all_rankings(self._boards).exported
+        table = benchmark.all_rankings(self._boards).exported
         return table[table.pop("corpus set") == "all"].reset_index(drop=True)
 
     def plot(self, task: str | None = None, width: float = 3.5) -> matplotlib.figure.Figure:
         """Score against size, averaged over the corpora, with your methods highlighted. `width` is in inches."""
         one = self._board(task)
-        drawn = mean_by_size.blocks(one, one.name)
+        drawn = mean_by_size(one)
         if not (figures := [block for block in drawn if isinstance(block, Figure)]):
             raise InputError(f"No method in {one.title} has a size to plot.")
         return as_matplotlib(figures[0], width)
@@ -66,6 +66,6 @@ class BenchmarkResult:
         return found[0]
 
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
-        findings = [*board_findings.of_users(self._view, self._boards), *self._choices]
-        tables = [block for block in board_findings.own_table(self._boards) if isinstance(block, Table)]
-        return list(map(visible, findings)), [formatted(table).map(visible) for table in tables]
+        section = benchmark.your_methods(self._view, self._boards)
+        tables = [formatted(section.summary).map(visible)] if section.summary else []
+        return list(map(visible, section.findings + self._choices)), tables

@@ -15,11 +15,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from replication.analysis.compare.against_baseline import against_baseline, as_table, usual_baseline
-from replication.analysis.compare.frontier import is_about_size
-from replication.analysis.compare.rankings import SETTING, rankings
-from replication.analysis.compare.recommendation import cell_to_use
+from replication.analysis.compare.rankings import cell_to_use, rankings
 from replication.analysis.compare.view import View
 from replication.analysis.documents import predictions_table
+from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.keys import with_labels
 from replication.analysis.tables.results import Tables, setting_columns
@@ -33,11 +32,12 @@ from replication.export.training_documents import check_held_documents
 from replication.features.pipeline import DocumentTransformer
 from replication.io.text import visible
 from replication.papers.replications import main_results
-from replication.publish import Options, sections, warnings_about, write_report
+from replication.publish import Options, sections, write_report
+from replication.report.contents import all_warnings
 from replication.report.document import Figure, Section, Table, formatted
 from replication.report.pages import as_html
 from replication.report.plots import as_matplotlib
-from replication.report.sections import baseline, curves, ranking, score_by_size
+from replication.report.sections import baseline, curves, settings
 
 
 class Comparison:
@@ -67,7 +67,11 @@ class Comparison:
         """A row for each setting, the best first, with intervals. Its first columns are keys of `predictions`."""
         view = self._view(metric, None)
         ranked = [found.table for own in _with_metric(view) for found in rankings(own, own.main_metric)]
-        table = pd.concat(ranked).drop(columns=[*SETTING, "merit"])
+        table = pd.concat(ranked)
+        sizes = ["width"] if (table["width"] < table["dim"]).any() else []
+        sizes += ["bytes_per_document"] if view.is_about_size else []
+        scores = [name for name in table if name in METRICS]
+        table = table.filter(["cell", *sizes, *scores, "validation", "gap", "low", "high", "contender"])
         cells = view.cells.set_index("cell")  # in which dim is never less than the number of features
         shown = cells.loc[table["cell"], setting_columns(self._tables.results)].drop(columns="seed")
         first = ["reducer", "dim", *(key for key in ("quantiser", "classifier") if set(shown.get(key, ())) - {"none"})]
@@ -114,8 +118,10 @@ class Comparison:
         Of several tasks it shows the first that has the metric.
         """
         view = _with_metric(self._view(metric, self._baseline))[0]
-        by_size = score_by_size.section(view) if is_about_size(view) else None
-        figures = _figures([by_size or curves.section(replace(view, metric=view.main_metric))])
+        section = (
+            settings.section(view) if view.is_about_size else curves.section(replace(view, metric=view.main_metric))
+        )
+        figures = _figures([section] if section else [])
         if not figures:
             raise InputError(f"No reducer has {view.main_metric.name} under all of the classifiers.")
         return as_matplotlib(figures[0], width)
@@ -143,16 +149,11 @@ class Comparison:
 
     def _summary(self) -> tuple[list[str], list[pd.DataFrame]]:
         whole = View.of(self._tables, baseline=self._baseline)
-        parts, tables = list[Section | None](warnings_about(whole)), []
+        parts, tables = list[Section | None](all_warnings(whole)), []
         for view in main_results(whole).by_task().values():
-            metric = view.main_metric
-            ranked = ranking.section(list(rankings(view, metric)), metric, view.margin)
-            parts += [
-                score_by_size.section(view) if is_about_size(view) else None,
-                ranked,
-                baseline.section(view, metric),
-            ]
-            tables += [block for block in ranked.blocks if isinstance(block, Table)]
+            ranked = settings.section(view)
+            parts += [ranked, None if view.is_about_size else baseline.section(view)]
+            tables += [block for block in (ranked.blocks if ranked else ()) if isinstance(block, Table)]
         findings = [visible(text) for part in parts if part for text in part.findings]
         return findings, [formatted(table)[: table.rows_in_page].map(visible) for table in tables]
 

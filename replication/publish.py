@@ -1,60 +1,36 @@
-"""Which sections a study gets, and bringing its results.csv, report and MLflow view up to date."""
+"""A study's report, and bringing its results.csv, report and MLflow view up to date."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from replication.analysis import names
-from replication.analysis.compare.frontier import is_about_size
-from replication.analysis.compare.rankings import rankings
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import collect
 from replication.analysis.tables.results import Tables
-from replication.experiment.cell import CLASSIFY, fingerprint
+from replication.experiment.cell import fingerprint
 from replication.experiment.store.study import Study
 from replication.io import storage
 from replication.io.spreadsheet import to_csv
 from replication.io.text import visible
 from replication.papers.replications import Replications, main_results
-from replication.report.document import Figure, Page, Section, Table
+from replication.report import contents
+from replication.report.document import Page, Section
 from replication.report.folder import Manifest, rendered, report_files, write_files
-from replication.report.sections import (
-    advice,
-    baseline,
-    boards,
-    classes,
-    confusion,
-    curves,
-    document_map,
-    features,
-    fuzzifiers,
-    leaderboard,
-    origin,
-    ranking,
-    reducers,
-    repeats,
-    score_by_size,
-    shrinking,
-    tuning,
-    weightings,
-)
-from replication.report.styles import users_methods
+from replication.report.plots import PlotOptions
+from replication.report.sections import document_map, origin
 from replication.tracking.tracker import Overview, Tracker
 
 _REPORTING_CODE = (
     "publish.py",
     "analysis/**/*.py",
     "report/**/*.py",
-    "report/**/*.yaml",
+    "report/*.yaml",
     "report/templates/*",
     "papers/**/*.py",
 )
 _PAGES = ("README.md", "index.html")
-_IN_THE_BENCHMARKS_SECTIONS = ("leading board", "board", "baseline")
-_PURPOSES = {"classify": "classification", "cluster": "clustering", "few_labels": "learning from few labels"}
-_PURPOSES["neighbours"] = "finding neighbours"
+_PURPOSES = {"few_labels": "learning from few labels", "neighbours": "finding neighbours"}
 _COUNTED = {"reducer": "reducers", "tokens": "tokenisers", "weighting": "weightings", "model": "classifiers"}
 
 
@@ -66,6 +42,7 @@ class Options:
     width: float = 7.0
     baseline: str | None = None
     names: dict[str, str] | None = None  # what to call some methods, by the names of their files
+    plot: PlotOptions = field(default_factory=PlotOptions)
 
 
 @dataclass
@@ -79,111 +56,50 @@ class Published:
 
 def sections(view: View) -> list[Section]:
     """Where a study answers one question over many corpora, the details of each would bury the answer."""
-    if boards.is_benchmark(view) and (ranked := boards.sections(view)):
-        return _of_benchmark(view, ranked)
+    if of_benchmark := contents.of_benchmark(view):
+        return of_benchmark
     papers = Replications(view)
-    details: list[Section | None] = []
+    found = [*contents.all_warnings(view), *papers.overviews]
     if view.metric or view.baseline or not papers.overviews_cover_all:
-        for task, own in (tasks := papers.main.by_task()).items():
-            general = papers.around(_details(own)) if task == CLASSIFY.name else list(_details(own).values())
-            details += _for_one_of_several(general, task) if len(tasks) > 1 else general
-    closing = [features.section(papers.main), origin.section(view, papers.main)]
-    return [section for section in (*warnings_about(view), *papers.overviews, *details, *closing) if section]
-
-
-def _of_benchmark(view: View, ranked: list[Section]) -> list[Section]:
-    """The leaderboards' footnotes cover the shipped methods, so only the user's get warnings."""
-    own = view.only(view.settings["cell"][view.settings["method"].isin(users_methods(view))])
-    more = [features.section(own)]
-    classified = view.by_task().get(CLASSIFY.name)
-    if classified and view.tables.about.subset and view.cells["corpus"].nunique() <= boards.MOST_DETAILED:
-        details = _details(classified).items()
-        more += [_without_findings(one) for name, one in details if one and name not in _IN_THE_BENCHMARKS_SECTIONS]
-    return [origin.gaps(view), features.warnings(own), *ranked[:-1], *filter(None, more), ranked[-1]]
-
-
-def _for_one_of_several(parts: list[Section | None], task: str) -> Iterator[Section]:
-    """Only a task's first findings may open the report. Classification's files keep the names that they have alone."""
-    prefix, has_opened = "" if task == CLASSIFY.name else f"{task}_", False
-    for part in filter(None, parts):
-        blocks = [replace(b, name=prefix + b.name) if isinstance(b, Table | Figure) else b for b in part.blocks]
-        title = f"{names.shown('task', task).capitalize()}: {part.title[0].lower()}{part.title[1:]}"
-        room = 0 if has_opened else len(part.findings) if part.title == shrinking.TITLE else 1
-        yield replace(part, title=title, blocks=[*part.findings[room:], *blocks], findings=part.findings[:room])
-        has_opened |= bool(part.findings)
-
-
-def warnings_about(view: View) -> list[Section]:
-    return [origin.gaps(view), repeats.section(view), features.warnings(view)]
+        general = [*contents.of_study_leaderboards(papers.main), *contents.details(papers.main)]
+        found += papers.around(general)
+    return contents.without_repeats([*found, origin.section(view, papers.main)])
 
 
 def page(view: View) -> Page:
     """Unless a section names the report, its title says what was compared."""
     cells = view.cells
     corpora = names.enumerated(cells["corpus"].unique().tolist(), 4)
-    if is_about_size(view):
-        tasks = names.enumerated(_PURPOSES.get(task, task) for task in cells["task"].unique())
+    if view.is_about_size:
+        tasks = names.enumerated(_PURPOSES.get(task, names.shown("task", task)) for task in cells["task"].unique())
         return Page.of(sections(view), f"How small can the vectors of {corpora} be, for {tasks}?")
     counts = {noun: cells[key].nunique() for key, noun in _COUNTED.items()}
     compared = names.enumerated([f"{count} {noun}" for noun, count in counts.items() if count > 1])
     return Page.of(sections(view), f"{compared or view.cells['method'].iloc[0]} on {corpora}")
 
 
-def _details(view: View) -> dict[str, Section | None]:
-    # The leaderboard averages over dims that all methods share, and under a budget each quantiser has its own.
-    metric, board = view.main_metric, None if view.cells["is_quantised"].any() else leaderboard.section(view)
-    ranked = list(rankings(view, metric))
-    by_size, is_classification = is_about_size(view), view.cells["task"].iloc[0] == CLASSIFY.name
-    is_quantised = view.cells["is_quantised"].any()
-
-    def of_classes(section: Callable[..., Section | None], *more: Any) -> Section | None:
-        return section(view, *more) if is_classification else None
-
-    for_size = shrinking.section(view) if by_size else None
-    found = {
-        "leading board": board if board and board.findings else None,
-        "what to use": for_size,
-        "size": score_by_size.section(view) if by_size else None,
-        "advice": None if by_size else advice.section(view),
-        "curves": None if is_quantised or (by_size and view.cells["dim"].nunique() < 3) else curves.section(view),
-        "ranking": ranking.section(ranked, metric, view.margin),
-        "baseline": baseline.section(view, metric),
-        "board": board if board and not board.findings else None,
-        "classes": of_classes(classes.section, ranked),
-        "weightings": of_classes(weightings.section),
-        "fuzzifiers": of_classes(fuzzifiers.section),
-        "tuning": tuning.section(view),
-        "confusion": of_classes(confusion.section),
-        "map": document_map.section(view),
-        "prototypes": reducers.prototypes(view),
-        "cost": None if is_quantised else reducers.cost(view),
-        "terms": None if is_quantised else reducers.top_terms(view),
-    }
-    # That advice says all that belongs at the top.
-    return found | {
-        name: _without_findings(own) for name, own in found.items() if for_size and own and own is not for_size
-    }
-
-
-def _without_findings(section: Section) -> Section:
-    """They open the section itself, and not the report."""
-    return replace(section, blocks=[*section.findings, *section.blocks], findings=[])
-
-
-def write_report(tables: Tables, folder: Path, options: Options) -> Manifest:
+def write_report(tables: Tables, folder: Path, options: Options, study: Path | None = None) -> Manifest:
+    """`study` is the folder that the report's commands name."""
     files = tables.files()
     version = _version(files)
     report_files(folder).check(_PAGES)  # before the slow drawing
     view = View.of(tables, options.metric, options.margin, options.baseline, options.names)
-    written = page(view)
-    if any(section.title.lower().endswith(document_map.TITLE.lower()) for section in written.sections):
-        # So that the folder alone can draw the map again.
+    written = page(replace(view, folder=_as_typed(study)))
+    if any(block.name.endswith("map") for block in written.data):  # so that the folder alone can draw it again
         files["map.csv"] = to_csv(document_map.best_maps(main_results(view))).encode()
-    files |= rendered(written, options.formats, options.width)
-    style = {"metric": options.metric, "formats": options.formats, "width": options.width}
-    manifest = Manifest(version, sorted(files), list(map(visible, written.opening)), style)
+    metric = options.metric or (written.figure.metric if written.figure else "")
+    files |= rendered(written, options.formats, options.width, {metric: options.plot} if metric else {})
+    style = {"metric": options.metric, "formats": options.formats, "width": options.width, "plot": asdict(options.plot)}
+    manifest = Manifest(version, sorted(files), list(map(visible, written.opening.findings + written.warnings)), style)
     write_files(folder, files, manifest)
     return manifest
+
+
+def _as_typed(study: Path | None) -> str:
+    """Reports are shared, so they name no folder outside the working one, and then print no command that needs it."""
+    if study is None or not study.resolve().is_relative_to(Path.cwd()):
+        return ""
+    return study.resolve().relative_to(Path.cwd()).as_posix()
 
 
 def check_is_free(study: Study) -> None:
@@ -196,10 +112,10 @@ def publish(study: Study, tracker: Tracker, baseline: str | None = None, only_vi
     """With `only_views`, a report that exists stays as it is, even if it is out of date."""
     # Read under the lock, so that of two sweeps the later writer has seen the records of both.
     with storage.lock(study.cache, "report"):
-        contents = study.contents()
-        if not contents.records:
+        stored = study.contents()
+        if not stored.records:
             return Published()
-        tables, folder = collect(study, contents), study.folder / "report"
+        tables, folder = collect(study, stored), study.folder / "report"
         if not only_views:
             study.files.write({"results.csv": to_csv(tables.results).encode()})
         if only_views and any(folder.glob("*")):
@@ -211,7 +127,7 @@ def publish(study: Study, tracker: Tracker, baseline: str | None = None, only_vi
             outcome = Published(tables, _updated_report(tables, folder, baseline).findings)
         try:
             overview = Overview(folder, outcome.findings)
-            current = [record for record in contents.records if record.cell.id not in contents.outdated]
+            current = [record for record in stored.records if record.cell.id not in stored.outdated]
             outcome.sent = tracker.finish(current, overview)
         except Exception as error:  # whatever is wrong with the tracker, the results are safe
             outcome.tracking_error = tracker.advice(error)
@@ -219,15 +135,16 @@ def publish(study: Study, tracker: Tracker, baseline: str | None = None, only_vi
 
 
 def _updated_report(tables: Tables, folder: Path, baseline: str | None) -> Manifest:
-    """It keeps the metric, formats and width that it was last written with."""
+    """It keeps the metric and the style of figures that it was last written with."""
     old = Manifest.read(folder) or Manifest()
     if old.version == _version(tables.files()) and old.is_whole(folder) and baseline is None:
         return old
-    options = replace(Options(baseline=baseline), **old.style)
+    style: dict = old.style | {"plot": PlotOptions(**old.style.get("plot", {}))}
+    options = replace(Options(baseline=baseline), **style)
     current = tables.results[~tables.results["cell"].isin(tables.about.outdated)]
     if options.metric not in current.dropna(axis=1, how="all"):
         options = replace(options, metric=None)
-    return write_report(tables, folder, options)
+    return write_report(tables, folder, options, folder.parent)
 
 
 def _version(files: dict[str, bytes]) -> str:

@@ -50,7 +50,7 @@ def command(folder, capsys):
 @pytest.fixture
 def blank_figures(monkeypatch):
     """For a test of something else than figures, which take most of a small report's time."""
-    monkeypatch.setattr("replication.report.folder.render", lambda figure, formats, width: dict.fromkeys(formats, b""))
+    monkeypatch.setattr("replication.report.folder.render", lambda figure, formats, *style: dict.fromkeys(formats, b""))
 
 
 @pytest.fixture

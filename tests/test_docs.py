@@ -86,7 +86,7 @@ def test_the_readmes_findings_have_the_leaderboards_numbers():
     kept = [best("compression for neighbours", "embeddings", size) for size in (64, 32)]
     search = best("compression for search", "embeddings", 64)
     cluster, few = best("clustering", "terms", 10), best("few labels", "terms", 100)
-    classify = [best("classification, unsupervised reducers only", vectors, 100) for vectors in ("terms", "embeddings")]
+    classify = [best("classification (unsupervised reducers)", vectors, 100) for vectors in ("terms", "embeddings")]
     firsts = [one.first for one in (*kept, search, cluster, few)]
     assert firsts == ["SVD + PQ", "SVD + PQ", "PQ", "UMAP for clustering", "fuzzy diffusion (ours)"]
     expected = [

@@ -8,7 +8,7 @@ from benchmarks.allocated.candidates import CANDIDATES, METHODS
 from benchmarks.allocated.page import page
 from benchmarks.allocated.trial import TEST, VALIDATION
 from benchmarks.allocated.vector_sets import ALL_SETS, DESIGN_SETS
-from replication.report.pages import markdown_page
+from replication.report.folder import write_readme
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.allocated", description=__doc__)
@@ -22,4 +22,4 @@ if __name__ == "__main__":
     for_design = [name for name in sets if name in DESIGN_SETS]
     runs.fill(given.out / "candidates.csv", for_design, given.bytes, candidates, [VALIDATION])
     runs.fill(given.out / "scores.csv", sets, given.bytes, METHODS, [TEST])
-    (given.out / "README.md").write_text(markdown_page(page(given.out)), encoding="utf-8")
+    write_readme(page(given.out), given.out)

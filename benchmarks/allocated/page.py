@@ -1,5 +1,7 @@
 """The report on allocated bits, from its folder's tables."""
 
+from dataclasses import astuple
+from functools import partial
 from math import nan
 from pathlib import Path
 
@@ -11,7 +13,9 @@ from benchmarks.allocated.vector_sets import HEAVY_TAILS, IN_POOL, POOLED
 from replication.analysis import names
 from replication.analysis.inference.across_corpora import mean_intervals
 from replication.analysis.inference.statistics import Estimate
-from replication.report.document import Code, Page, Section, Table, signed, with_interval
+from replication.report.document import Block, Code, Figure, Page, Section, Table
+from replication.report.plots import draw_leads
+from replication.report.wording import signed, with_interval
 
 OURS, OPQ, PQ, SVD_PQ = "allocated bits", "OPQ", "PQ", "SVD + PQ"
 _METHODS = {"allocated": OURS, "opq": OPQ, "pq": PQ, "svd_pq": SVD_PQ, "unquantised": "full vectors"}
@@ -63,7 +67,8 @@ def _goal(scores: pd.DataFrame) -> Section:
         "It uses other queries than that choice did, but it is no independent confirmation."
     )
     main = [group for group in (_CONFIRMATION, _DEVELOPMENT) if (scores["sets"] == group).any()]
-    findings = [scope, *(_verdict(group, scores[scores["sets"] == group]) for group in main)]
+    findings = [*_answer(main[0], scores[scores["sets"] == main[0]])] if main else []
+    findings += [scope, *(_verdict(group, scores[scores["sets"] == group]) for group in main)]
     others = [own for group, own in scores.groupby("sets", sort=False) if group not in main]
     for is_met, start in ((False, "It misses OPQ's recall"), (True, "It also reaches OPQ's recall")):
         if cases := [_in_brief(own) for own in others if (_lead(_wide(own, _RECALL, "set"), OPQ).mean >= 0) == is_met]:
@@ -90,7 +95,38 @@ def _goal(scores: pd.DataFrame) -> Section:
             ("seconds", "Mean CPU seconds of a fit.", "fit_seconds", 4, dict.fromkeys(_METHODS.values(), ".2f")),
         )
     ]
-    return Section("Against PQ and OPQ", [goal, setup, *(table for table in tables if len(table.data))], findings)
+    blocks: list[Block] = [goal, setup, *(table for table in tables if len(table.data))]
+    blocks += [_figure(main[0], scores[scores["sets"] == main[0]])] if main else []
+    return Section(
+        "Against PQ and OPQ",
+        blocks,
+        findings,
+        commands=["fuzzylash run -m experiment=shrink dataset=custom dataset.path=vectors.npy"],
+    )
+
+
+def _answer(group: str, rows: pd.DataFrame) -> list[str]:
+    recall, seconds = _wide(rows, _RECALL, "set"), _wide(rows, "fit_seconds", "set").sum()
+    lead = _lead(recall, OPQ)
+    answer = "Yes" if lead.low > 0 else "No" if lead.high < 0 else "Unclear"
+    return [
+        f"{answer}: on the {len(recall)} {group} sets, neighbour recall differs from OPQ's by "
+        f"{with_interval(lead, explained=True)}.",
+        f"A fit is {seconds[OPQ] / seconds[OURS]:.0f} times as fast as OPQ's.",
+    ]
+
+
+def _figure(group: str, rows: pd.DataFrame) -> Figure:
+    leads = [
+        (f"{n_bytes} bytes", rival, *astuple(_lead(_wide(own, _RECALL, "set"), rival))[:3])
+        for n_bytes, own in rows.groupby("bytes")
+        for rival in (OPQ, SVD_PQ, PQ)
+    ]
+    caption = f"The lead over each rival on the {group} sets. Bars are pointwise 95% intervals across the sets."
+    data = pd.DataFrame(leads, columns=["case", "method", "lead", "low", "high"])
+    return Figure(
+        "leads", caption, data, partial(draw_leads, label="Allocated bits minus the rival, in neighbour recall")
+    )
 
 
 def _verdict(group: str, rows: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.design_data import CONFIRMATION, DEVELOPMENT
 from benchmarks.diffusion import gather
 from benchmarks.diffusion.page import page
-from replication.report.pages import markdown_page
+from replication.report.folder import write_readme
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
@@ -19,4 +19,4 @@ if __name__ == "__main__":
     gather.candidates(out, corpora)
     gather.comparison(out, corpora)
     gather.growth(out)
-    (out / "README.md").write_text(markdown_page(page(out)), encoding="utf-8")
+    write_readme(page(out), out)

@@ -1,5 +1,6 @@
 """The report on the fuzzy diffusion embedding, from its folder's tables."""
 
+from functools import partial
 from math import nan
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from benchmarks.diffusion.methods import COMPARED, EQUAL, OURS, SHORT, SPHERE, U
 from replication.analysis import names
 from replication.analysis.inference.across_corpora import mean_intervals
 from replication.analysis.inference.statistics import Estimate
-from replication.report.document import Block, Code, Page, Section, Table, with_interval
+from replication.report.document import Block, Code, Figure, Page, Section, Table
+from replication.report.plots import draw_leads
+from replication.report.wording import with_interval
 
 TIME_GOAL = 1 / 5
 _ALGORITHMS = {"kmeans": "k-means", "hdbscan": "HDBSCAN"}
@@ -24,10 +27,10 @@ def page(folder: Path) -> Page:
     is_development = scores["corpus"].isin(DEVELOPMENT)
     sets = {"confirmation": scores[~is_development], "development": scores[is_development]}
     sets = {name: rows for name, rows in sets.items() if len(rows)}
-    sections = [_scope(sets)]
+    sections = []
     for name, rows in sets.items():
         sections += [_against_umap(name, rows), _ablations(name, rows)]
-    sections += [_choice(candidates, folder / "designs.csv"), _growth(growth)]
+    sections += [_scope(sets), _choice(candidates, folder / "designs.csv"), _growth(growth)]
     return Page.of(sections, "Does fuzzy diffusion beat UMAP for clustering?")
 
 
@@ -83,12 +86,13 @@ def _against_umap(name: str, rows: pd.DataFrame) -> Section:
     shares = seconds[OURS] / seconds[UMAP]
     is_met = (wins[list(_ALGORITHMS.values())] == 4).all() and shares.max() <= TIME_GOAL
     findings = [
-        "The goal was a higher mean V-measure than UMAP's, at 5 and 10 dimensions on both inputs, under k-means and "
-        f"HDBSCAN, in a fifth of the time. On the {name} corpora it was {'met' if is_met else 'missed'}. Under k-means "
-        f"fuzzy diffusion is ahead in {wins['k-means']} of the 4 cases, with a mean difference of "
-        f"{with_interval(_lead(_gaps(rows, 'kmeans')), explained=True)}. Under HDBSCAN it is ahead in "
-        f"{wins['HDBSCAN']}, with {_spelt(rows, 'hdbscan')}. Of UMAP's time it takes "
-        f"{names.enumerated([f'{share:.0%} on {kind}' for kind, share in shares.items()])}.",
+        f"On the {rows['corpus'].nunique()} {name} corpora, its V-measure differs from UMAP's by "
+        f"{with_interval(_lead(_gaps(rows, 'kmeans')), explained=True)} under k-means, and by "
+        f"{_spelt(rows, 'hdbscan')} under HDBSCAN.",
+        f"Of UMAP's time it takes {names.enumerated([f'{share:.0%} on {kind}' for kind, share in shares.items()])}.",
+        f"The goal, a higher mean in every case and in a fifth of the time, was {'met' if is_met else 'missed'}.",
+        f"The cases are 5 and 10 dimensions on both inputs. Under k-means it is ahead in {wins['k-means']} "
+        f"of the 4, and under HDBSCAN in {wins['HDBSCAN']}.",
         f"HDBSCAN leaves {means['unclustered'][OURS]:.0%} of the documents unclustered after fuzzy diffusion, and "
         f"{means['unclustered'][UMAP]:.0%} after UMAP. They count as one more cluster. If each joins the cluster of "
         f"the nearest clustered document instead (“filled”), the difference is {_spelt(rows, 'hdbscan_filled')}.",
@@ -104,7 +108,11 @@ def _against_umap(name: str, rows: pd.DataFrame) -> Section:
         Table(f"{name}_leads", f"Mean V-measure, and the lead over UMAP. {_INTERVALS}", table),
         Table(f"{name}_corpora", "The lead on each corpus, averaged over both dims.", by_corpus.reset_index()),
     ]
-    return Section(f"Against UMAP, on the {name} corpora", blocks, findings)
+    data = table.assign(case=table["input"] + table["dim"].map(" at {} dimensions".format), method=table["clustering"])
+    draw = partial(draw_leads, label="Fuzzy diffusion minus UMAP, in V-measure")
+    blocks.append(Figure(f"{name}_leads", f"The lead on the {name} corpora. {_INTERVALS}", data, draw))
+    commands = ["fuzzylash run -m task=cluster dataset=bbc reducer=fuzzy_diffusion,svd dim=5,10"]
+    return Section(f"Against UMAP, on the {name} corpora", blocks, findings, commands=commands)
 
 
 def _ablations(name: str, rows: pd.DataFrame) -> Section:

@@ -7,7 +7,7 @@ from benchmarks.leaderboard import checks, results, tuning
 from benchmarks.leaderboard.page import page
 from benchmarks.leaderboard.side_studies import INPUTS
 from replication.commands.options import conditions
-from replication.report.pages import markdown_page
+from replication.report.folder import write_readme
 
 STEPS = ("tuning", "cells", "checks", "publish")
 
@@ -30,4 +30,4 @@ if __name__ == "__main__":
         checks.seeds(settings)
     if "publish" in given.steps:
         results.publish(boards, given.reports / "entries")
-        (settings / "README.md").write_text(markdown_page(page(settings, boards)), encoding="utf-8")
+        write_readme(page(settings, boards), settings)

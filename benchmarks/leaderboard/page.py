@@ -1,5 +1,6 @@
 """The report on the rivals' settings and on the two checks, from its folder's tables."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,9 @@ import pandas as pd
 from benchmarks.leaderboard import checks, tuning
 from replication.analysis import names
 from replication.quantisers.quantiser import FEATURES_PER_BYTE
-from replication.report.document import Code, Page, Section, Table, rounded_up, signed
+from replication.report.document import Code, Figure, Page, Section, Table
+from replication.report.plots import draw_leads
+from replication.report.wording import rounded_up, signed
 
 _CLEAR_GAIN = 0.01
 
@@ -34,12 +37,13 @@ def _candidates(folder: Path) -> Section:
     is_default = table["candidate"] == tuning.DEFAULT
     table["gain"] = table["macro_f1"] - table["macro_f1"].where(is_default).ffill()
     changed = table[table["chosen"] & ~is_default].sort_values("gain", ascending=False)
-    gains = [f"{names.shown('reducer', r.method)} on {r.input} ({signed(r.gain, 3)})" for r in changed.itertuples()]
     finding = (
         f"Of {is_default.sum()} rivals, counted once for terms and once for embeddings, {len(changed)} run with "
-        "another setting than their default. Their gains in macro-F1 on the validation splits are: "
-        f"{names.enumerated(gains, 30)}."
+        "another setting than their default."
     )
+    gains = pd.DataFrame({"case": _shown(changed["method"]), "method": changed["input"], "lead": changed["gain"]})
+    caption = "What the chosen settings gain over the defaults, on the validation splits that chose them."
+    figure = Figure("gains", caption, gains, partial(draw_leads, label="Gain in macro-F1"))
     text = (
         f"Each candidate runs at {tuning.DIM} dimensions on the seven development corpora, with logistic regression "
         "and a random forest. The one with the best mean macro-F1 on the validation splits is chosen, and then serves "
@@ -57,7 +61,7 @@ def _candidates(folder: Path) -> Section:
         Table("candidates", "Means over the corpora and classifiers.", table, {"share of empty rows": ".2f"}, 100),
         Table("advice", "Where the candidates come from.", advice.assign(method=_shown(advice["method"]))),
     ]
-    return Section("The candidates", [text, *blocks], [finding])
+    return Section("The candidates", [figure, text, *blocks], [finding], commands=["make benchmark"])
 
 
 def _quantisers(rows: pd.DataFrame) -> Section:

@@ -64,7 +64,7 @@ def publish(folder: Path, submissions: Path) -> None:
     is_timed = tables.diagnostics["cell"].map(lambda key: tables.cells[key].dataset.name in TIMED)
     tables.diagnostics.loc[~is_timed, tables.diagnostics.columns.intersection(list(TIMES))] = None
     (folder / LEDGER).unlink(missing_ok=True)  # it would take what git has changed for a user's edits
-    write_report(tables, folder, Options())
+    write_report(tables, folder, Options(), folder)
 
 
 def _setting(cell: Cell, key: str) -> str:

@@ -13,9 +13,10 @@ from replication.analysis.compare.view import by
 from replication.analysis.inference.across_corpora import mean_intervals
 from replication.analysis.inference.statistics import Estimate
 from replication.analysis.scoring.metrics import METRICS
-from replication.report.document import Code, Figure, Page, Section, Table, with_interval
+from replication.report.document import Code, Figure, Page, Section, Table
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles
+from replication.report.wording import with_interval
 
 GOAL, CORPORA_TO_WIN, STRETCH_DIM = 0.03, 7, 25
 ABLATIONS = {
@@ -97,11 +98,12 @@ def _against_svd(rows: pd.DataFrame, leads: pd.DataFrame) -> Section:
                 is_met &= gaps.mean() >= GOAL and (gaps > 0).sum() >= CORPORA_TO_WIN
     n = rows["dataset"][rows["corpora"] == _SETS[0]].nunique()
     answer = (", and " if len({text.split()[0] for text in answers}) == 1 else ", but ").join(answers)
-    finding = (
-        f"{answer[0].upper()}{answer[1:]}. We compare macro-F1 on the {n} corpora that played no part in the method's "
-        f"design. {' '.join(parts)} The goal was a lead of {GOAL} and wins on {CORPORA_TO_WIN} corpora with each "
-        f"classifier. It was {'met' if is_met else 'missed'}."
-    )
+    findings = [
+        f"{answer[0].upper()}{answer[1:]}, in macro-F1 on the {n} corpora that played no part in its design.",
+        *parts,
+        f"The goal was a lead of {GOAL} and wins on {CORPORA_TO_WIN} corpora with each classifier. It was "
+        f"{'met' if is_met else 'missed'}.",
+    ]
     blocks = [
         "The corpora form two sets. The method's defaults were chosen on the validation splits of the development "
         "corpora. They were then frozen, before the method first ran on the confirmation corpora. All scores here "
@@ -118,7 +120,9 @@ def _against_svd(rows: pd.DataFrame, leads: pd.DataFrame) -> Section:
             _draw,
         ),
     ]
-    return Section("Against SVD", blocks, [finding])
+    return Section(
+        "Against SVD", blocks, findings, commands=["fuzzylash run -m reducer=fuzzy_neighbours,svd dim=10,50"]
+    )
 
 
 def _with_fewer_dims(rows: pd.DataFrame) -> Section:

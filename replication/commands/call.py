@@ -154,3 +154,10 @@ def _whole_numbers(name: str, given: Any) -> list[str]:
     if not values or not all(isinstance(value, Integral) for value in values):
         raise InputError(f"{name} must be whole numbers, such as [10, 50]; got {given!r}.")
     return [str(value) for value in values]
+
+
+def for_python(text: str) -> str:
+    """Advice on a key, in the form that a Python call takes."""
+    keys = "|".join(map(re.escape, [*_DATASET_KEYS, "references"]))
+    pattern = rf"(?<![\w\"'])({keys})=([\w-]*)"
+    return re.sub(pattern, lambda found: f'overrides=["{found[1]}={found[2] or "…"}"]', text)

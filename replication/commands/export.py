@@ -64,7 +64,8 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         "Fit one setting on the whole corpus. For classification, write an MLflow model that "
         "labels raw text. For another task, write a model that transforms documents, every document's code, and a "
         "Faiss index. With a study, it takes the best setting among those that match the keys, such as bytes=32. In a "
-        "study of sizes without bytes=, it takes the smallest that keeps 95% of the unreduced score. Without a "
+        "study of sizes without bytes=, it takes the smallest whose interval is above 95% of the unreduced score. "
+        "Without a "
         "study, it takes the keys of fuzzylash run, with one value each."
     )
     usage = "fuzzylash export [STUDY] [key=value ...] [options]"

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -22,11 +22,11 @@ _WARM_UP = 0.1
 
 
 class Monitor(Observer):
-    def __init__(self, study: Study, tracker: Tracker | None) -> None:
-        self.study, self.tracker = study, tracker
+    def __init__(self, study: Study, tracker: Tracker | None, reword: Callable[[str], str] = str) -> None:
+        self.study, self.tracker, self.reword = study, tracker, reword
 
     def note(self, text: str) -> None:
-        print(text, file=sys.stderr)
+        print(self.reword(text), file=sys.stderr)
 
     @contextmanager
     def running(self, cells: list[Cell], missing: list[Cell]) -> Iterator[None]:

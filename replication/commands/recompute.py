@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from replication.analysis.compare.recommendation import cell_to_use
+from replication.analysis.compare.rankings import cell_to_use
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables

@@ -1,6 +1,8 @@
 """`fuzzylash report`: a study's report, figures and tables."""
 
 import argparse
+import math
+from contextlib import suppress
 
 from replication.commands.options import conditions, user_path
 from replication.errors import InputError
@@ -20,11 +22,27 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "--format", nargs="+", choices=["png", "pdf", "svg"], default=["png", "pdf"], help="of the figures"
     )
-    parser.add_argument("--width", type=float, default=7.0, metavar="INCHES", help="of the figures (default: 7)")
+    parser.add_argument(
+        "--width", type=float, default=7.0, metavar="INCHES", help="of figures and LaTeX tables (default: 7)"
+    )
     parser.add_argument(
         "--margin", type=float, default=0.01, help="how far below the best is near enough (default: 0.01)"
     )
+    figures = parser.add_argument_group("the figures of the main score")
+    figures.add_argument(
+        "--range", nargs=2, type=float, metavar=("LOW", "HIGH"), help="of the vertical axis, in its unit"
+    )
+    figures.add_argument("--title", help="in place of the corpus's name; '' for none")
+    figures.add_argument(
+        "--references",
+        choices=["auto", "all", "none"],
+        default="auto",
+        help="which lines such as the majority rate to draw; auto leaves out those that would squeeze the curves",
+    )
+    figures.add_argument("--line", action="append", default=[], type=_line, metavar="NAME=VALUE", help="a further line")
     given = parser.parse_args(arguments)
+    if given.range and not -math.inf < given.range[0] < given.range[1] < math.inf:
+        raise InputError("--range takes the lower end first, such as --range 0.8 0.95.")
     if not 3 <= given.width <= 30:
         raise InputError(f"--width must be from 3 to 30 inches; got {given.width:g}.")
     if not given.margin >= 0:
@@ -39,6 +57,7 @@ def main(arguments: list[str]) -> None:
     from replication.analysis.tables.benchmark import with_benchmark
     from replication.analysis.tables.collect import open_tables
     from replication.publish import Options, write_report
+    from replication.report.plots import PlotOptions
 
     tables, folder = open_tables(given.study), given.to or given.study / "report"
     if (given.where or given.with_benchmark) and folder.resolve() == given.study.resolve():
@@ -46,6 +65,15 @@ def main(arguments: list[str]) -> None:
     if given.with_benchmark:
         tables = with_benchmark(tables)
     tables = tables.where(where)
-    options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline, names)
-    manifest = write_report(tables, folder, options)
+    plot = PlotOptions(given.range, given.title, given.references, dict(given.line))
+    options = Options(given.metric, given.margin, tuple(given.format), given.width, given.baseline, names, plot)
+    manifest = write_report(tables, folder, options, given.study)
     print("\n".join([*manifest.findings, f"Report: {folder / 'index.html'}"]))
+
+
+def _line(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    with suppress(ValueError):
+        if name and math.isfinite(float(value)):
+            return name, float(value)
+    raise argparse.ArgumentTypeError(f"write a name and a number, such as 'published=0.93'; got {text!r}")

@@ -3,23 +3,23 @@
 import shlex
 import sys
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pandas as pd
 from omegaconf import DictConfig
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from replication.analysis import names
-from replication.analysis.compare.frontier import is_about_size
+from replication.analysis.compare.rankings import rankings, task_to_use
 from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.metrics import Metric
 from replication.analysis.scoring.scorers import scorer_of
 from replication.analysis.tables.keys import Key
 from replication.commands.monitor import Monitor
-from replication.commands.size_tables import next_steps, print_sizes, typed_budget
 from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.fitting import fit_transformer
@@ -31,8 +31,10 @@ from replication.experiment.store.record import Record
 from replication.experiment.store.study import Study
 from replication.io.text import visible
 from replication.publish import Published, check_is_free, publish
+from replication.quantisers.quantiser import HOW_TO_GET_FAISS, has_faiss
 from replication.reducers.collapse import automatic_fuzzifier, critical_fuzzifiers
-from replication.report.document import percent
+from replication.report.sections import settings
+from replication.report.wording import percent
 from replication.tracking.connection import Destination
 from replication.tracking.tracker import Tracker
 from replication.wording import counted
@@ -57,7 +59,7 @@ def run_sweep(
     outcome = run(cells, study, launch, adapt=adapt, cells_per_job=cells_per_job, command=command, observer=monitor)
     published = publish(study, tracker)
     print_warnings(outcome.records, study)
-    _print_summary(published, outcome.records, tracker, typed_budget(cells))
+    _print_summary(published, outcome.records, tracker, _typed_budget(cells))
     problems = []
     if outcome.failures:
         problems.append(failures_text(outcome))
@@ -74,26 +76,26 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
     if published.tables is None:
         return
     view = View.of(published.tables)
-    cells = view.cells[view.cells["cell"].isin([record.cell.id for record in records])]
+    folder = tracker.study.folder
+    view = replace(view.only(pd.Series([record.cell.id for record in records])), folder=str(folder))
+    cells, steps = view.cells, []
     is_benchmark = all(record.cell.dataset.benchmark for record in records)
     if is_benchmark:
         for task, rows in by(cells, "task"):
             corpora = counted(rows["corpus"].nunique(), "corpus", "corpora")
             print(f"\n{names.shown('task', task).capitalize()}: each method's mean over {corpora} and all sizes")
-            Console().print(_means(rows.assign(method=_with_input(rows)), scorer_of(task).across_corpora))
-    elif is_about_size(view.only(cells["cell"])):
-        for own in view.only(cells["cell"]).by_task().values():
-            print_sizes(own)
+            Console().print(_means(rows.assign(method=_with_input(rows)), [scorer_of(task).across_corpora]))
+        steps = [f"Rank it: fuzzylash report {shlex.quote(str(folder))} --with-benchmark"]
+    elif view.is_about_size:
+        for of_task in view.by_task().values():
+            _print_sizes(of_task)
+        steps = _next_steps(task_to_use(view), budget)
     else:
         for condition, rows in by(cells, "condition"):
             print(
                 f"\n{visible(condition.label)}: each reducer's mean over this sweep's dimensions, classifiers and seeds"
             )
-            Console().print(_means(rows))
-    folder = tracker.study.folder
-    steps = [f"Rank it: fuzzylash report {shlex.quote(str(folder))} --with-benchmark"]
-    if not is_benchmark:
-        steps = list(next_steps(view.only(cells["cell"]), folder, budget, published.findings))
+            Console().print(_means(rows, view.only(rows["cell"]).shown_metrics))
     print("\n".join(["", *published.findings, "", *steps, f"Report: {folder / 'report' / 'index.html'}"]))
     if published.tracking_error:
         return
@@ -103,15 +105,51 @@ def _print_summary(published: Published, records: list[Record], tracker: Tracker
         print(f"MLflow: fuzzylash ui {shlex.quote(str(folder))}")
 
 
+def _print_sizes(view: View) -> None:
+    for ranking in rankings(view, view.main_metric, intervals=False):
+        rows = pd.concat([ranking.best_by_size, ranking.table[ranking.table["is_reference"]]])
+        metrics = view.shown_metrics
+        print(f"\n{visible(ranking.split.label)}: the settings that beat all smaller ones, and the references")
+        labels = [metric.label for metric in metrics]
+        table = Table("bytes", Column("setting", no_wrap=True), *labels, box=box.SIMPLE_HEAD, show_edge=False)
+        for _, row in rows.iterrows():
+            name = visible(settings.setting_name(row, ranking.table))
+            table.add_row(*map(Text, (f"{row['size']:,.0f}", name, *(one.spell(row[one.name]) for one in metrics))))
+        Console().print(table)
+
+
+def _typed_budget(cells: list[Cell]) -> int | None:
+    """None unless the user gave exactly one."""
+    budgets = {cell.wishes.budget for cell in cells if "bytes" in cell.wishes.typed}
+    return budgets.pop() if len(budgets) == 1 else None
+
+
+def _next_steps(view: View, budget: int | None) -> list[str]:
+    """`view` has the cells of this sweep, and the study may have others."""
+    if view.cells["task"].nunique() > 1 or not view.cells["is_quantised"].any():
+        return []
+    steps, found = [], list(rankings(view, view.main_metric, intervals=False))
+    if not has_faiss():
+        steps.append(
+            "With Faiss, the study would also try product quantisation, and an export would include an index to "
+            f"search. {HOW_TO_GET_FAISS}"
+        )
+    for command in settings.export_commands(view, found, budget):
+        best = visible(settings.setting_name(found[0].reduced.iloc[0], found[0].table))
+        steps.append(
+            f"To use the best setting within {budget} bytes, {best}: {command}" if budget else f"Next: {command}"
+        )
+    return steps
+
+
 def _with_input(cells: pd.DataFrame) -> pd.Series:
     labels = cells["family"].map(str) + cells["is_pretrained"].map({True: " on embeddings", False: ""})
     return labels.map(cache(lambda label: Key(label, {})))
 
 
-def _means(cells: pd.DataFrame, only: Metric | None = None) -> Table:
-    metrics = [only] if only else scorer_of(cells["task"].iloc[0]).shown
+def _means(cells: pd.DataFrame, metrics: list[Metric]) -> Table:
     columns = {metric.name: (metric.label, metric.spell) for metric in metrics}
-    if not only and cells["majority_rate"].notna().any():
+    if len(metrics) > 1 and cells["majority_rate"].notna().any():
         columns["majority_rate"] = ("majority-class accuracy", percent)
     table = Table("reducer", "cells", *(label for label, _ in columns.values()), box=box.SIMPLE_HEAD, show_edge=False)
     for method, own in by(cells.assign(method=cells["method"].mask(cells["is_constant"], cells["model"])), "method"):

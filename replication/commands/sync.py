@@ -33,8 +33,8 @@ def main(arguments: list[str]) -> None:
 
 def sync(
     folder: Path, uri: str | None = None, experiment: str | None = None, only_views: bool = False
-) -> tuple[str, str]:
-    """Returns the IDs of the experiment and of the run that holds the report."""
+) -> tuple[str, str, set[str]]:
+    """Returns the IDs of the experiment and of the run that holds the report, and the study's tasks."""
     from replication.experiment.store.study import Study
     from replication.publish import publish
     from replication.tracking.connection import Destination
@@ -53,4 +53,4 @@ def sync(
     print(f"Sent {counted(published.sent, 'cell')}; MLflow now has all {len(current)}.")
     if only_views and not published.is_report_current:
         print(f"The report is shown as it was written. To update it: fuzzylash sync {shlex.quote(str(folder))}")
-    return tracker.experiment, tracker.parent_run
+    return tracker.experiment, tracker.parent_run, {cell.task.name for cell in published.tables.cells.values()}

@@ -24,14 +24,16 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--port", type=int, help=f"default: {_USUAL_PORT} if it is free, else any free port")
     given = parser.parse_args(arguments)
     port = free_port(given.port)
-    experiment, parent_run = sync(given.study, only_views=True)
+    experiment, parent_run, tasks = sync(given.study, only_views=True)
 
-    from replication.tracking.connection import page_of, report_page
+    from replication.tracking.connection import MAIN_METRICS, page_of, report_page
     from replication.tracking.database import artifacts_uri, local_uri
     from replication.tracking.library import DEFAULTS
 
     print("MLflow takes a few seconds to start, and Ctrl+C stops it.")
-    print(f"Cells: http://127.0.0.1:{port}{page_of(experiment)}")
+    print(f"The report on its own, with downloads: {(given.study / 'report' / 'index.html').resolve().as_uri()}")
+    for task in (task for task in MAIN_METRICS if task in tasks):
+        print(f"Cells by {MAIN_METRICS[task]}: http://127.0.0.1:{port}{page_of(experiment, task)}")
     print(f"Open http://127.0.0.1:{port}{report_page(experiment, parent_run)}", flush=True)
     store = ["--backend-store-uri", local_uri(given.study), "--no-serve-artifacts"]
     store += ["--registry-store-uri", local_uri(given.study), "--default-artifact-root", artifacts_uri(given.study)]

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any, Self
 
 import replication
+from replication.experiment.method_names import METHOD_NAMES
 from replication.features.environment import map_texts, revealed
 from replication.io.paths import is_absolute, is_local_path
 
@@ -299,10 +300,13 @@ class Cell:
     def title(self) -> str:
         names, values = self.names, self.without_folders().parameters()
         # MLflow's list shows only the first few words.
-        reducer = f"{self.reducer.name} k={self.dim}" if self.dim else self.reducer.name
+        shown = {group: known.get(name := getattr(self, group).name, name) for group, known in METHOD_NAMES.items()}
+        method = f"{shown['reducer']} k={self.dim}" if self.dim else shown["reducer"]
         if self.is_quantised:
-            reducer += f" + {self.quantiser.name}{self.quantiser.settings.get('n_bytes', '')}"
-        parts = [reducer, *([] if self.classifier == ABSENT else [self.classifier.name]), self.dataset.name]
+            method = shown["quantiser"] if self.reducer.name == "none" else f"{method} + {shown['quantiser']}"
+            if size := self.quantiser.settings.get("n_bytes"):
+                method += f", {size} bytes"
+        parts = [method, *([] if self.classifier == ABSENT else [shown["classifier"]]), self.dataset.name]
         names = {group: name for group, name in names.items() if (group, name) != ("protocol", "none")}
         parts += [names[group] for group, usual in _USUAL_CHOICES.items() if names.get(group, usual) != usual]
         parts += [f"{key}={values.get(key)}" for key in self.overridden]

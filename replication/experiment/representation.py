@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -144,7 +144,7 @@ def _as_matrix(corpus: Corpus, cell: Cell) -> storage.Bundle:
         "terms": terms or [f"column {j + 1}" for j in range(matrix.shape[1])],
         "min_documents": min_documents,
         "classes": corpus.classes,
-        "about": _facts(corpus, first_copy, cell).to_json(),
+        "about": asdict(_facts(corpus, first_copy, cell)),
     }
     marks = {name: getattr(corpus, name) for name in MARKS} | {"twins": first_copy}
     return meta, matrix_arrays(matrix) | {name: array for name, array in marks.items() if array is not None}
@@ -210,4 +210,5 @@ def _facts(corpus: Corpus, first_copy: np.ndarray, cell: Cell) -> CorpusFacts:
         notes=[concealed(note, variables_in(cell.dataset.settings)) for note in corpus.storable_notes],
         queries=len(labels.queries),
         sampled_from=corpus.sampled_from,
+        is_matrix=not isinstance(corpus.documents, list),
     )

@@ -19,7 +19,7 @@ from replication.experiment.methods.building import build
 from replication.experiment.plan import Planner
 from replication.experiment.representation import Matrix
 from replication.experiment.store import provenance
-from replication.experiment.store.record import format_of
+from replication.experiment.store.record import FORMAT_VERSION
 from replication.experiment.store.study import Study
 from replication.export.concealing import without_environment
 from replication.export.destination import writing_to
@@ -110,7 +110,7 @@ def _description(cell: Cell, pretrained: PretrainedFiles) -> dict[str, Any]:
     names = variables_in(cell.settings)
     models = {without_folders(concealed(name, names), cell.paths): pin for name, pin in pretrained.identities.items()}
     return {
-        "format": format_of([cell]),
+        "format": FORMAT_VERSION,
         "cell": cell.without_folders().to_json(),
         "provenance": asdict(provenance.collect()),
         "pretrained": models,

@@ -26,7 +26,7 @@ def needs_of(stored: bytes) -> tuple[list[str], dict[str, Path]]:
         package, _, name = (dotted := pending.pop()).partition(".")
         if package == "faiss" and not needs_faiss:
             continue
-        if package in OURS and name in replication.__all__:  # these are imported on first use
+        if package in OURS and name in replication.HOMES:  # these are imported on first use
             pending.append(getattr(replication, name).__module__)
         for module, path in () if package in sys.stdlib_module_names else modules_along(dotted):
             if package not in OURS and (pins := _pins(owners.get(package, []), path)):

@@ -1,6 +1,5 @@
 """An exported model as MLflow's pyfunc. Models name this module as their loader, so it must stay where it is."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -84,24 +83,4 @@ def _unwrapped(cell: Any) -> Any:
 def _load_pyfunc(path: str) -> Served:
     import mlflow.sklearn
 
-    if mlflow.models.Model.load(path).get_input_schema() is not None:
-        _support_older_models()
     return Served(mlflow.sklearn.load_model(path))
-
-
-@cache
-def _support_older_models() -> None:
-    """Older models declare an input, under which MLflow would refuse the lists that they have always taken.
-
-    MLflow has no option to skip that check, so it is bypassed for those models alone. New models declare no input.
-    """
-    from mlflow import pyfunc
-
-    enforce: Any = getattr(pyfunc, "_enforce_schema", None)
-
-    def unless_ours(data: Any, *rest: Any, **named: Any) -> Any:
-        is_ours = any(isinstance(argument, str) and argument == __name__ for argument in rest)  # the model's loader
-        return data if is_ours else enforce(data, *rest, **named)
-
-    if enforce:
-        pyfunc._enforce_schema = unless_ours

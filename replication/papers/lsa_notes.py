@@ -5,7 +5,8 @@ import pandas as pd
 from replication.analysis.compare.view import View, by
 from replication.analysis.names import enumerated
 from replication.papers.karami.evidence import SVD
-from replication.report.document import Block, Section, Table, percent
+from replication.report.document import Block, Section, Table
+from replication.report.wording import percent
 from replication.wording import counted
 
 _NOTES = {"documents": 22_500, "terms": 71_531, "nonzeros": 3_098_615}
@@ -25,9 +26,8 @@ def section(view: View) -> Section | None:
         Table("notes", caption, sizes.rename_axis("quantity").reset_index(), {"the notes": ",.7g", "ours": ",.7g"})
     ]
     findings = [
-        "This study reruns the pipeline from lecture notes on latent semantic analysis (LSA). Our training matrix is "
-        f"within {sizes['difference (%)'].abs().max():.2f}% of theirs in vocabulary size, non-zero entries, density "
-        "and memory."
+        f"Our training matrix is within {sizes['difference (%)'].abs().max():.2f}% of that in the lecture notes on "
+        "latent semantic analysis (LSA), in vocabulary size, non-zero entries, density and memory."
     ]
     validation = view.validation.set_index("cell")
     for number, (method, model, own) in enumerate(by(cells[cells["paper_reducer"] == SVD], "method", "model"), 1):
@@ -40,10 +40,7 @@ def section(view: View) -> Section | None:
         blocks.append(Table(f"lsa_{number}", f"The scores of {method} with {model}.", table, formats))
         shown = own[own["dim"].isin([own["dim"].min(), 100, own["dim"].max()])]
         listed = enumerated(f"{percent(row.accuracy)} at {counted(row.dim, 'dimension')}" for row in shown.itertuples())
-        findings.append(
-            f"The pipeline is tf-idf, {method} and {model}, fitted on the training split alone. Its accuracy on the "
-            f"official test set is {listed}."
-        )
+        findings.append(f"With tf-idf, {method} and {model}, accuracy on the official test set is {listed}.")
     return Section("The LSA notes", blocks, findings, "LSA on IMDB, compared with the lecture notes")
 
 

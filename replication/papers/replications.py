@@ -2,9 +2,10 @@
 
 from replication.analysis.compare.view import View
 from replication.papers import lsa_notes, published
-from replication.papers.karami import draws, example, figure3, readings, topics, variants, verdict
+from replication.papers.karami import draws, example, readings, topics, variants, verdict
 from replication.papers.karami.evidence import paper_rows, recognised
 from replication.report.document import Section
+from replication.report.sections import document_map
 
 
 def main_results(view: View) -> View:
@@ -28,21 +29,16 @@ class Replications:
             only_papers_methods and bool((view.cells[varied] != "").any(axis=1).all())
         )
 
-    def around(self, general: dict[str, Section | None]) -> list[Section | None]:
-        """The general sections, which are given by name and in order, with the papers' own among them."""
-        all_readings, notes, claims = (
+    def around(self, general: list[Section]) -> list[Section]:
+        """The papers' own sections, with the general ones among them."""
+        on_readings, notes, claims = (
             readings.section(self._whole),
             lsa_notes.section(self._whole),
             verdict.section(self.main),
         )
-        if all_readings and claims:  # the findings on all interpretations include the default one
+        if on_readings and claims:  # the findings on all interpretations include the default one
             claims.findings = []
-        sections = [all_readings, notes, claims]
-        for name, section in general.items():
-            if name == "curves" and section:
-                section = figure3.with_figure3(self.main, section)
-            if name != "map" or not (claims or notes):
-                sections.append(section)
-            if name == "fuzzifiers":
-                sections.append(variants.section(self.main))
-        return [*sections, example.section() if claims else None]
+        if claims or notes:
+            general = [section for section in general if section.title != document_map.TITLE]
+        ending = [variants.section(self.main), example.section() if claims else None]
+        return list(filter(None, [on_readings, notes, claims, *general, *ending]))

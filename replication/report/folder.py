@@ -11,10 +11,11 @@ from replication.analysis.tables.results import TABLE_FILES
 from replication.io import storage
 from replication.io.own_files import LEDGER, OwnFiles
 from replication.io.spreadsheet import to_csv
-from replication.report.document import Figure, Page, Table
+from replication.report.document import Page, Table
 from replication.report.fonts import fonts_for
-from replication.report.pages import html_page, latex_table, markdown_page
-from replication.report.plots import render
+from replication.report.latex import latex_table
+from replication.report.pages import html_page, markdown_page
+from replication.report.plots import PlotOptions, render
 
 _MANIFEST = ".manifest.json"
 _NARROWEST_HALF = 3.3
@@ -41,26 +42,37 @@ class Manifest:
         return all((folder / name).exists() for name in self.files)
 
 
-def rendered(page: Page, formats: tuple[str, ...], width: float) -> dict[str, bytes]:
-    """The content of the pages, figures and tables, by file name."""
+def rendered(
+    page: Page, formats: tuple[str, ...], width: float, plots: dict[str, PlotOptions] | None = None
+) -> dict[str, bytes]:
+    """The content of the pages, figures and tables, by file name. `plots` has options for the figures of a metric."""
     files = {}
-    for block in (block for section in page.sections for block in section.blocks):
+    for block in page.data:
         if isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = to_csv(block.exported, 8).encode()
-            files[f"tables/{block.name}.tex"] = latex_table(block).encode()
-        elif isinstance(block, Figure):
+            files[f"tables/{block.name}.tex"] = latex_table(block, width).encode()
+        else:
             inches = width if block.in_page else max(width / 2, _NARROWEST_HALF)
-            drawn = render(block, dict.fromkeys(["png", *formats]), inches)  # the pages need the PNG
+            options = (plots or {}).get(block.metric, PlotOptions())
+            drawn = render(block, dict.fromkeys(["png", *formats]), inches, options)  # the pages need the PNG
             files |= {f"figures/{block.name}.{kind}": data for kind, data in drawn.items()}
             files[f"figures/{block.name}.csv"] = to_csv(block.exported, 8).encode()
             if missing := fonts_for(block.data).missing:
                 block.caption += (
                     f" No installed font has {missing[:12]}, so these characters show as boxes. "
-                    "Install one that does, such as Noto Sans for their script, and run fuzzylash report again."
+                    "Install one that does, such as Noto Sans for their script, and write the report again."
                 )
     files["index.html"] = html_page(page, files).encode()
     files["README.md"] = markdown_page(page).encode()
     return files
+
+
+def write_readme(page: Page, folder: Path) -> None:
+    """The Markdown page and its pictures alone, for a report that is no study's."""
+    for name, content in rendered(page, (), 7.0).items():
+        if name.endswith((".md", ".png")):
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
 
 
 def report_files(folder: Path) -> OwnFiles:
@@ -91,7 +103,8 @@ def _files_without_ledger(folder: Path) -> set[str]:
             continue
         names |= {name, *TABLE_FILES}
         for figure in re.findall(r"\]\((figures/.+?)\.png\)", page):
-            names |= {f"{figure}.{suffix}" for suffix in ("png", "pdf", "csv")}
+            # The page does not show a figure's single panels, whose names end with a letter.
+            names |= {f"{figure}{panel}.{kind}" for panel in ("", *"abcd") for kind in ("png", "pdf", "csv")}
         for download in re.findall(r'download="(.+?)"', page):
             stem = Path(download).stem
             names |= {f"figures/{download}", f"figures/{stem}.png", f"tables/{stem}.csv", f"tables/{stem}.tex"}

@@ -1,16 +1,14 @@
 """What a leaderboard says of each method: what it is, its settings, its source, and whose it is."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import yaml
-
 from replication.analysis.compare.entries import CONSTANT, Entries
+from replication.analysis.compare.view import View, by
 from replication.analysis.tables.keys import Key
 from replication.analysis.tables.traits import Flat
 from replication.report.styles import users_cells
+from replication.report.wording import read_yaml, say
 
 OURS, YOURS = "ours", "yours"
 _TUNED = "_tuned"
@@ -61,16 +59,29 @@ def highlighted(entries: Entries) -> set[Key]:
     return set(entries.ranked["entry"][entries.ranked["has_chosen_name"]]) or users_entries(entries)
 
 
+def recipes(entries: Entries, size: int) -> dict[Key, str]:
+    """What a quantised entry's reducer does at this size, such as "SVD to 128"."""
+    cells, found = entries.ranked[(entries.ranked["size"] == size) & (entries.ranked["dim"] > 0)], {}
+    for entry, reduction, of_entry in by(cells, "entry", "reduction"):
+        dims = dict.fromkeys(map(str, of_entry["dim"].agg(["min", "max"])))
+        found[entry] = f"{reduction} to {'–'.join(dims)}"
+    return found
+
+
+def classifier_settings(view: View) -> str:
+    described = {}
+    for cell, model in view.cells.drop_duplicates("model")[["cell", "model"]].to_numpy():
+        flat = view.parameters[cell]["classifier"]
+        if _settings(flat):
+            described[model] = _settings(flat) + (", on standardised features" if flat.get("_standardize_") else "")
+    return say("curves.classifiers", classifiers=described)
+
+
 def _shipped(group: str, file: str) -> dict[str, Any]:
-    known = _declared()[group]
+    known = read_yaml("method_notes.yaml")[group]
     if file not in known and (plain := known.get(file.removesuffix(_TUNED))):
         return plain | {"about": f"{plain['about']} Its settings were chosen on the development corpora."}
     return known.get(file, {})
-
-
-@cache
-def _declared() -> dict[str, dict[str, dict[str, Any]]]:
-    return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
 
 
 def _settings(flat: Flat) -> str:

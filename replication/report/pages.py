@@ -1,4 +1,4 @@
-"""A report as one HTML page, as Markdown, and its tables as LaTeX."""
+"""A report as one HTML page, and as Markdown."""
 
 import base64
 import re
@@ -12,19 +12,10 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from replication.io.text import visible
-from replication.report.document import Code, Explorer, Figure, Page, Table, formatted
+from replication.report.document import Code, Figure, Page, Table, formatted
 
-_LATEX = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-        **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
-        **{"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "–": "--", "…": r"\dots{}", "∞": r"$\infty$"},
-    }
-)
 # An underscore inside a word is no markup.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])")
-_LONGEST_UNWRAPPED = 45
 _LONGEST_LATEX = 500  # lines. No paper would print a longer table, and it would only swell the page
 _KINDS = {  # of files: the name that a link shows, and the media type
     "png": ("PNG", "image/png"),
@@ -58,10 +49,8 @@ def html_page(page: Page, files: dict[str, bytes]) -> str:
             kinds.remove("tex")
         return [(_KINDS[kind][0], f"{name}.{kind}", address(f"{folder}/{name}.{kind}")) for kind in kinds]
 
-    blocks = [page.explorer, *(block for section in page.sections for block in section.blocks)]
-    has_script = any(isinstance(block, Explorer) for block in blocks)
     template = _templates().get_template("page.html.j2")
-    return template.render(vars(page), terms=page.terms, address=address, links=links, has_script=has_script)
+    return template.render(vars(page), terms=page.terms, address=address, links=links)
 
 
 def markdown_page(page: Page) -> str:
@@ -75,23 +64,6 @@ def as_html(findings: list[str], tables: list[pd.DataFrame]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{body}</div>'  # users' $ stays a $
 
 
-def latex_table(table: Table) -> str:
-    """Needs the booktabs package."""
-    cells, data = formatted(table), table.exported
-    wrapped = [name for name in cells if cells[name].map(len).max() > _LONGEST_UNWRAPPED]
-
-    def alignment(name: str) -> str:
-        if name in wrapped:
-            return rf"p{{{0.6 / len(wrapped):.2f}\linewidth}}"
-        return "r" if is_numeric_dtype(data[name]) else "l"
-
-    rows = [list(map(_latex, row)) for row in cells.to_numpy()]
-    for row, column in table.bold:
-        rows[row][column] = rf"\textbf{{{rows[row][column]}}}"
-    template = _templates().get_template("table.tex.j2")
-    return template.render(columns=map(alignment, cells.columns), header=_header(table), rows=rows)
-
-
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -102,8 +74,8 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(excerpt=_excerpt, plain=_plain, visible=visible, latex=_latex)
-    for kind in (Code, Explorer, Figure, Table):
+    environment.filters.update(excerpt=_excerpt, plain=_plain, visible=visible)
+    for kind in (Code, Figure, Table):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     return environment
 
@@ -113,18 +85,10 @@ def _excerpt(table: Table) -> _Excerpt:
     cells, caption = formatted(shown), table.caption
     if len(table.data) > table.rows_in_page:
         caption += f" These are the first {table.rows_in_page} rows." if table.rows_in_page else ""
-        caption += f" All {len(table.data):,} rows are in tables/{table.name}.csv, which fuzzylash report writes."
+        caption += f" All {len(table.data):,} rows are in tables/{table.name}.csv."
     numeric = [is_numeric_dtype(shown.data[name]) for name in cells]
     bold = [{column for row, column in table.bold if row == index} for index in range(len(cells))]
-    return _Excerpt(caption, _header(table), cells.to_numpy().tolist(), numeric, bold)
-
-
-def _header(table: Table) -> list[str]:
-    return [table.headings.get(name, name) for name in map(str, table.data.columns)]
-
-
-def _latex(text: object) -> str:
-    return visible(str(text)).translate(_LATEX)
+    return _Excerpt(caption, list(map(str, cells)), cells.to_numpy().tolist(), numeric, bold)
 
 
 def _plain(text: str) -> str:

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
@@ -18,10 +19,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from PIL import Image
 
 from replication.analysis.scoring.metrics import Metric
-from replication.analysis.tables.keys import Key
 from replication.report.document import Figure, with_visible_text
 from replication.report.fonts import fonts_for
-from replication.report.styles import MOST_PICKED, REFERENCE, Style, styles
+from replication.report.styles import REFERENCE, Style, styles
 
 _STYLE: Any = {
     **{"font.size": 8, "axes.titlesize": 8.5, "legend.frameon": False, "lines.linewidth": 1.1, "lines.markersize": 4},
@@ -32,18 +32,30 @@ _UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}
 _DPI = 220
 
 
+@dataclass(frozen=True)
+class PlotOptions:
+    """For the figures of the main score."""
+
+    range: Sequence[float] | None = None  # of the vertical axis, in its own unit
+    title: str | None = None
+    references: str = "auto"  # or all, or none
+    lines: dict[str, float] = field(default_factory=dict)  # further reference lines, by name
+
+
 class Canvas(matplotlib.figure.Figure):
     """It shows in a notebook without pyplot, whose list of open figures is global state."""
+
+    options = PlotOptions()
 
     def _repr_png_(self) -> bytes:
         self.savefig(buffer := io.BytesIO(), format="png", dpi=120)
         return buffer.getvalue()
 
 
-def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, bytes]:
+def render(figure: Figure, formats: Iterable[str], width: float, options: PlotOptions) -> dict[str, bytes]:
     """The figure's files, by format. `width` is in inches."""
     files = {}
-    with _drawn(figure, width) as canvas:
+    with _drawn(figure, width, options) as canvas:
         # savefig would draw each format twice, to lay it out first. One layout serves them all.
         raster = FigureCanvasAgg(canvas)
         canvas.set_dpi(_DPI)
@@ -59,16 +71,17 @@ def render(figure: Figure, formats: Iterable[str], width: float) -> dict[str, by
 
 
 def as_matplotlib(figure: Figure, width: float) -> matplotlib.figure.Figure:
-    with _drawn(figure, width) as canvas:
+    with _drawn(figure, width, PlotOptions()) as canvas:
         canvas.draw_without_rendering()  # ticks are made when first drawn, and must get our style
     return canvas
 
 
 @contextmanager
-def _drawn(figure: Figure, width: float) -> Iterator[Canvas]:
+def _drawn(figure: Figure, width: float, options: PlotOptions) -> Iterator[Canvas]:
     with matplotlib.rc_context(_STYLE | {"font.family": fonts_for(figure.data).families}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the caption says so
         canvas = Canvas(figsize=(width, 3), layout="constrained")
+        canvas.options = options
         figure.draw(canvas, with_visible_text(figure.data))
         yield canvas
 
@@ -77,73 +90,30 @@ def panels(
     canvas: Any, data: pd.DataFrame, keys: Sequence[str], across: int = 2, height: float = 2.5, **options: Any
 ) -> Iterator[tuple[Any, pd.DataFrame]]:
     """A titled axes and its rows for each value of the keys, and one legend below them all."""
-    groups = list(data.groupby(list(keys), sort=False))
+    groups = list(data.groupby(list(keys), sort=False)) if keys else [((), data)]
+    if len(groups) == 1:
+        height = max(height, min(0.55 * canvas.get_figwidth(), 3.3))
     across = max(1, min(across, len(groups), int(canvas.get_figwidth() / 2.1)))
     down = math.ceil(len(groups) / across)
     grid = canvas.subplots(down, across, squeeze=False, **options).ravel()
     for index, (values, rows) in enumerate(groups):
         letter = f"({chr(ord('a') + index)}) " if 1 < len(groups) <= 26 else ""
         title = letter + ", ".join(map(str, values))
+        if canvas.options.title is not None and len(groups) == 1:
+            title = canvas.options.title
         grid[index].set_title(textwrap.fill(title, int(13 * canvas.get_figwidth() / across)), loc="left")
         yield grid[index], rows
+    if canvas.options.title and len(groups) > 1:
+        canvas.suptitle(canvas.options.title)
     for axes in grid[len(groups) :]:
         axes.remove()
     entries = {line.get_gid(): line for axes in canvas.axes for line in axes.lines if line.get_gid()}
     entries = dict(sorted(entries.items(), key=lambda entry: entry[0] in ("others", "majority rate")))
     longest = max(map(len, entries), default=1)
-    columns = max(1, min(len(entries), int(canvas.get_figwidth() / (0.55 + 0.062 * longest))))
+    columns = max(1, min(len(entries), int(canvas.get_figwidth() / (0.5 + 0.058 * longest))))
     canvas.set_figheight(height * down + 0.15 + 0.17 * math.ceil(len(entries) / columns))
     if entries:
-        canvas.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, columnspacing=1.2)
-
-
-def draw_curves(
-    canvas: Any,
-    data: pd.DataFrame,
-    y: str,
-    label: str,
-    first: Sequence[Key],
-    keys: Sequence[str] = ("condition",),
-    log: bool = False,
-    counts: bool = False,
-) -> None:
-    """`y` against dim, with the `first` methods in colour. Optional columns: low and high, and majority_rate."""
-    look, scale = styles(data["method"], first), 100 if label.endswith("(%)") else 1
-    across, height = (3, 2.1) if len(keys) > 1 and data[keys[1]].nunique() == 3 else (2, 2.5)
-    # A corpus's classifiers share a scale, so that they can be compared.
-    one_row_each = len(keys) > 1 and (data.groupby(keys[0])[keys[1]].nunique() == across).all()
-    for axes, panel in panels(canvas, data, keys, across, height, sharey="row" if one_row_each else False):
-        for method, curve in panel.groupby("method", sort=False):
-            curve, style = curve.sort_values("dim"), look[str(method)]
-            if (curve["dim"] == 0).all():
-                axes.axhline(scale * curve[y].iloc[0], **(style | {"marker": ""}))
-                continue
-            axes.plot(curve["dim"], scale * curve[y], **style)
-            if "low" in curve and len(curve) == 1:
-                axes.vlines(curve["dim"], scale * curve["low"], scale * curve["high"], style["color"], linewidth=0.8)
-            elif "low" in curve and panel["method"].nunique() <= MOST_PICKED:
-                axes.fill_between(
-                    curve["dim"],
-                    scale * curve["low"],
-                    scale * curve["high"],
-                    color=style["color"],
-                    alpha=0.11,
-                    linewidth=0,
-                )
-                for end in ("low", "high"):  # where bands overlap, their edges tell them apart
-                    edge = {"color": style["color"], "linestyle": style["linestyle"], "linewidth": 0.35, "alpha": 0.6}
-                    axes.plot(curve["dim"], scale * curve[end], **edge)
-        if "majority_rate" in panel and panel["majority_rate"].notna().any():
-            axes.axhline(scale * panel["majority_rate"].mean(), **REFERENCE, gid="majority rate")
-        axes.set(xlabel="Number of dimensions", ylabel=label)
-        whole_numbers(axes.xaxis)
-        if counts:
-            dims = [panel["dim"].min(), panel["dim"].max()]
-            axes.plot(dims, dims, **REFERENCE, gid="if none had merged")
-            axes.set_ylim(bottom=0)
-            whole_numbers(axes.yaxis)
-        if log:
-            log_scale(axes, "y")
+        canvas.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, columnspacing=1)
 
 
 def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[str, Style]) -> None:
@@ -161,6 +131,15 @@ def draw_dots(axes: Any, rows: pd.DataFrame, category: str, x: str, look: dict[s
     axes.tick_params(axis="y", which="both", length=0)
     axes.grid(axis="y", which="minor", color="#eeeeee")
     axes.set_ylim(len(place) - 0.5, -0.5)
+
+
+def draw_leads(canvas: Any, data: pd.DataFrame, label: str) -> None:
+    """Differences around a line at 0. The columns are `case`, `method`, `lead`, and optionally `low` and `high`."""
+    height = 0.8 + 0.2 * data["case"].nunique()
+    for axes, rows in panels(canvas, data, (), height=height):
+        axes.axvline(0, **REFERENCE)
+        draw_dots(axes, rows, "case", "lead", styles(rows["method"]))
+        axes.set_xlabel(label)
 
 
 def whole_numbers(axis: Any) -> None:

@@ -1,16 +1,12 @@
-"""The leaderboard's two figures."""
+"""The critical-difference diagram of a leaderboard."""
 
-from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from replication.analysis.compare.entries import PRETRAINED, SUPERVISED, UNSTATED, UNSUPERVISED
-from replication.analysis.compare.view import by
-from replication.report.plots import log_scale, whole_numbers
+from replication.report.plots import whole_numbers
 
-_MOST_NAMED = 24
 _TWO_SIDED_WIDTH = 5  # inches. In a narrower figure, names on both sides would leave no room for the axis
 _LOOKS = {
     UNSUPERVISED: {"color": "#0072B2", "marker": "o"},
@@ -43,36 +39,6 @@ def draw_critical_difference(canvas: Any, data: pd.DataFrame, groups: list[range
     for level, group in enumerate(bars):
         axes.plot(ranks[[group[0], group[-1]]], [0.55 + 0.45 * level] * 2, color="black", linewidth=2.2, clip_on=False)
     _legend(canvas, axes)
-
-
-def draw_score_against_time(canvas: Any, data: pd.DataFrame, label: str) -> None:
-    axes, data = canvas.subplots(), data.assign(seconds=data["seconds"].clip(lower=1e-3))
-    canvas.set_figheight(3.8)
-    for kind, rows in by(data, "kind"):
-        axes.plot(rows["seconds"], rows["score"], **_LOOKS[kind], linestyle="", gid=kind)
-    axes.set(xlabel="CPU seconds to fit the reducer", ylabel=label, xscale="log")
-    axes.margins(x=0.15, y=0.08)
-    log_scale(axes, "x")
-    _legend(canvas, axes)
-    canvas.draw_without_rendering()
-    _name_points(axes, data["method"].tolist(), data[["seconds", "score"]].to_numpy(float))
-
-
-def _name_points(axes: Any, labels: list[str], points: np.ndarray) -> None:
-    """Each label takes the nearest place that covers no point and no earlier label."""
-    taken, dots = list[Any](), axes.transData.transform(points)
-    for label, point in zip(labels[:_MOST_NAMED], points, strict=False):
-        text = axes.annotate(label, point, (0, 0), textcoords="offset points", va="center", fontsize=7, in_layout=False)
-        for rise, side in product((0, 6, -6, 13, -13, 21, -21, 30, -30), (1, -1)):
-            text.set(position=(5 * side, rise), ha="left" if side > 0 else "right")
-            box = text.get_window_extent().padded(1.5)
-            is_inside = axes.bbox.count_contains(box.get_points()) == 2
-            if is_inside and not (box.count_overlaps(taken) or box.count_contains(dots)):
-                break
-        taken.append(box)
-        if abs(rise) > 6:
-            line = {"arrowstyle": "-", "linewidth": 0.4, "color": "#555555", "shrinkA": 0}
-            axes.annotate("", point, text.get_position(), textcoords="offset points", arrowprops=line)
 
 
 def _legend(canvas: Any, axes: Any) -> None:

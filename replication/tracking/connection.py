@@ -14,22 +14,29 @@ from replication.tracking import database
 from replication.tracking.library import mlflow_settings
 
 EXPERIMENT = "fuzzylash"
-VIEW = "cells"
-_OF_OTHER_TASKS = ("ndcg_at_10", "neighbour_recall", "v_measure", "macro_f1")
-# A saved view that lists the cells, by F1 if they have one. MLflow's default view hides them under their parent run.
-_VIEW_STATE = {
-    "searchFilter": "metrics.n_test > 0",
-    "orderByKey": "metrics.`f1`",
-    "orderByAsc": False,
-    "selectedColumns": [
-        "attributes.`Duration`",
-        *(f"metrics.`{name}`" for name in ("f1", "accuracy", *_OF_OTHER_TASKS, "bytes_per_document")),
-        *(f"params.`{name}`" for name in ("dataset", "task", "reducer", "dim", "quantiser", "classifier", "seed")),
-    ],
+# Each task's main metric. MLflow lists the runs by one metric, so each has a view of its own.
+MAIN_METRICS = {
+    "classify": "f1",
+    "neighbours": "neighbour_recall",
+    "search": "ndcg_at_10",
+    "cluster": "v_measure",
+    "few_labels": "macro_f1",
 }
+
+
+def _view(task: str) -> str:
+    """A saved view that lists the cells, the best first. MLflow's default view hides them under their parent run."""
+    metrics = dict.fromkeys([MAIN_METRICS[task], "accuracy", *MAIN_METRICS.values(), "bytes_per_document"])
+    parameters = ("dataset", "task", "reducer", "dim", "quantiser", "classifier", "seed")
+    columns = ["attributes.`Duration`", *(f"metrics.`{name}`" for name in metrics)]
+    columns += [f"params.`{name}`" for name in parameters]
+    order = {"orderByKey": f"metrics.`{MAIN_METRICS[task]}`", "orderByAsc": False}
+    return json.dumps({"searchFilter": "metrics.n_test > 0", **order, "selectedColumns": columns})
+
+
 _TAGS = {
     "mlflow.experimentKind": "custom_model_development",  # otherwise MLflow opens its page for LLM traces
-    f"mlflow.sharedViewState.{VIEW}": json.dumps(_VIEW_STATE),
+    **{f"mlflow.sharedViewState.{task}": _view(task) for task in MAIN_METRICS},
 }
 _PAUSES = (1, 2, 4, 8, 15, 30)  # seconds to wait for a busy server
 _UPLOADS, _UPLOAD_RETRIES = ("log_text", "log_artifacts"), "5"  # MLflow's pauses then add up to a minute, too
@@ -105,9 +112,9 @@ def study_filter(identity: str) -> str:
     return f"tags.`{database.STUDY_TAG}` = '{identity}'"
 
 
-def page_of(experiment: str) -> str:
+def page_of(experiment: str, task: str) -> str:
     """The end of the address at which MLflow shows the cells."""
-    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning&viewStateShareKey={VIEW}"
+    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning&viewStateShareKey={task}"
 
 
 def report_page(experiment: str, parent_run: str) -> str:

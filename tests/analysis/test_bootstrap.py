@@ -120,9 +120,9 @@ def test_a_reports_folder_gives_the_studys_intervals_and_results_csv_alone_says_
     pd.testing.assert_frame_equal(load_tables("part")["ranking_1"], expected, check_dtype=False)
     assert "selection bias" in findings("copy")[0]
     [ranking] = rankings(View.of(open_tables(Path("copy"))), METRICS["roc_auc"])
-    assert "needs the scores in the study's records" in ranking.basis
+    assert "needs the scores in the study's records" in ranking.method
     [ranking] = rankings(View.of(open_tables(Path("study"))), METRICS["roc_auc"])
-    assert "bootstrap over groups" in ranking.basis
+    assert "bootstrap over groups" in ranking.method
     Path("copy/predictions.npz").unlink()
     assert "without their predictions" in page("copy")
     assert "selection bias" not in findings("copy")[0]

@@ -57,7 +57,7 @@ def only_results_csv():
 def test_more_cells_leave_the_papers_verdict_and_figure_as_they_were(fill):
     fill(*PAPER)
     before, verdict = load_tables("study"), findings()[:2]
-    assert "main claim" in verdict[0]
+    assert "its claim" in verdict[0]
     fill("reducer=svd", "reducer.scores=u", "classifier=adaboost", "folds=2")
     fill("reducer=fc15", "classifier=random_forest", "classifier.n_estimators=3", "folds=2")
     fill("reducer=svd", "classifier=adaboost", "shared_rank=1", "folds=2")
@@ -66,7 +66,7 @@ def test_more_cells_leave_the_papers_verdict_and_figure_as_they_were(fill):
         assert after["figure3"]["accuracy"].tolist() == pytest.approx(before["figure3"]["accuracy"].tolist())
         assert after["figure3"]["method"].unique().tolist() == ["SVD", "PCA", "FC-1.5", "FC-2"]
         assert findings(source)[0] == verdict[0]
-        assert any("the best of 27 settings" in text for text in findings(source))
+        assert any("The best of 27 settings" in text for text in findings(source))
 
 
 def test_only_the_papers_settings_get_its_verdict_under_whatever_name(fill, mine):
@@ -101,8 +101,8 @@ def test_a_method_that_sees_labels_is_never_advised_as_one_that_does_not(declara
     for name in ("peeker", "twin"):
         mine(f"reducer/{name}.yaml", f"_target_: peeker.Peeker\n{declaration}")
     fill("reducer=peeker,twin,svd,random_projection,chi2", "dim=1,2", "folds=2")
-    assert "The best reduction is peeker" in page()
-    offered = page().partition("must not use labels, choose ")[2]
+    assert "settings is peeker" in page()
+    offered = page().partition("that needs no labels is ")[2]
     assert offered.startswith(("SVD", "random projection"))
 
 
@@ -110,7 +110,7 @@ def test_one_file_under_several_paths_is_one_corpus(fill, folder):
     shutil.copy("corpus.csv", "copy.csv")
     for dim, path in enumerate(["corpus.csv", "./corpus.csv", f"'{folder}/corpus.csv'", "copy.csv"], 2):
         fill(f"dim={dim}", f"dataset.path={path}")
-    assert load_tables("study")["f1"]["context"].tolist() == ["custom (corpus.csv)"] * 4
+    assert load_tables("study")["f1"]["corpus"].tolist() == ["custom (corpus.csv)"] * 4
 
 
 def test_a_grid_fitted_to_a_small_file_gives_way_when_the_file_grows(fill):
@@ -151,7 +151,7 @@ def test_two_files_of_one_name_in_different_folders_both_stay(fill, folder):
         os.chdir(folder / name)
         write_csv("corpus.csv", documents(seed=seed))
         fill("output=../study")
-    assert load_tables(folder / "study")["f1"]["context"].nunique() == 2
+    assert load_tables(folder / "study")["f1"]["corpus"].nunique() == 2
 
 
 def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine):
@@ -165,7 +165,7 @@ def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine
     write_csv("corpus.csv", documents(seed=5))
     fill("reducer=svd", "dim=2")
     assert "3 outdated cells" in findings()[0]
-    assert "the only setting is SVD at 2" in findings()[1]
+    assert "The only setting is SVD at 2" in findings()[1]
     everything = load_results("study", outdated=True)
     assert everything.groupby("outdated")["cell"].nunique().to_dict() == {0: 1, 1: 3}
     Path("alone").mkdir()
@@ -173,7 +173,7 @@ def test_results_of_an_earlier_corpus_or_code_are_kept_but_not_ranked(fill, mine
     assert "3 outdated cells" in findings("alone")[0]
     assert len(load_tables("alone")["ranking_1"]) == 1
     everything.drop(columns="outdated").to_csv("alone/results.csv", index=False)  # as the first release wrote it
-    Path("alone/study.json").write_text(open_tables(Path("study")).about.text(1))
+    Path("alone/study.json").write_text(open_tables(Path("study")).about.text())
     for source in ("study", "alone"):
         with pytest.warns(UserWarning, match="15 of 20 rows are outdated"):
             assert load_results(source)[["reducer", "dim"]].to_numpy().tolist() == [["svd", 2]] * 5
@@ -231,7 +231,7 @@ def test_a_file_is_named_beside_a_shipped_corpus_also_after_its_cells_ran(fill):
     fill("dataset=sample,custom", "folds=2")
     before = load_results("study")["cell"]
     assert fill("dataset=sample,custom", "dataset.name=Spam", "folds=2").reused == 2
-    assert load_tables("study")["f1"]["context"].tolist() == ["Reuters sample, paper protocol", "Spam, strict protocol"]
+    assert load_tables("study")["f1"]["corpus"].tolist() == ["Reuters sample, paper protocol", "Spam, strict protocol"]
     pd.testing.assert_series_equal(load_results("study")["cell"], before)
 
 
@@ -243,13 +243,13 @@ def test_a_parameter_goes_to_the_swept_files_that_have_it(fill):
 def test_two_corpora_of_one_name_are_never_averaged_or_shown_alike(folder):
     tables = [results({"svd": [score] * 3}, dataset=f"c{score}", **{"dataset.name": "mine"}) for score in (0.2, 0.8)]
     pd.concat(tables).to_csv("results.csv", index=False)
-    assert load_tables(".")["accuracy"].groupby("context")["accuracy"].mean().tolist() == pytest.approx([0.2, 0.8])
+    assert load_tables(".")["accuracy"].groupby("corpus")["accuracy"].mean().tolist() == pytest.approx([0.2, 0.8])
 
 
 def test_a_comma_in_a_setting_does_not_merge_two_entries(folder):
     tables = [
         results({"svd": [0.5] * 3, "pca": [0.6] * 3}, dataset=corpus, **{"tokens.ranges": ranges})
-        for corpus in "ab"
+        for corpus in "abc"
         for ranges in ("[1, 2, 3]", "[1, 3]")
     ]
     pd.concat(tables).to_csv("results.csv", index=False)

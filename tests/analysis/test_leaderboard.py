@@ -77,19 +77,23 @@ def test_a_method_gains_nothing_by_lacking_a_hard_case(gap, folder):
     assert table.index.tolist() == ["SVD", "PCA", "mine"]
     assert table.loc["mine", "corpora"] == 2
     assert table.loc["mine", ["mean rank", "F1"]].isna().all()
-    assert any("mine is not ranked" in text for text in findings("."))
+    assert any(text.startswith("Not ranked") and "mine" in text for text in findings(".")[:3])
 
 
 def test_nor_does_a_whole_kind_of_method(folder):
     results = on_corpora({"svd": [0.8, 0.8, 0.2], "pca": [0.7, 0.7, 0.1], "chi2": [0.9, 0.9, 0.1]})
-    results.query("not (reducer == 'chi2' and dataset == 'c2')").to_csv("results.csv", index=False)
-    advice = load_tables(".")["what_to_use"].set_index("case").loc["any"]
-    assert advice.tolist() == [3, "SVD (0.300; too few corpora to test)", ""]
-    assert not any("With labels" in text for text in findings("."))
+    table = leaderboard(results.query("not (reducer == 'chi2' and dataset == 'c2')"))
+    assert table["mean rank"].dropna().index.tolist() == ["SVD", "PCA"]
+    assert "chi-square has a better mean than SVD where both ran" in findings(".")[1]
+
+
+def test_two_corpora_get_no_leaderboard(folder):
+    on_corpora({"svd": [0.8, 0.2], "pca": [0.7, 0.3]}).to_csv("results.csv", index=False)
+    assert "leaderboard" not in load_tables(".")
 
 
 def test_other_tasks_on_one_corpus_do_not_count_as_corpora(folder):
-    results = on_corpora({"svd": [0.8] * 4, "pca": [0.7] * 4})
+    results = on_corpora({"svd": [0.8] * 5, "pca": [0.7] * 5})
     results["dataset.positive"] = results["dataset"]
     results["dataset"] = results["dataset"].replace({"c1": "c0", "c2": "c0"})
-    assert leaderboard(results)["corpora"].tolist() == [2, 2]
+    assert leaderboard(results)["corpora"].tolist() == [3, 3]

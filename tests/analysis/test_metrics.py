@@ -8,7 +8,7 @@ from replication import load_predictions, load_results, load_tables
 from replication.analysis.scoring.classification import HeldOut
 from replication.analysis.scoring.scorers import ClassificationScorer
 from replication.tasks.classify import Predictions
-from tests.helpers import documents, findings, write_csv
+from tests.helpers import documents, page, write_csv
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -54,7 +54,7 @@ def test_the_majority_rate_is_the_corpus_s(fill):
     write_csv("corpus.csv", documents(21, "abc"))
     fill()
     assert load_results("study")["majority_rate"].mean() > 0.4  # each fold's own
-    assert "33.33%" in findings()[0]
+    assert "accuracy 33.33%" in page()
 
 
 def test_no_bound_leaves_the_range_of_its_metric(fill):

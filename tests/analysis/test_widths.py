@@ -8,6 +8,7 @@ import pytest
 
 from replication import load_predictions, load_results, load_tables
 from replication.analysis.compare.entries import Entries, Part
+from replication.analysis.compare.footnotes import footnotes
 from replication.analysis.compare.rankings import best_cell
 from replication.analysis.compare.standings import board
 from replication.analysis.compare.view import View
@@ -55,7 +56,7 @@ def test_a_wide_reducer_competes_at_its_width_from_any_source(fill, mine):
         for name in ("ranking_1", "against_baseline"):
             assert found[name].query("reducer == 'wide'")["dim"].tolist() == [8]
         assert set(found["f1"].query("method == 'wide'")["dim"]) <= {8}
-        assert found["ranking_1"].query("reducer == 'Fisher'")["width"].tolist() == [1] * 3
+        assert found["ranking_1"].query("reducer == 'Fisher'")["features"].tolist() == [1] * 3
         assert found["widths"][["dim", "features"]].to_numpy().tolist() == [["2, 4, 8", "1, 1, 1"], ["2, 4", "8, 8"]]
         assert "wide (8 at dim=2)" in findings(source)[0]
         assert set(load_tables(source, dim=2)["ranking_1"]["reducer"]) == {"SVD", "Fisher"}
@@ -93,7 +94,7 @@ def test_a_leaderboard_for_one_dim_has_no_wider_method(folder):
     assert board(entries, Part(30)).ranked.index.map(str).tolist() == ["wide", "SVD", "PCA"]
     whole = load_tables(".")["leaderboard"].set_index("method")
     assert pd.isna(whole.loc["wide", "mean rank"])
-    assert whole["note"][whole["note"] != ""].to_dict() == {"wide": "more features than dim"}
+    assert whole["note"][whole["note"] != ""].to_dict() == {"wide": "more features than dim on 3 of 3 corpora"}
 
 
 def test_the_shipped_tables_show_fishers_one_feature():
@@ -108,5 +109,7 @@ def test_a_reducer_that_depends_on_the_batch_is_named(fill, command):
     edit_fits([r for r in records if r.cell.reducer.name == "pca"], lambda r: r.fits[0].update(depends_on_batch=1.0))
     assert "with PCA, a document's features depend on" in command("report", "study").text
     assert pd.read_csv("study/report/diagnostics.csv")["depends_on_batch"].sum() == 2
-    notes = load_tables("study/report")["leaderboard"].set_index("method")["note"]
-    assert notes.to_dict() == {"PCA": "features depend on the batch", "SVD": ""}
+    notes = footnotes(Entries(View.of(open_tables(Path("study/report"))), METRICS["f1"]))
+    assert {str(name): own for name, own in notes.items() if own} == {
+        "PCA": ["features depend on the batch on 2 of 2 corpora"]
+    }

@@ -72,7 +72,7 @@ def test_export_takes_the_best_setting_of_a_study_from_any_folder(fill, command,
     assert command("export", "../study").status == 0
     cell = json.loads(Path("export/export.json").read_text())["cell"]
     assert (cell["settings"]["dim"], cell["names"]["weighting"], cell["names"]["tokens"]) == (4, "tfidf", "words")
-    assert "svd k=1" in command("export", "../study", "dim=1", "--to", "other", "--format", "npz").text
+    assert "SVD k=1" in command("export", "../study", "dim=1", "--to", "other", "--format", "npz").text
 
 
 def test_export_holds_nothing_out(command):
@@ -197,23 +197,6 @@ def test_a_text_that_pandas_reads_as_missing_is_labelled_if_the_model_knows_it(c
     assert labels.tolist() == ["none", None, "some"]
 
 
-def test_an_older_model_still_takes_lists_and_other_models_are_still_checked(exported, folder):
-    from mlflow.types import ColSpec, Schema
-    from sklearn.dummy import DummyClassifier
-
-    mlflow, X = import_mlflow(), pd.DataFrame({"a": [0.5]})
-    description = mlflow.models.Model.load(shutil.copytree(exported / "model", "older"))
-    description.signature.inputs = Schema([ColSpec("string", "text")])  # as older models declare it
-    description.save("older/MLmodel")
-    older = mlflow.pyfunc.load_model("older")
-    for given in (TEXTS, pd.DataFrame({"key": range(6), "avis": TEXTS})):
-        assert older.predict(given).tolist() == LABELS
-    signature = mlflow.models.infer_signature(X)
-    mlflow.sklearn.save_model(DummyClassifier().fit(X, [1]), "other", signature=signature, pip_requirements=[])
-    with pytest.raises(mlflow.MlflowException, match="missing inputs"):
-        mlflow.pyfunc.load_model("other").predict(pd.DataFrame({"b": [0.5]}))
-
-
 @pytest.mark.slow
 def test_loading_a_model_changes_neither_the_installed_package_nor_mlflow(exported, folder):
     script = f"""import mlflow.pyfunc
@@ -333,3 +316,13 @@ def test_a_real_server_answers_each_kind_of_request_for_a_matrix(exported_matrix
             assert answer(address, request) == labels, request
         assert answer(address, {"inputs": rows[1]}) == labels[1:2]
         check_ids(address, records, labels)
+
+
+def test_a_model_that_declares_its_input_takes_a_table(exported, folder):
+    from mlflow.types import ColSpec, Schema
+
+    mlflow = import_mlflow()
+    description = mlflow.models.Model.load(shutil.copytree(exported / "model", "older"))
+    description.signature.inputs = Schema([ColSpec("string", "text")])  # as older models declare it
+    description.save("older/MLmodel")
+    assert mlflow.pyfunc.load_model("older").predict(pd.DataFrame({"text": TEXTS})).tolist() == LABELS

@@ -155,7 +155,7 @@ def test_export_passes_over_a_method_that_keeps_documents_unless_it_is_named(fil
     assert load_results("study").groupby("reducer")["f1"].mean().idxmax() == "fuzzy_neighbours"
     text = command("export", "study").text
     assert "Passed over: reducer=fuzzy_neighbours keeps 60" in text
-    assert "Exported commonest_terms" in text
+    assert "Exported commonest terms" in text
     assert os.listdir("export") == ["export.json"]  # noqa: PTH208 (and no features)
     assert "holds 60 training" in command("export", "study", "reducer=fuzzy_neighbours", "--to", "named").text
 

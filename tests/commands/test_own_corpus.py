@@ -196,7 +196,7 @@ def test_errors_lists_the_mistakes_with_their_texts(fill, command, monkeypatch):
 def test_errors_takes_the_best_setting_and_refuses_an_edited_corpus(fill, command):
     mislabelled()
     fill("dim=1,3", "classifier=linear_svm")
-    assert command("errors", "study", "dataset.id=key", "--to", "out").text.startswith("svd k=3")
+    assert command("errors", "study", "dataset.id=key", "--to", "out").text.startswith("SVD k=3")
     assert list(pd.read_csv("out/mistakes.csv"))[:6] == ["id", "file", "line", "truth", "predicted", "decision"]
     write_csv("corpus.csv", ROWS)
     assert "is not the study's" in command("errors", "study").text

@@ -41,7 +41,7 @@ def test_a_sweep_fills_results_report_and_mlflow_and_a_rerun_skips_it(sweep):
     client, experiment = mlflow_client()
     [run] = client.search_runs([experiment], "params.reducer = 'fc2' and params.dim = '3'")
     rows = results.query("reducer == 'fc2' and dim == 3")
-    assert run.info.run_name.startswith("fc2 k=3 · logistic · custom")
+    assert run.info.run_name.startswith("FC-2 k=3 · logistic regression · custom")
     assert run.data.metrics["f1"] == pytest.approx(rows["f1"].mean())
     assert run.data.metrics["tp"] == rows["tp"].sum()
     assert [m.value for m in client.get_metric_history(run.info.run_id, "fold/mcc")] == pytest.approx(

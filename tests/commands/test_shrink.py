@@ -13,10 +13,13 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
 from replication import compare, load_results, load_tables
+from replication.analysis.compare.rankings import rankings, recommend
+from replication.analysis.compare.view import View
+from replication.analysis.scoring.metrics import METRICS
+from replication.analysis.tables.collect import open_tables
 from replication.export import exporting
 from replication.export.predicting import loaded_model
 from replication.features.serving import Served
-from replication.report.sections import shrinking
 from tests.helpers import ROOT, documents, findings, import_mlflow, numbers, write_csv
 
 needs_faiss = pytest.mark.skipif(not find_spec("faiss"), reason="the extra 'faiss' is not installed")
@@ -76,15 +79,15 @@ def test_three_commands_choose_export_and_transform_without_labels_or_faiss(shri
     results = load_results("studies/shrink")
     assert set(results["task"]) == {"neighbours"}
     assert sorted(set(results["bytes_per_document"])) == [4, 8, 16, 32, 128]  # sign bits, the budgets, and unreduced
-    advice = load_tables("studies/shrink")["advice_1"].set_index("goal")
-    for goal in (90, 95):
-        enough = results[results["neighbour_recall"] >= goal / 100]
-        assert advice["bytes"][f"{goal}%"] == enough["bytes_per_document"].min()
-    row = results[results["bytes_per_document"] == advice["bytes"]["95%"]].sort_values("neighbour_recall").iloc[-1]
-    assert numbers(advice["whole index"]["95%"])[0] == pytest.approx(
-        (400 * row["bytes_per_document"] + row["model_bytes"]) / 1000, abs=0.2
+    by_size = load_tables("studies/shrink")["best_by_size"].set_index("bytes")
+    row = results.query("bytes_per_document == 8").sort_values("neighbour_recall").iloc[-1]
+    assert by_size.loc[8, ["neighbour recall", "all codes (kB)", "model (kB)"]].tolist() == pytest.approx(
+        [row["neighbour_recall"], 400 * 8 / 1000, row["model_bytes"] / 1000]
     )
-
+    assert f": {by_size.index[by_size['low'] >= 0.95][0]:.0f} bytes per document" in findings("studies/shrink")[0]
+    report = Path("studies/shrink/report/README.md").read_text()
+    assert "fuzzylash export studies/shrink --to small" in report.partition("<details")[0]
+    assert "stop words" not in report
     done = command("export", "studies/shrink", "bytes=8", "--to", "small")
     assert done.status == 0, done.text
     best = results[results["bytes_per_document"] <= 8]["neighbour_recall"].max()
@@ -131,9 +134,9 @@ def test_the_advice_and_the_export_follow_the_budget_and_the_goal(shrink, comman
     recalls = load_results("studies/shrink").groupby("bytes_per_document")["neighbour_recall"].mean()
     smallest, best = recalls.index[recalls >= 0.95][0], recalls[:64].idxmax()
     assert smallest < best
-    [line] = [line for line in outcome.text.splitlines() if line.startswith("Within 200 bytes")]
-    assert f"{recalls[best]:.1%}" in line
-    assert "whole index" in line
+    [line] = [line for line in outcome.text.splitlines() if "within 200 bytes" in line]
+    assert line.endswith("fuzzylash export studies/shrink bytes=200 --to small")
+    assert 0 <= 100 * recalls[best] - numbers(findings("studies/shrink")[1])[-4] < 0.1
     for key, size in (("bytes=200", best), ("quantiser=int4,int8,float16", smallest)):
         done = command("export", "studies/shrink", key, "--to", size)
         assert np.load(f"{size}/codes.npy").shape[1] == size
@@ -143,12 +146,14 @@ def test_the_advice_and_the_export_follow_the_budget_and_the_goal(shrink, comman
     assert "--corpus" in command("export", "studies/shrink").text
 
 
-@pytest.mark.parametrize(("low", "doubted"), [(0.94, True), (0.951, False)])
-def test_advice_says_when_its_interval_reaches_below_the_goal(low, doubted):
-    row = {"family": "int4", "dim": 0, "bytes_per_document": 8, "model_bytes": 0, "rescored_recall": 1}
-    row = pd.Series(row | {"score": 0.96, "low": low, "high": 0.98}, name=0)
-    [sentence] = shrinking._sentences({"90%": row, "95%": row}, 100)
-    assert ("may fall short" in sentence) == doubted
+@pytest.mark.usefixtures("saved", "no_faiss")
+def test_a_setting_is_enough_only_if_its_interval_is(shrink):
+    assert shrink(*FILE, "reducer=none", "quantiser=int4,int8", "bytes=32").status == 0
+    [ranking] = rankings(View.of(open_tables(Path("studies/shrink"))), METRICS["neighbour_recall"])
+    small = ranking.reduced.set_index("size").loc[16]
+    assert small["score_low"] < small["neighbour_recall"]
+    assert recommend(ranking, small["score_low"])["size"] == 16
+    assert recommend(ranking, small["neighbour_recall"])["size"] == 32
 
 
 @pytest.mark.usefixtures("saved", "no_faiss")
@@ -164,8 +169,8 @@ def test_a_tiny_class_stops_only_the_task_that_it_does_not_suit(shrink):
 @pytest.mark.usefixtures("folder", "no_faiss")
 def test_advice_names_a_smaller_index_where_the_model_outweighs_the_codes(shrink):
     np.save("vectors.npy", vectors(100, 256))
-    assert shrink(*FILE, "reducer=svd,none", "quantiser=int8", "bytes=32,256").status == 0
-    results = load_results("studies/shrink").query("quantiser == 'int8'")
+    assert shrink(*FILE, "reducer=svd,none", "quantiser=float16", "bytes=128,512").status == 0
+    results = load_results("studies/shrink").query("quantiser == 'float16'")
     sizes = 100 * results["bytes_per_document"] + results["model_bytes"]
     assert results["reducer"][sizes.idxmin()] == "none"
     [finding] = [text for text in findings("studies/shrink") if "less in all" in text]

@@ -25,7 +25,7 @@ def test_a_stored_study_and_its_tables_open_whole_and_verify(command):
     assert {"ndcg_at_10", "neighbour_recall", "v_measure", "macro_f1", "model_bytes"} <= set(numbers)
     for source in ("study", "tables"):
         pd.testing.assert_frame_equal(load_results(source)[numbers], expected[numbers], check_dtype=False)
-        sizes = [table for name, table in load_tables(source).items() if name.endswith("sizes_1")]
+        sizes = [table for name, table in load_tables(source).items() if name.endswith("ranking_1")]
         assert [table["low"].notna().all() for table in sizes] == [True] * 5
     assert command("verify", "tables", "--all").text.count("matches") == 10
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from replication import load_results, load_tables
-from tests.helpers import each_cell_once, mlflow_client, mlflow_runs, page
+from tests.helpers import each_cell_once, mlflow_client, mlflow_runs, numbers, page
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 SEARCH = ("task=search", "dataset=tiny_search", "quantiser=int8,int4", "bytes=4", "output=study")
@@ -26,7 +26,7 @@ def test_a_search_resumes_reaches_mlflow_and_is_reported_against_its_references(
     }
     assert results["bytes_per_document"]["svd"].tolist() == [4, 4]
     share = results["ndcg_at_10"]["svd"].max() / results["ndcg_at_10"]["none", "none"]
-    assert f" {int(100 * share)}% of " in outcome.text
+    assert [number for number in numbers(outcome.text) if 0 <= 100 * share - number < 0.1]
     assert not {"classifier", "classifiers", "fold", "folds"} & set(page().replace(".", " ").split())
 
     assert mlflow_runs("study/mlflow.db") == each_cell_once("study")
@@ -48,8 +48,7 @@ def test_a_sweep_of_several_tasks_is_verified_and_reported_from_any_of_its_files
     tables, results = load_tables("study"), load_results("study")
     assert "keep_unlabelled" not in page()
     for task, metric in METRIC_OF.items():
-        name = "against_baseline" if task == "classify" else f"{task}_against_baseline"
-        [compared] = tables[name].to_dict("records")
+        [compared] = tables[f"{task}_against_baseline"].to_dict("records")
         means = results[results["task"] == task].groupby("reducer")[metric].mean()
         assert compared["difference"] == pytest.approx(means["svd"] - means["none"])
         assert compared["low"] < compared["difference"] < compared["high"]
@@ -71,10 +70,9 @@ def test_a_sweep_of_several_tasks_is_verified_and_reported_from_any_of_its_files
     assert command("verify", "study/report", "--all").text.count("DIFFERS") == 3
 
 
-def test_only_records_of_the_new_kinds_have_format_2(fill):
+def test_every_record_has_the_current_format(fill):
     records = fill("quantiser=none,int8", "task=classify,cluster", "folds=2").records
-    found = {(one.cell.task.name, one.cell.quantiser.name): one.to_json()["format"] for one in records}
-    assert found == {("classify", "none"): 1, ("classify", "int8"): 2, ("cluster", "none"): 2, ("cluster", "int8"): 2}
+    assert {record.to_json()["format"] for record in records} == {3}
 
 
 @pytest.mark.slow

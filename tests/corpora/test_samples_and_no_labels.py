@@ -10,7 +10,6 @@ from replication.corpora.corpus import UNLABELLED
 from replication.corpora.custom import every_row, load_custom
 from replication.errors import InputError
 from replication.experiment.store.corpus_cache import save_corpus, saved_corpus
-from replication.experiment.store.record import CorpusFacts
 
 TEXTS = [f"some words{',' * (row % 2)} about the thing called {'z' * (row + 2)}" for row in range(40)]
 X = np.random.RandomState(0).randint(1, 999, (40, 12)) / 8 + 1 / 16
@@ -113,8 +112,6 @@ def test_a_sample_as_large_as_the_file_changes_nothing():
     TABLE.to_csv("c.csv", index=False)
     whole, sample = load_custom("c.csv"), load_custom("c.csv", sample=40)
     assert (sample.digest, sample.notes, sample.sampled_from) == (whole.digest, whole.notes, 0)
-    assert "sampled_from" not in CorpusFacts(40, 0, [], [], "", []).to_json()
-    assert CorpusFacts(15, 0, [], [], "", [], sampled_from=40).to_json()["sampled_from"] == 40
 
 
 @pytest.mark.parametrize("size", [0, -3, 0.5, True, "many"])

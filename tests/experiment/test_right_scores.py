@@ -258,7 +258,7 @@ def test_export_passes_over_a_reducer_that_depends_on_the_batch(fill, mine, comm
     fill("reducer=centring,commonest_terms")
     text = command("export", "study", "--config-dir", "mine").text
     assert "Passed over: reducer=centring" in text
-    assert "Exported commonest_terms" in text
+    assert "Exported commonest terms" in text
 
 
 def test_short_texts_that_differ_in_digits_or_signs_are_no_copies():

@@ -54,7 +54,7 @@ def test_a_text_method_is_fitted_on_each_training_fold_and_ranked_with_the_rest(
     assert ours["fold"].tolist() == svd["fold"].tolist()
     tables = load_tables("study")
     assert sorted(tables["ranking_1"]["reducer"]) == ["SVD", "SVD", "reader"]
-    assert set(tables["top_terms"].query("reducer == 'reader'")["words"].iloc[0].split(", ")) < set(
+    assert set(tables["top_terms"].query("method == 'reader'")["words"].iloc[0].split(", ")) < set(
         " ".join(TEXTS).split()
     )
     assert len(list(Path("study/cache").glob("features-*"))) == 3 * 5  # the weighting does not reach it

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -54,15 +55,15 @@ def test_each_rule_gives_each_verdict(rule, curves, descriptive, inferential):
 @pytest.mark.parametrize(
     ("curves", "answer", "size", "is_significant"),
     [
-        (AS_THE_PAPER_SAYS, "Yes, the paper replicates.", "4.00 percentage points more", True),
-        (THE_OPPOSITE, "No,", "9.50 percentage points less", True),
-        (AS_THE_PAPER_SAYS | {"fc2": [0.85] * 3}, "No,", "7.00 percentage points less", True),
-        (BARELY, "Yes, the paper replicates in the mean", "0.15 percentage points more", False),
+        (AS_THE_PAPER_SAYS, "Yes: .* holds[.]", "4.00 points more", True),
+        (THE_OPPOSITE, "No: .* does not hold[.]", "9.50 points less", True),
+        (AS_THE_PAPER_SAYS | {"fc2": [0.85] * 3}, "No: .* does not hold[.]", "7.00 points less", True),
+        (BARELY, "Yes: .* holds in the mean scores, but .*", "0.15 points more", False),
     ],
 )
 def test_the_opening_answers_the_title_with_the_difference_that_decides_it(curves, answer, size, is_significant):
-    opening = overall.section(recognised(View.of(Tables(results(curves, 0.005))))).findings[0]
-    assert opening.startswith(answer)
+    first, opening = overall.section(recognised(View.of(Tables(results(curves, 0.005))))).findings[:2]
+    assert re.fullmatch(answer, first)
     assert size in opening
     assert ("not significant" not in opening) == is_significant
 

@@ -11,7 +11,7 @@ from replication.commands.composing import compose_sweep
 from replication.papers.karami import draws, readings, topics
 from replication.papers.karami.evidence import recognised
 from replication.publish import page
-from tests.helpers import numbers
+from tests.helpers import ROOT, numbers
 from tests.made_up import ALL_EQUAL, THE_OPPOSITE, results
 
 
@@ -33,10 +33,10 @@ def test_the_draw_is_the_unit():
     expected = stats.ttest_1samp(100 * leads, 0).confidence_interval(1 - 0.05 / 4)
     assert found["comparison"] == "FC-1.5 − SVD"
     assert (found["low"], found["high"]) == pytest.approx(expected)
-    assert "2 of 6" in section.findings[0]
-    assert all(word in section.findings[1] for word in ("fails", "inconclusive"))
+    assert "2 of 6" in section.findings[1]
+    assert all(word in section.findings[2] for word in ("fails", "inconclusive"))
     assert 0.35 < expected.high < 0.36
-    assert "0.36 points" in section.findings[2]
+    assert "0.36 points" in section.findings[4]
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,8 @@ def test_the_draw_is_the_unit():
 )
 def test_the_draws_can_give_either_verdict(lead, verdict, bound):
     section = draws.section(recognised(View.of(Tables(drawn(lead + np.linspace(0, 0.001, 5))))))
-    assert verdict in section.findings[1]
-    assert bound in section.findings[2]
+    assert verdict in section.findings[2]
+    assert bound in section.findings[4]
 
 
 @pytest.mark.slow
@@ -68,9 +68,9 @@ def test_topics_place_the_papers_task_among_the_others():
     section = topics.section(recognised(View.of(Tables(table))))
     data = section.blocks[0].data.query("method == 'FC-1.5' and metric != 'F1'")
     assert dict(zip(data["task"], data["difference"] / 100, strict=True)) == pytest.approx(leads)
-    assert numbers(section.findings[0])[:4] == [5, 10, 2, 8]  # tasks, comparisons, and wins and losses in accuracy
-    assert "grain" in section.findings[1]
-    assert numbers(section.findings[1])[:2] == [2, 5]
+    assert numbers(section.findings[0])[:4] == [10, 5, 2, 8]  # comparisons, tasks, and wins and losses in accuracy
+    assert "grain" in section.blocks[-1]
+    assert numbers(section.blocks[-1])[:2] == [2, 5]
 
 
 def test_readings_with_identical_results_count_once():
@@ -83,7 +83,7 @@ def test_readings_with_identical_results_count_once():
     )
     section = readings.section(recognised(View.of(Tables(table))))
     assert "1 of 2" in section.findings[1]
-    assert section.blocks[-1].data["same as"].tolist() == ["", "", "default"]
+    assert section.blocks[-1].data["same results as"].tolist() == ["", "", "default"]
 
 
 def test_each_draw_has_its_own_seed(command, monkeypatch):
@@ -99,3 +99,9 @@ def test_the_authors_habits_reach_only_the_reducers_that_have_starts(overrides, 
     assert svd.tokens.name == "tm"
     assert "n_init" not in svd.reducer.settings
     assert fuzzy.reducer.settings["n_init"] == starts
+
+
+def test_the_verdict_that_the_papers_report_quotes_is_that_of_the_committed_samples():
+    view = recognised(View.of(Tables.read(ROOT / "reports/draws")))
+    held, samples = draws.stored_verdict()
+    assert f"holds in {held} of {samples} random" in draws.section(view).findings[1]

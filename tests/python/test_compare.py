@@ -132,7 +132,7 @@ def test_the_result_shows_as_a_table_and_draws_figures():
     assert ranking["accuracy"].tolist() == means[zip(ranking["reducer"], ranking["dim"], strict=True)].tolist()
     assert (ranking["low"] <= ranking["high"]).all()
     assert "<td>&lt;b&gt;</td>" in study._repr_html_()
-    assert "the best of 4 settings" in repr(study)
+    assert "The best of 4 settings" in repr(study)
     figure = study.figures()["accuracy"]
     assert isinstance(figure, matplotlib.figure.Figure)
     assert figure.axes[0].lines[0].get_ydata().tolist() == pytest.approx((100 * means["svd"]).tolist())

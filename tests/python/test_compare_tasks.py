@@ -44,7 +44,9 @@ def test_a_comparison_of_two_tasks_ranks_compares_and_plots_each():
         differences = found.against_baseline(metric)["difference"]
         assert sorted(differences) == pytest.approx(sorted(scores.drop("none") - scores["none", 0]))
         [axes] = found.plot(metric).axes
-        curves = {tuple(line.get_ydata()) for line in axes.lines if list(line.get_xdata()) == [2, 4]}
+        curves = {
+            tuple(line.get_ydata()) for line in axes.lines if list(line.get_xdata()) == pytest.approx([2, 4], rel=0.02)
+        }
         assert (axes.get_xscale(), curves) == ("log", {tuple(scores["int8"]), tuple(scores["int4"])})
     assert len(found.ranking()) == 10
     assert "V-measure" in repr(found) and "neighbour recall" in found._repr_html_()

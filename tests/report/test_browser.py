@@ -1,8 +1,11 @@
 """The leaderboard's page in Chromium, from a file and with the network off."""
 
+import io
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 from replication import cli, load_tables
@@ -129,22 +132,84 @@ def test_a_phone_shows_the_scores_and_the_keyboard_sorts_the_best_first(page):
         shows(page, *order)
 
 
-def test_the_page_alone_gives_its_files(page, report):
-    for link in page.locator("#explorer-files a").all():
-        with page.expect_download() as started:
-            link.click()
-        name, content = started.value.suggested_filename, Path(started.value.path()).read_bytes()
-        assert content in [path.read_bytes() for path in report.glob(f"*/{name}")]
-    assert page.locator("#explorer-files a").all_text_contents() == ["PDF", "CSV", "CSV", "LaTeX"]
+def downloaded(page, label):
+    with page.expect_download() as started:
+        page.click(f"#explorer-files a:text-is('{label}')")
+    return Path(started.value.path()).read_text()
+
+
+@pytest.mark.parametrize(
+    "choice", [{}, {"corpora": "Subj", "classifier": "random forest"}, {"size": "30", "classifier": "AdaBoost"}]
+)
+def test_each_download_is_the_view_that_it_came_from(choice, page):
+    choose(page, **choice)
+    page.click("#sort-name")
+    methods, scores = (page.locator(part).all_text_contents() for part in ("td.name button", "td.score"))
+    table = pd.read_csv(io.StringIO(downloaded(page, "CSV")), dtype={"size": str})
+    assert (table["method"].tolist(), table["macro-F1"].map("{:.3f}".format).tolist()) == (methods, scores)
+    latex, svg = downloaded(page, "LaTeX"), ElementTree.fromstring(downloaded(page, "SVG"))
+    assert [line.split(" & ")[2] for line in latex.splitlines() if " & " in line][1:] == [f"{{{s}}}" for s in scores]
+    drawn = page.eval_on_selector_all("#explorer-plot polyline", "all => all.map(one => one.getAttribute('points'))")
+    assert [line.get("points") for line in svg.iterfind(".//{*}polyline")] == drawn
+    for name, value in choice.items():
+        assert all(f"{name}: {value}" in text for text in (latex, svg.findtext("{*}title")))
+        assert table[name].str.startswith(value).all()
+
+
+def test_several_methods_are_plotted_and_the_baseline_sorts_as_zero(page):
+    legend = page.locator("#explorer-plot .legend")
+    page.uncheck("input[aria-label='Plot PCA']")
+    page.check(f"input[aria-label='Plot {HOSTILE}']")
+    assert set(legend.all_text_contents()) == {"chi-square", "SVD", HOSTILE, "others"}
+    page.click("#sort-difference")
+    shows(page, "chi-square", "SVD", "PCA", HOSTILE)
+
+
+def test_one_corpus_has_its_own_sizes_and_notes_and_a_rival_that_is_left_out_is_named(page, command, blank_figures):
+    table = on_two_tasks({"svd": [0.8] * 4}, {"svd": [0.4] * 4, "pca": [0.3] * 4, "umap": [0.9] * 4})
+    table = table.query("task == 'cluster' and (reducer != 'umap' or dim < 30)")
+    table.assign(model_bytes=table["dataset"].map({"r8": 2e6}).fillna(1e3)).to_csv("results.csv", index=False)
+    failing = table.query("reducer == 'pca' and dataset == 'trec'")["cell"]
+    pd.DataFrame({"cell": failing, "converged": 0}).to_csv("diagnostics.csv", index=False)
+    assert command("report", ".").status == 0
+    page.goto(Path("report/index.html").absolute().as_uri())
+    choose(page, size="all")
+    assert "UMAP has a better mean than SVD where both ran" in page.inner_text("#explorer-advice")
+    for corpus, size, notes in (("R8", "2 MB", 0), ("TREC", "1 kB", 1)):
+        choose(page, size="10", corpora=corpus)
+        assert page.locator("td.model").all_text_contents() == [size] * 3
+        assert page.locator(".tag:text-is('see note')").count() == notes
+
+
+def test_in_a_sandboxed_frame_as_in_mlflow_the_numbers_follow_the_menus(page, report):
+    page.set_content("<iframe sandbox='allow-scripts' width=1200 height=700></iframe>")
+    page.eval_on_selector("iframe", "(frame, text) => frame.srcdoc = text", (report / "index.html").read_text())
+    frame = page.frame_locator("iframe")
+    shows(frame, "chi-square", "SVD", "PCA", HOSTILE)
+    frame.locator("select[name=corpora]").select_option("Subj")
+    shows(frame, "PCA", "SVD", HOSTILE, "chi-square")
+    assert frame.locator("#framed").is_visible()
+    assert not frame.locator("#explorer-files a").first.is_visible()
+
+
+def test_a_phone_keeps_the_names_in_view_and_the_theme_is_the_readers(page):
+    ink = "getComputedStyle(document.body).color"
+    light = page.evaluate(ink)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(ink) != light
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator("#explorer .hint").is_visible()
+    assert page.eval_on_selector("#explorer .scroll", "box => { box.scrollLeft = 999; return box.scrollLeft }") > 0
+    assert page.locator("td.name").first.bounding_box()["x"] >= 0
 
 
 @pytest.mark.usefixtures("blank_figures")
-def test_any_study_of_several_corpora_has_it_and_a_jump_keeps_the_choice(page, command):
+def test_any_study_of_several_corpora_has_it_and_unfolding_keeps_the_choice(page, command):
     on_corpora({"svd": [0.8, 0.8, 0.2], "pca": [0.7, 0.7, 0.3]}).to_csv("results.csv", index=False)
     assert command("report", ".").status == 0
     page.goto(Path("report/index.html").absolute().as_uri())
     shows(page, "SVD", "PCA")
     choose(page, corpora="c2")
-    page.click("nav a >> nth=-1")
+    page.click("summary >> nth=-1")
     page.reload()
     shows(page, "PCA", "SVD")

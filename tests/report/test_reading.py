@@ -1,5 +1,7 @@
 """What a reader meets: the opening, the order, colours, axes and fonts."""
 
+import re
+import shlex
 from pathlib import Path
 
 import matplotlib
@@ -14,8 +16,7 @@ from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
 from replication.publish import page
 from replication.report import fonts
-from replication.report.document import Figure, Page, Section, Table
-from replication.report.pages import latex_table, markdown_page
+from replication.report.document import Figure, Page, Section
 from replication.report.plots import as_matplotlib
 from replication.report.styles import styles
 from tests import helpers
@@ -26,15 +27,25 @@ SHIPPED = ["svd", "pca", "fc15", "fc2", "fc_auto", "fc_lsq", "skmeans", "cmeans"
 
 
 def figures(tables):
-    blocks = [block for section in page(View.of(tables)).sections for block in section.blocks]
-    return {block.name: block for block in blocks if isinstance(block, Figure)}
+    return {block.name: block for block in page(View.of(tables)).data if isinstance(block, Figure)}
 
 
-def test_findings_past_the_fifth_open_their_own_section():
-    parts = [Section("a", [], ["1.", "2."]), Section("b", ["text"], ["3.", "4.", "5.", "6."]), Section("c", [], ["7."])]
+def test_findings_past_the_third_and_those_of_other_sections_open_their_own_section():
+    parts = [Section("a", ["text"], ["1.", "2.", "3.", "4."]), Section("b", [], ["5."])]
     made = Page.of(parts, "title")
-    assert made.opening == ["1.", "2.", "3.", "4.", "5."]
-    assert [section.blocks for section in made.sections] == [["6.", "text"], ["7."]]
+    assert made.opening.findings == ["1.", "2.", "3."]
+    assert [section.blocks for section in made.sections] == [["4.", "text"], ["5."]]
+
+
+@pytest.mark.parametrize("report", sorted(ROOT.glob("reports/*/figures")), ids=lambda path: path.parent.name)
+def test_a_committed_report_opens_with_one_picture_three_sentences_and_a_command(report):
+    opening = report.with_name("README.md").read_text().partition("<details")[0]
+    assert opening.count("![") == 1
+    assert 1 <= opening.count("\n- ") <= 3
+    assert re.search("\n    (fuzzylash|make) ", opening)
+    assert all(
+        report.with_name("figures").joinpath(name).exists() for name in re.findall(r"\(figures/(.+?)\)", opening)
+    )
 
 
 def test_a_page_defines_the_terms_that_it_uses_and_no_others():
@@ -42,13 +53,6 @@ def test_a_page_defines_the_terms_that_it_uses_and_no_others():
     assert with_fc.keys() - without.keys() == {"FC"}
     assert "cell" in without
     assert "MiniLM" not in without
-
-
-def test_readers_get_plain_headings_and_programs_the_columns_names():
-    table = Table("fits", "", pd.DataFrame({"rounds": [3]}), headings={"rounds": "iterations"})
-    assert "| iterations |" in markdown_page(Page("title", [], [Section("a", [table])]))
-    assert "iterations" in latex_table(table)
-    assert list(table.exported) == ["rounds"]
 
 
 def test_committed_reports_have_titles_of_their_own():
@@ -75,11 +79,15 @@ def test_counts_get_whole_numbers(fill):
     assert all(tick % 1 == 0 for tick in [*axes.get_xticks(), *axes.get_yticks()])
 
 
-def test_advice_comes_first_and_claims_no_more_than_its_intervals(fill):
-    fill("reducer=svd,pca,chi2,fc_auto,skmeans,none")
-    assert helpers.page().split("\n## ")[1].startswith("Advice")
-    advice = helpers.page().split("\n## ")[1]
-    assert all(fact in advice for fact in ("with logistic regression", "not significantly better", "unclear"))
+@pytest.mark.slow
+@pytest.mark.usefixtures("blank_figures")
+def test_the_printed_commands_work_and_the_classifiers_settings_are_stated(sweep, command):
+    assert sweep("reducer=svd,pca", "classifier=linear_svm", "folds=2", "output=my study").status == 0
+    text = Path("my study/report/README.md").read_text()
+    printed = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("    fuzzylash ")]
+    assert {"export", "verify"} <= {words[0] for words in printed}
+    assert [command(*words).status for words in printed] == [0] * len(printed)
+    assert re.search(r"linear SVM is .*C ?= ?0\.01.*on standardised features", text)
 
 
 @pytest.mark.parametrize("labels", ["ab", "abc"])
@@ -90,7 +98,7 @@ def test_scores_per_class_are_scikit_learns(labels, fill):
     expected = metrics.precision_recall_fscore_support(said["truth"], said["predicted"])
     for column, values in zip(["precision", "recall", "F1", "documents"], expected, strict=True):
         assert table[column].tolist() == pytest.approx(values)
-    assert "pooled" in helpers.page().partition("## Classes")[2].partition("\n## ")[0]
+    assert "pooled" in helpers.page().partition("Classes and thresholds")[2].partition("</details>")[0]
 
 
 def test_a_good_ordering_behind_a_poor_f1_is_pointed_out():

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,8 +12,8 @@ from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.collect import open_tables
 from replication.analysis.tables.results import Tables
 from replication.publish import Options, page, sections, write_report
-from replication.report.document import Table
 from replication.report.pages import markdown_page
+from replication.report.plots import as_matplotlib
 from replication.report.sections.curves import curves_figure
 from tests.helpers import ROOT, numbers
 from tests.made_up import AS_THE_PAPER_SAYS, THE_OPPOSITE, results
@@ -127,9 +128,9 @@ def test_a_reading_in_which_the_paper_is_right_comes_first(plan):
         for row in changed.drop_duplicates("cell").itertuples()
     }
     first, second = findings(pd.concat([default, changed]), cells=cells)[:2]
-    assert "under some" in first
+    assert "holds on every corpus under kind" in first
     assert numbers(second)[:3] == [1, 2, 2.5]
-    assert "under no" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
+    assert "Under no" in findings(pd.concat([default, changed]))[0]  # without `only`, nothing stands in for SVD
 
 
 def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
@@ -137,8 +138,8 @@ def test_the_ranking_names_the_best_its_equals_and_the_smallest_near_it():
         results({"nmf": [0.5, 0.79, 0.8], "svd": [0.1, 0.2, 0.3]}).query("classifier == 'adaboost'")
     )
     assert "NMF at 30" in best
-    assert "80.00%" in best
-    assert "rule out every other" in alike
+    assert "F1 0.400" in best
+    assert "better than every other" in alike
     assert "NMF at 20" in smallest
     better, _, worse = baseline.partition("worse")
     assert "NMF (3 of 3" in better
@@ -151,16 +152,12 @@ def test_advice_for_a_cheaper_setting_bounds_the_loss(noise):
     table = results(curves).query("classifier == 'adaboost'")
     swing = table["fold"].map({"0": -1, "1": 1}).fillna(0) * (table["dim"] < 30)
     table["f1"] = table["accuracy"] + 0.45 * noise * swing
-    seconds = table.drop_duplicates("cell").eval("reduce_seconds = dim + 100 * (reducer == 'pls')")
-    made = page(View.of(Tables(table, seconds[["cell", "reduce_seconds"]])))
-    text, gaps = markdown_page(made), {b.name: b for s in made.sections for b in s.blocks if isinstance(b, Table)}
-    stated = float(re.search(r"fewest dim.*? PLS at 20.*? at most ([\d.]+) F1", text)[1])
-    assert 0 <= stated + gaps["ranking_1"].data["low"].iloc[1] < 0.001
-    advised = re.findall(r"For (fewer features|a faster fit), use (\w+ at \d+)", text)
-    losses = [float(loss) for loss in re.findall(r"may lose up to (\d\.\d+)", text)]
-    assert advised == ([("fewer features", "PLS at 20")] if noise < 0.01 else [])
-    assert len(losses) == 1 - len(advised)
-    assert all(loss > 0.1 for loss in losses)
+    made = page(View.of(Tables(table)))
+    [low] = [block.data["low"].iloc[1] for block in made.data if block.name == "ranking_1"]
+    advice = made.opening.findings[2]
+    assert "PLS at 20" in advice
+    assert advice.startswith("The smallest setting that loses at most 0.01") == (low > -0.01) == (noise < 0.01)
+    assert noise < 0.01 or 0 <= numbers(advice)[-1] + low < 0.001
 
 
 def test_control_characters_in_labels_show_and_do_nothing(fill, command):
@@ -181,7 +178,7 @@ def test_control_characters_in_labels_show_and_do_nothing(fill, command):
     }
     for name, data in (written | {"findings": " ".join(manifest.findings).encode()}).items():
         assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", data.decode()), name
-    for name in ("README.md", "index.html", "figures/f1.svg", "tables/leaderboard.tex"):
+    for name in ("README.md", "index.html", "figures/f1.svg", "tables/f1_by_dim.tex"):
         assert all(code in written[name] for code in (b"U+0000", b"U+000D", b"U+000A")), name
     assert set(load_results("out")["reducer"]) == set(methods)
     assert set(load_tables("out")["classes_1"]["class"]) == set(classes)
@@ -199,7 +196,7 @@ def test_holdout_chooses_on_validation_and_reports_test():
     )
     table["fold"] = table["fold"].map({"0": "validation", "1": "test"})
     table.loc[table["fold"] == "validation", "f1"] = [0.1, 0.9, 0.2]
-    assert all(fact in findings(table)[0] for fact in ("SVD at 20", "AdaBoost", "test F1 0.400"))
+    assert all(fact in findings(table)[0] for fact in ("SVD at 20", "on the validation split", "test F1 0.400"))
 
 
 @pytest.mark.parametrize(
@@ -207,11 +204,14 @@ def test_holdout_chooses_on_validation_and_reports_test():
 )
 @pytest.mark.slow
 def test_committed_pages_are_what_their_results_give(report):
-    assert markdown_page(page(View.of(Tables.read(report)))) == (report / "README.md").read_text()
+    assert (
+        markdown_page(page(replace(View.of(Tables.read(report)), folder=f"reports/{report.name}")))
+        == (report / "README.md").read_text()
+    )
 
 
 @pytest.mark.parametrize(
-    ("sizes", "caption"), [((2, 2), "Bands are"), ((7, 2), "a panel with many"), ((7, 7), "With so")]
+    ("sizes", "caption"), [((2, 2), "Bands are"), ((7, 2), "CSV file has"), ((7, 7), "CSV file has")]
 )
 def test_the_caption_says_which_panels_have_bands(sizes, caption):
     tables = [
@@ -219,4 +219,6 @@ def test_the_caption_says_which_panels_have_bands(sizes, caption):
         for at, size in enumerate(sizes)
     ]
     view = View.of(Tables(pd.concat(tables, ignore_index=True)))
-    assert caption in curves_figure(view, view.rows, METRICS["f1"]).caption
+    figure = curves_figure(view, view.rows, METRICS["f1"])
+    assert caption in figure.caption
+    assert [bool(axes.collections) for axes in as_matplotlib(figure, 7).axes] == [caption == "Bands are"] * 2

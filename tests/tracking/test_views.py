@@ -124,7 +124,7 @@ def test_a_run_lasts_as_long_as_its_cell_and_the_parent_holds_the_findings():
     assert seconds > 0
     assert cell.info.end_time - cell.info.start_time == pytest.approx(1000 * seconds, abs=2)
     assert (
-        "the best of 2 settings"
+        "The best of 2 settings"
         in client.get_run(cell.data.tags["mlflow.parentRunId"]).data.tags["mlflow.note.content"]
     )
 

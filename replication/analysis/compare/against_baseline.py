@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from replication.analysis.compare.frontier import is_about_size
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.inference.statistics import holm
@@ -39,7 +38,7 @@ class Baseline:
 
 def usual_baseline(view: View) -> str:
     """SVD. Quantised methods differ in size at equal dim, so they are compared with the unreduced vectors instead."""
-    lacks_svd = is_about_size(view) and not (view.cells["reducer"] == USUAL_BASELINE).any()
+    lacks_svd = view.is_about_size and not (view.cells["reducer"] == USUAL_BASELINE).any()
     return "none" if lacks_svd or view.cells["is_quantised"].any() else USUAL_BASELINE
 
 

@@ -1,4 +1,4 @@
-"""The benchmark's leaderboards: one for each task and input, and for dimensions or for bytes."""
+"""A study's leaderboards. The benchmark has one for each task and input, and for dimensions or for bytes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,13 +12,14 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.tables.keys import Key
 
 TERMS, EMBEDDINGS = "terms", "embeddings"
+_FEWEST_CORPORA = 3  # the interval of a mean over two says nothing
 _RANKED_SEPARATELY = (
     "are ranked separately, because they share no validation split that could choose among them. The best of several "
     "settings looks better on the test set than it is. Run task=classify too, and report the setting that it chooses."
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Leaderboard:
     entries: Entries
     input: str = ""  # TERMS or EMBEDDINGS; "" if they are ranked together
@@ -30,7 +31,9 @@ class Leaderboard:
     @property
     def name(self) -> str:
         """For its files."""
-        return "_".join(filter(None, ["compression" * self.entries.by_bytes, self.task, self.input]))
+        if not self.input:
+            return "leaderboard"
+        return f"{'compression_' if self.entries.by_bytes else ''}{self.task}_{self.input}"
 
     @property
     def purpose(self) -> str:
@@ -75,6 +78,19 @@ def leaderboards(view: View) -> list[Leaderboard]:
                     shown = replace(_only(own, cells[competes | is_reference]), baseline=view.baseline or usual)
                     entries = Entries(shown, own.metric or own.scorer.across_corpora, has_one_input=True)
                     found.append(Leaderboard(entries, EMBEDDINGS if is_pretrained else TERMS))
+    return found
+
+
+def study_leaderboards(view: View) -> list[Leaderboard]:
+    """One for each task that ranks several methods on enough corpora. Under a budget, methods share no dims."""
+    found = []
+    for of_task in view.by_task().values():
+        cells, usual = of_task.cells, of_task.scorer.across_corpora
+        if cells["corpus"].nunique() >= _FEWEST_CORPORA and not cells["is_quantised"].any():
+            has_usual = usual.name in cells and cells[usual.name].notna().all()
+            entries = Entries(of_task, usual if has_usual and not of_task.metric else of_task.main_metric)
+            if entries.ranked["entry"].nunique() > 1 and board(entries).scores.shape[1] >= _FEWEST_CORPORA:
+                found.append(Leaderboard(entries))
     return found
 
 

@@ -16,7 +16,7 @@ from replication.analysis.tables.keys import Key, KeyMaker
 
 UNSUPERVISED, SUPERVISED, PRETRAINED, UNSTATED = KINDS = ("unsupervised", "supervised", "pretrained", "not stated")
 UNREDUCED, CONSTANT = "no reduction", "constant answer"  # shown for reference, and not ranked
-COSTS = ("seconds", "query_seconds", "model_bytes")  # of one fit, of one query, and of the fitted model
+COSTS = ("seconds", "query_seconds", "bytes_per_document", "model_bytes")  # the first is for one fit
 _SAME_DOCUMENTS = ("dataset", "dataset.path", "dataset.name")
 _BASELINES_QUANTISER = "int8"
 
@@ -73,7 +73,7 @@ class Entries:
         return sorted(linear_first, key=lambda model: model not in unreduced)
 
     def grid(self, part: Part) -> np.ndarray:
-        """(4, entries, corpora): the scores, and then the COSTS. NaN where an entry lacks a cell of the part."""
+        """(5, entries, corpora): the scores, and then the COSTS. NaN where an entry lacks a cell of the part."""
         if part not in self._grids:
             grid = self._grids[part] = np.full((1 + len(COSTS), len(self.kinds), len(self.corpora)), np.nan)
             for (row, entry), (column, split) in product(enumerate(self.kinds), enumerate(self.corpora)):
@@ -91,8 +91,14 @@ class Entries:
         scores = self._pairings[split].scores(pair, self.metric.direction) if all(pair) else None
         if not (scores and scores.degrees):
             return np.nan
-        lead = scores.estimate(0, less=1)
-        return int(lead.low > 0) - int(lead.high < 0)
+        return scores.estimate(0, less=1).sign
+
+    def is_ahead_where_both_ran(self, entry: Key, other: Key, part: Part) -> bool:
+        """In the mean over the corpora, sizes and classifiers of the part that both have."""
+        rows = [list(self.kinds).index(key) for key in (entry, other)]
+        sizes, models = [part.size] if part.size else self.sizes, [part.model] if part.model else self.models
+        scores = np.array([self.grid(Part(size, model))[0, rows] for size, model in product(sizes, models)])
+        return bool(scores.size and self.metric.direction * np.nansum(scores[:, 0] - scores[:, 1]) > 0)
 
     @cached_property
     def _pairings(self) -> dict[Key, Pairing]:

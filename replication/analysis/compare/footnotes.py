@@ -1,6 +1,7 @@
 """Checks of each entry on a leaderboard: what a reader must know about its features before trusting its rank."""
 
 import json
+from collections.abc import Collection
 
 import pandas as pd
 
@@ -15,7 +16,17 @@ MEASURED = ["empty_share", "distinct_prototypes", "effective_rank", "converged",
 _LEAST_RANK = 1.5  # of three or more features, so that they are nearly copies of one
 
 
-def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
+def footnotes(entries: Entries, part: Part = WHOLE, among: Collection[Key] | None = None) -> dict[Key, list[str]]:
+    splits = set(among or entries.corpora)
+    notes: dict[Key, list[str]] = {}
+    for entry, flagged in flags(entries, part).items():
+        counts = {text: len(splits.intersection(where)) for text, where in flagged.items()}
+        notes[entry] = [f"{text} on {count} of {len(splits)} corpora" for text, count in counts.items() if count]
+    return notes
+
+
+def flags(entries: Entries, part: Part) -> dict[Key, dict[str, list[Key]]]:
+    """For each entry and remark, the splits on which it applies."""
     cells = entries.cells
     cells = cells[(cells["size"] == part.size) if part.size else (cells["size"] >= 0)]
     cells = cells[cells["model"] == part.model] if part.model else cells
@@ -25,32 +36,23 @@ def footnotes(entries: Entries, part: Part = WHOLE) -> dict[Key, list[str]]:
     )
     # Collapsed features differ only slightly, and a penalty hides that. Other features gain little from a larger C.
     is_held_back = cells["cell"].isin(_with_largest_c(entries.view, cells["cell"][collapses]))
-    counted = pd.DataFrame(
-        {
-            f"over {MOST_EMPTY:.0%} of the documents get only zeros": measured["empty_share"] > MOST_EMPTY,
-            "the features collapse": collapses,
-            "they may need a larger C than the classifier tried": is_held_back,
-            "the fit stops before it converges": measured["converged"] < 1,
-            "the classifier or the clustering does not converge": measured["task_converged"] < 1,
-        }
-    )
-    counts = counted.groupby([cells["entry"], cells["split"]]).any().groupby(level=0).sum()
-    corpora = cells.groupby("entry")["split"].nunique()
     # Among the settings are also the cells that another of equal width stands for.
     settings = entries.view.settings.merge(cells[["condition", "method", "entry"]].drop_duplicates())
     settings = settings[settings["cell"].isin(cells["cell"])] if part.size else settings
-    flags = {
-        "more features than dim": settings["dim"] > settings["requested_dim"],
-        "fewer features than dim": settings["width"] < settings["requested_dim"],
-        "features depend on the batch": settings["depends_on_batch"],
+    flagged = {
+        "more features than dim": settings[settings["dim"] > settings["requested_dim"]],
+        "fewer features than dim": settings[settings["width"] < settings["requested_dim"]],
+        "features depend on the batch": settings[settings["depends_on_batch"]],
+        f"over {MOST_EMPTY:.0%} of the documents get only zeros": cells[measured["empty_share"] > MOST_EMPTY],
+        "the features collapse": cells[collapses],
+        "they may need a larger C than the classifier tried": cells[is_held_back],
+        "the fit stops before it converges": cells[measured["converged"] < 1],
+        "the classifier or the clustering does not converge": cells[measured["task_converged"] < 1],
     }
-    notes: dict[Key, list[str]] = {entry: [] for entry in entries.kinds}
-    for text, flagged in flags.items():
-        for entry in settings["entry"][flagged].unique():
-            notes[entry].append(text)
-    for text, own in counts.items():
-        for entry, count in own[own > 0].items():
-            notes[entry].append(f"{text} on {count} of {corpora[entry]} corpora")
+    notes: dict[Key, dict[str, list[Key]]] = {entry: {} for entry in entries.kinds}
+    for text, rows in flagged.items():
+        for entry, split in dict.fromkeys(zip(rows["entry"], rows["split"], strict=True)):
+            notes[entry].setdefault(text, []).append(split)
     return notes
 
 

@@ -18,7 +18,7 @@ from replication.analysis.inference.across_corpora import (
     pairwise_p,
     tied_groups,
 )
-from replication.analysis.inference.statistics import ALPHA, Estimate
+from replication.analysis.inference.statistics import Estimate
 from replication.analysis.tables.keys import Key
 from replication.corpora.catalogue import entries as catalogue
 
@@ -32,12 +32,16 @@ class Board:
     # A row per entry: those that are ranked, the best first; those that lack a corpus; those that are only shown.
     table: pd.DataFrame
     scores: pd.DataFrame  # the same rows, and a column per corpus
+    left_out: list[Key]  # the rivals that are not ranked, since they lack a size, a classifier or a corpus
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
         return self.table[self.table["rank"].notna()]
 
-    @property
+    def place(self, entry: object) -> int | None:
+        return self.ranked.index.tolist().index(entry) + 1 if entry in self.ranked.index else None
+
+    @cached_property
     def unreduced(self) -> Key | None:
         """The entry of the unreduced vectors, if it has the same corpora and classifiers as the ranked ones."""
         cells = self.entries.cells
@@ -55,9 +59,6 @@ class Board:
         index = self.ranked.index
         return pd.DataFrame(pairwise_p(self.scores.loc[index].to_numpy()), index, index)
 
-    def tied_with(self, entry: Key) -> list[Key]:
-        return [other for other, p in zip(self.p, self.p[entry], strict=True) if other != entry and p >= ALPHA]
-
     def groups(self) -> pd.Series:
         """Letters that the ranked entries share if they do not differ significantly. None if no test could tell."""
         found = tied_groups(self.p.to_numpy()) if self.can_be_tested else []
@@ -65,11 +66,15 @@ class Board:
         letters = ["".join(s for s, own in zip(symbols, found, strict=True) if i in own) for i in range(len(self.p))]
         return pd.Series([own or None for own in letters], self.p.index, object)
 
-    def record(self, entry: Key) -> dict[str, float]:
-        """The numbers of corpora on which it is significantly ahead of the baseline, tied with it, and behind it."""
-        found = np.array([self.entries.outcome(split, entry, self.part) for split in self.scores])
-        counts = {"wins": (found == 1).sum(), "ties": (found == 0).sum(), "losses": (found == -1).sum()}
-        return dict.fromkeys(counts, np.nan) if np.isnan(found).all() else counts
+    def records(self) -> pd.DataFrame:
+        """The numbers of corpora on which each entry is significantly ahead of the baseline, tied, and behind."""
+        # By corpus, since only the latest corpus's resamples are kept.
+        by_corpus = [
+            [self.entries.outcome(split, entry, self.part) for entry in self.table.index] for split in self.scores
+        ]
+        outcomes = pd.DataFrame(by_corpus, columns=self.table.index)
+        counts = {name: (outcomes == sign).sum() for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))}
+        return pd.DataFrame(counts).astype(float).where(outcomes.notna().any(), axis=0)
 
     def close_to_the_first(self) -> list[Key]:
         """The ranked entries whose difference from the first has an interval that reaches 0."""
@@ -84,8 +89,8 @@ def board(entries: Entries, part: Part = WHOLE, kind: str | None = None, among: 
     # A corpus that most entries lack would leave few to rank. Entries of every kind count, so that boards agree.
     has_score = np.isfinite(grid[0, any_kind])
     counted = has_score.sum(axis=0) >= max(has_score.any(axis=1).sum() / 2, 1)
-    costs = _mean_costs(grid[1:, :, counted], any_kind)
     counted &= [among is None or split in among for split in entries.corpora]
+    costs = _mean_costs(grid[1:, :, counted], any_kind)
     scores = grid[0][:, counted]
     complete = np.flatnonzero(~np.isnan(scores).any(axis=1) & counted.any())
     ranked, numbers = complete[competes[complete]], dict[str, np.ndarray]()
@@ -106,9 +111,8 @@ def board(entries: Entries, part: Part = WHOLE, kind: str | None = None, among: 
     order = list(dict.fromkeys([*ranked, *np.flatnonzero(competes), *np.flatnonzero(~any_kind)]))
     columns = {"kind": kinds, "corpora": (~np.isnan(scores)).sum(axis=1), **numbers, **costs}
     table = pd.DataFrame({name: values[order] for name, values in columns.items()}, keys[order])
-    return Board(
-        entries, part, table, pd.DataFrame(scores[order], table.index, np.array(list(entries.corpora))[counted])
-    )
+    by_corpus = pd.DataFrame(scores[order], table.index, np.array(list(entries.corpora))[counted])
+    return Board(entries, part, table, by_corpus, keys[np.setdiff1d(np.flatnonzero(competes), ranked)].tolist())
 
 
 def _possible_differences(entries: Entries, differences: np.ndarray) -> np.ndarray:
@@ -117,44 +121,26 @@ def _possible_differences(entries: Entries, differences: np.ndarray) -> np.ndarr
 
 
 def _mean_costs(costs: np.ndarray, is_ranked: np.ndarray) -> dict[str, np.ndarray]:
-    """Over the corpora on which the most entries were timed, so that all the means are for the same corpora."""
-    timed = np.isfinite(costs[:, is_ranked]).sum(axis=1)
-    counts = timed[0] if timed[0].any() else timed[-1]
-    if not counts.any():
-        return dict.fromkeys(COSTS, np.full(costs.shape[1], np.nan))
-    return dict(zip(COSTS, costs[:, :, counts == counts.max()].mean(axis=2), strict=True))
+    """Over the corpora on which the most entries were measured, so that all the means are for the same corpora."""
+    means = {}
+    for name, values in zip(COSTS, costs, strict=True):
+        counts = np.isfinite(values[is_ranked]).sum(axis=0)
+        means[name] = values[:, counts == counts.max()].mean(axis=1) if counts.any() else np.full(len(values), np.nan)
+    return means
 
 
-@dataclass
-class Lead:
-    """Of the first entry over the unreduced vectors."""
+def lead_over_unreduced(found: Board) -> Estimate | None:
+    """Of the first entry, which owes some of its lead to luck.
 
-    entry: Key
-    size: int | None
-    estimate: Estimate
-    highest: tuple[Key, int | None]  # the entry and size with the best mean score, which need not rank first
-
-
-def lead_over_unreduced(boards: list[Board]) -> Lead | None:
-    """For boards of one task that differ only in their size. The entry and size with the best mean rank count.
-
-    The first owes some of its lead to luck. So the interval is widened to cover that of a choice which has no such
-    luck: on each corpus, the entry that ranks first on the others, at any size or at the first's own.
+    So the interval is widened to cover that of a choice which has no such luck: on each corpus, the entry that ranks
+    first on the others.
     """
-    boards = [one for one in boards if len(one.ranked) and one.scores.columns.equals(boards[0].scores.columns)]
-    if not boards or (unreduced := boards[0].unreduced) is None:
+    if found.ranked.empty or found.unreduced is None:
         return None
-    candidates = [(entry, one.part.size) for one in boards for entry in one.ranked.index]
-    leads = np.vstack([one.scores.loc[one.ranked.index] for one in boards]) - boards[0].scores.loc[unreduced].to_numpy()
-    merits = boards[0].entries.metric.direction * leads
-    first = np.lexsort([-merits.sum(axis=1), average_ranks(-merits).sum(axis=1)])[0]
-    entry, size = candidates[first]
-    of_that_size = np.flatnonzero([own == size for _, own in candidates])
-    choices = [best_elsewhere(merits), of_that_size[best_elsewhere(merits[of_that_size])]]
-    chosen = [leads[first], *(leads[rows, range(leads.shape[1])] for rows in choices)]
-    lows, highs = _possible_differences(boards[0].entries, np.array(chosen))
-    estimate = Estimate(leads[first].mean(), lows.min(), highs.max(), p=np.nan)
-    return Lead(entry, size, estimate, candidates[merits.sum(axis=1).argmax()])
+    leads = found.scores.loc[found.ranked.index].to_numpy() - found.scores.loc[found.unreduced].to_numpy()
+    unlucky = leads[best_elsewhere(found.entries.metric.direction * leads), range(leads.shape[1])]
+    lows, highs = _possible_differences(found.entries, np.array([leads[0], unlucky]))
+    return Estimate(leads[0].mean(), lows.min(), highs.max(), p=np.nan)
 
 
 def corpus_sets(entries: Entries) -> dict[str, list[Key]]:

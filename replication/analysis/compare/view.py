@@ -37,6 +37,7 @@ class View:
     margin: float = 0.01
     baseline: str | None = None  # likewise
     chosen_names: dict[str, str] | None = None
+    folder: str = ""  # the study's, as a command that the report prints may name it
 
     @classmethod
     def of(
@@ -87,7 +88,26 @@ class View:
 
     @property
     def main_metric(self) -> Metric:
-        return self.metric or self.scorer.main
+        return self.labelled(self.metric or self.scorer.main)
+
+    @property
+    def shown_metrics(self) -> list[Metric]:
+        return list(map(self.labelled, self.scorer.shown))
+
+    @property
+    def is_about_size(self) -> bool:
+        """Plain classification is compared by its number of dimensions, and all else by its bytes."""
+        is_by_bytes = (self.cells["task"] != USUAL["task"]) | self.cells["is_quantised"]
+        return bool(is_by_bytes.any() and self.cells["bytes_per_document"].notna().any())
+
+    def labelled(self, metric: Metric) -> Metric:
+        """With more than two classes, F1 is macro-F1."""
+        stored, corpora = self.tables.cells, self.tables.about.corpora
+        digests = {stored[cell].corpus for cell in self.cells["cell"] if cell in stored} if metric.name == "f1" else ()
+        has_many = {len(corpora[digest].classes) > 2 for digest in digests if digest in corpora}
+        if True not in has_many:
+            return metric
+        return replace(metric, label="F1 or macro-F1" if False in has_many else "macro-F1")
 
     def by_task(self) -> dict[str, Self]:
         """A view for each task. One that lacks the user's metric is shown by its own."""
@@ -107,7 +127,7 @@ class View:
         """As if these cells had never run, so labels no longer say what told them apart from the others."""
         tables = self.tables.where({"cell": self.settings["cell"][~self.settings["cell"].isin(cells)]})
         metric = self.metric.name if self.metric else None
-        return self.of(tables, metric, self.margin, self.baseline, self.chosen_names)
+        return replace(self.of(tables, metric, self.margin, self.baseline, self.chosen_names), folder=self.folder)
 
     def joined(self, columns: pd.DataFrame) -> Self:
         """With further columns, whose index is of cell IDs."""

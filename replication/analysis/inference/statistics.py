@@ -27,6 +27,11 @@ class Estimate:
     high: float
     p: float  # two-sided, against a mean of 0
 
+    @property
+    def sign(self) -> int:
+        """1 if the whole interval is above 0, −1 if it is below, and otherwise 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
 
 def corrected_t(values: pd.Series) -> Estimate:
     """Nadeau and Bengio's t-test and pointwise 95% interval, for values indexed by seed and fold."""

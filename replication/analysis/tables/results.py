@@ -28,9 +28,7 @@ from replication.io.secrets import redacted
 from replication.io.spreadsheet import read_csv, to_csv
 from replication.wording import counted
 
-# The released columns keep their places, and further metrics follow.
-_RELEASED = ("accuracy", "f1", "precision", "recall", "balanced_accuracy", "mcc", "log_loss", *COUNTS, "majority_rate")
-OUTCOMES = tuple(dict.fromkeys(("fold", "n_test", *_RELEASED, *METRICS)))
+OUTCOMES = ("fold", "n_test", *METRICS, *COUNTS, "majority_rate")
 DIAGNOSTICS = (
     *("documents", "terms", "nonzeros", "fitted_dim", "reduce_seconds", "fit_seconds", "predict_seconds"),
     *("straddling_duplicates", "effective_rank", "iterations", "converged", "objective", "distinct_prototypes"),
@@ -98,11 +96,10 @@ class About:
         except (AttributeError, TypeError) as error:
             raise InputError(f"{path} is damaged. Copy it again, or delete it to report without provenance.") from error
 
-    def text(self, version: int) -> str:
+    def text(self) -> str:
         optional = ("outdated", "subset", "timed_on", "entries")
         stored = {name: value for name, value in asdict(self).items() if value or name not in optional}
-        stored["corpora"] = {digest: facts.to_json() for digest, facts in self.corpora.items()}
-        return json.dumps({"format": version, **stored}, indent=1, ensure_ascii=False) + "\n"
+        return json.dumps({"format": FORMAT_VERSION, **stored}, indent=1, ensure_ascii=False) + "\n"
 
 
 @dataclass
@@ -145,7 +142,7 @@ class Tables:
         """Each file's name and content."""
         texts = {"results.csv": to_csv(self.results)}
         texts |= {f"{name}.csv": to_csv(frame) for name in _OPTIONAL if len(frame := getattr(self, name))}
-        texts["study.json"] = self.about.text(FORMAT_VERSION if "quantiser" in self.results else 1)
+        texts["study.json"] = self.about.text()
         files = {name: text.encode() for name, text in texts.items()}
         if self.cells:  # packed, since the cells repeat each other's settings
             cells = [{"id": key, **cell.without_folders().to_json()} for key, cell in self.cells.items()]

@@ -1,6 +1,5 @@
 """The record of a cell that has run, as a typed form of the stored JSON."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -11,12 +10,7 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.store.provenance import Provenance
 
-FORMAT_VERSION = 2
-
-
-def format_of(cells: Iterable[Cell]) -> int:
-    """Format 2 added tasks and quantisers. What has neither stays in format 1, which every release can read."""
-    return 1 if all(cell.is_plain_classification for cell in cells) else FORMAT_VERSION
+FORMAT_VERSION = 3
 
 
 def check_format(found: Any, path: Path) -> None:
@@ -34,10 +28,7 @@ class CorpusFacts:
     notes: list[str]
     queries: int = 0
     sampled_from: int = 0  # the number of documents in the file, if only a sample of them was used
-
-    def to_json(self) -> dict[str, Any]:
-        """Without the fields that format 1 lacks, unless they say something."""
-        return {name: value for name, value in vars(self).items() if value or name not in ("queries", "sampled_from")}
+    is_matrix: bool = False  # whether it was given as vectors or counts. Records of format 2 do not say
 
 
 @dataclass
@@ -88,9 +79,9 @@ class Record:
         return cls(**(known | typed))
 
     def to_json(self) -> dict[str, Any]:
-        nested = {"corpus": self.corpus.to_json(), "provenance": asdict(self.provenance), "totals": asdict(self.totals)}
+        nested = {"corpus": asdict(self.corpus), "provenance": asdict(self.provenance), "totals": asdict(self.totals)}
         plain = {name: value for name, value in vars(self).items() if name != "map"}
-        return plain | nested | {"format": format_of([self.cell]), "cell": self.cell.to_json()}
+        return plain | nested | {"format": FORMAT_VERSION, "cell": self.cell.to_json()}
 
     def diagnostics(self) -> dict[str, float]:
         """The totals, and the median over the reducer's fits, which one slow fit cannot move."""

@@ -10,7 +10,7 @@ import pandas as pd
 from replication.analysis import names
 from replication.analysis.inference.statistics import ALPHA, TIE
 from replication.papers.karami.evidence import FC2, FC15, FUZZY, LINEAR, METHODS, PCA, SVD, Evidence
-from replication.report.document import percent, signed
+from replication.report.wording import percent, signed
 from replication.wording import counted
 
 HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"

@@ -1,6 +1,7 @@
 """The paper's main claim on many random samples of Ohsumed's negative abstracts. Configs call a sample a draw."""
 
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,12 +11,14 @@ from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import ALPHA, Estimate, Scores, holm
 from replication.papers.karami.claims import FUZZY_AGAINST_LINEAR, HOLDS, MAIN_CLAIM, inference, more_accurate
 from replication.papers.karami.evidence import FUZZY, LABELS, METHODS, SCALES, SVD, Evidence, paper_rows
-from replication.report.document import P_VALUE, Block, Figure, Section, Table, percent, with_interval
+from replication.report.document import P_VALUE, Block, Figure, Section, Table
 from replication.report.plots import panels, whole_numbers
 from replication.report.styles import REFERENCE, styles
+from replication.report.wording import percent, with_interval
 
 DRAW = "dataset.draw_seed"
 _FEWEST = 5
+_VERDICT = "draws_verdict"
 
 
 def section(view: View) -> Section | None:
@@ -37,7 +40,6 @@ def section(view: View) -> Section | None:
             "are simultaneous (Bonferroni) and the four p-values have Holm's correction.",
             comparisons,
             {"p (Holm)": P_VALUE},
-            headings={"draws ahead": "samples with FC ahead"},
         ),
         Figure("draws", "Each FC variant minus SVD, in each sample. The lines are the means.", _leads(means), _draw),
         Table(
@@ -46,6 +48,7 @@ def section(view: View) -> Section | None:
             pd.DataFrame(overall, columns=["reducer", "accuracy (%)", "F1"]),
             {"accuracy (%)": ".2f"},
         ),
+        Table(_VERDICT, "The samples in which the claim holds.", pd.DataFrame({"holds": [held], "samples": [n]})),
         by_dim,
         "Every sample has the same positive abstracts (Virus Diseases), and takes its negative abstracts at random "
         "from one pool. The key dataset.draw_seed chooses the sample. So the intervals cover the variation from "
@@ -54,12 +57,19 @@ def section(view: View) -> Section | None:
         "intervals, but would say nothing more about that.",
     ]
     findings = [
-        f"{MAIN_CLAIM} It holds in {held} of {n} random samples of Ohsumed.",
+        MAIN_CLAIM,
+        f"It holds in {held} of {n} random samples of Ohsumed.",
         *_verdict(comparisons, dims, _at_single_dims(by_dim.data)),
         f"Every sample has the same {_positives(rows)}positive abstracts, so this verdict applies only to those.",
     ]
     title = f"Karami's main claim on {n} random samples of Ohsumed"
     return Section("Many samples of Ohsumed", blocks, findings, title)
+
+
+def stored_verdict() -> tuple[int, int]:
+    """In how many samples the claim holds, and of how many. `make draws` copies that table from its report."""
+    held, samples = pd.read_csv(Path(__file__).with_name(f"{_VERDICT}.csv")).iloc[0]
+    return held, samples
 
 
 def _draws(view: View) -> dict[int, pd.DataFrame]:
@@ -85,7 +95,9 @@ def _comparisons(means: pd.DataFrame, metric: str) -> pd.DataFrame:
         lead = scores.estimate(METHODS.index(fuzzy), METHODS.index(linear), critical)
         ahead = int((means[fuzzy] > means[linear]).sum())
         rows.append((LABELS[metric], f"{fuzzy} − {linear}", lead.mean, lead.low, lead.high, lead.p, ahead))
-    table = pd.DataFrame(rows, columns=["metric", "comparison", "difference", "low", "high", "p (Holm)", "draws ahead"])
+    table = pd.DataFrame(
+        rows, columns=["metric", "comparison", "difference", "low", "high", "p (Holm)", "samples with FC ahead"]
+    )
     return table.assign(**{"p (Holm)": holm(table["p (Holm)"].tolist())})
 
 
@@ -94,7 +106,7 @@ def _verdict(comparisons: pd.DataFrame, dims: str, at_single_dims: str) -> list[
     in_means = "holds" if (accuracy["difference"] > 0).all() else "fails"
     n_worse = ((accuracy["p (Holm)"] < ALPHA) & (accuracy["difference"] < 0)).sum()
     outcome = {
-        "against": f"fails. FC is significantly worse in {n_worse} of {len(accuracy)} comparisons with SVD and PCA",
+        "against": f"fails: FC is significantly worse in {n_worse} of {len(accuracy)} comparisons with SVD and PCA",
         "for": "holds, and FC is significantly more accurate",
         "inconclusive": f"{in_means}, but the test is inconclusive",
     }[inference(accuracy["difference"], accuracy["p (Holm)"])]
@@ -110,8 +122,8 @@ def _verdict(comparisons: pd.DataFrame, dims: str, at_single_dims: str) -> list[
     most = accuracy["high"].max()
     ruled_out = f"an FC lead of more than {ceil(100 * most) / 100:.2f} points" if most > 0 else "any lead for FC"
     return [
-        f"Averaged over the samples and over {dims} dimensions, the claim {outcome}. In percentage points of "
-        f"accuracy, the difference from SVD is {leads(accuracy, 2)}.",
+        f"Averaged over the samples and over {dims} dimensions, the claim {outcome}.",
+        f"In percentage points of accuracy, the difference from SVD is {leads(accuracy, 2)}.",
         f"For this average, the 95% intervals rule out {ruled_out} over SVD or PCA.{at_single_dims}",
         f"In F1, the difference from SVD is {leads(f1, 3)}.",
     ]

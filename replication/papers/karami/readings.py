@@ -86,7 +86,14 @@ def section(view: View) -> Section | None:
         "all four differences are significantly positive, and “against” it if at least one is significantly negative."
     )
     headings = {"reading": "interpretation", "majority": "majority rate", "same as": "same results as"}
-    blocks.append(Table("reading_verdicts", caption, verdicts, dict.fromkeys(verdicts, ".2f"), headings=headings))
+    blocks.append(
+        Table(
+            "reading_verdicts",
+            caption,
+            verdicts.rename(columns=headings),
+            dict.fromkeys([*verdicts, "majority rate"], ".2f"),
+        )
+    )
     title = "Karami's main claim under other interpretations of the paper's setup"
     return Section("Interpretations of the setup", blocks, _findings(verdicts, holds_on_ohsumed), title)
 
@@ -130,24 +137,23 @@ def _completed(view: View, own: pd.DataFrame, same_dataset: pd.DataFrame) -> pd.
 def _findings(verdicts: pd.DataFrame, holds_on_ohsumed: bool) -> list[str]:
     holds = verdicts[verdicts["claim"] == HOLDS]
     everywhere = [reading for reading, own in by(holds, "reading") if len(own) == verdicts["corpus"].nunique()]
-    if holds.empty:
-        outcome = "It holds under no interpretation of the paper's setup."
-    else:
-        outcome = (
-            "In the mean scores, it holds under some interpretations of the paper's setup. Under "
-            f"{names.enumerated(everywhere) or 'none of them'} {'it holds' if everywhere else 'does it hold'} on every "
-            "corpus."
-        )
-    findings = [f"{MAIN_CLAIM} {outcome}"]
+    findings = ["Under no interpretation of its setup does the paper's main claim hold on every corpus."]
+    if everywhere:
+        findings = [f"The paper's main claim holds on every corpus under {names.enumerated(everywhere)}."]
+    tested = []
     for corpus, own in by(verdicts[verdicts["same as"] == ""], "corpus"):
         right, tests = own[own["claim"] == HOLDS], own["test"].tolist()
         leads = right[list(FUZZY)].min(axis=1) - right[list(LINEAR)].max(axis=1)
         largest = f", by at most {leads.max():.2f} percentage points" if len(right) else ""
         findings.append(
             f"On {corpus}, the claim holds under {len(right)} of {counted(len(own), 'interpretation')} with distinct "
-            f"results{largest}. FC is significantly better than both SVD and PCA under {tests.count('for')}, and "
+            f"results{largest}."
+        )
+        tested.append(
+            f"On {corpus}, FC is significantly better than both SVD and PCA under {tests.count('for')}, and "
             f"significantly worse than at least one of them under {tests.count('against')}."
         )
+    findings += [MAIN_CLAIM, *tested]
     if holds_on_ohsumed:
         findings.append(
             "Nearly all interpretations use the same random sample of Ohsumed. For many samples, see reports/draws."

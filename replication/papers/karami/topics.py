@@ -13,9 +13,10 @@ from replication.analysis.inference.statistics import ALPHA, holm
 from replication.analysis.scoring.metrics import METRICS
 from replication.corpora.ohsumed import CATEGORIES, VIRUS_DISEASES
 from replication.papers.karami.evidence import FUZZY, LABELS, SCALES, SVD, paper_rows
-from replication.report.document import Block, Figure, Section, signed
+from replication.report.document import Block, Figure, Section
 from replication.report.plots import draw_dots
 from replication.report.styles import REFERENCE, styles
+from replication.report.wording import signed
 from replication.wording import counted
 
 TOPIC = "dataset.positive"
@@ -52,10 +53,11 @@ def section(view: View) -> Section | None:
         "the paper.",
     ]
     findings = [_tally(corpus, own) for corpus, own in by(data, "corpus")]
-    findings += [
+    findings += _beside_a_constant_answer(data)
+    places = [
         _place(task, data[data["corpus"] == corpus]) for corpus, task, _ in by(data[data["in_paper"]], "corpus", "task")
     ]
-    findings += _beside_a_constant_answer(data)
+    blocks += places
     title = f"Fuzzy clustering (FC) against SVD on {data.groupby(['corpus', 'task']).ngroups} classification tasks"
     return Section("Other topics", blocks, findings, title)
 
@@ -92,16 +94,15 @@ def _leads(view: View, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _tally(corpus: str, data: pd.DataFrame) -> str:
-    parts = []
+    counts = {}
     for name, label in LABELS.items():
         own = data[data["metric"] == label]
         clear = own["difference"][own["p"] < ALPHA]
-        parts.append(
-            f"In {METRICS[name].label}, FC is significantly better in {(clear > 0).sum()} and significantly worse in "
-            f"{(clear < 0).sum()}."
-        )
-    tasks = counted(own["task"].nunique(), "task")
-    return f"{corpus} has {tasks}, which give {counted(len(own), 'comparison')} of FC with SVD. {' '.join(parts)}"
+        counts[name] = f"{(clear > 0).sum()} and loses {(clear < 0).sum()} in {METRICS[name].label}"
+    return (
+        f"Of {counted(len(own), 'comparison')} with SVD on {counted(own['task'].nunique(), 'task')} of {corpus}, FC "
+        f"significantly wins {', and wins '.join(counts.values())}."
+    )
 
 
 def _beside_a_constant_answer(data: pd.DataFrame) -> list[str]:
@@ -110,9 +111,8 @@ def _beside_a_constant_answer(data: pd.DataFrame) -> list[str]:
     if not len(margins := leading["above the majority rate"].dropna()):
         return []
     return [
-        f"In {(margins <= 0).sum()} of FC's {counted(len(margins), 'significant lead')} in accuracy, it is no more "
-        "accurate than always predicting the negative class. In none of them does it beat that by more than "
-        f"{max(ceil(100 * margins.max()), 0) / 100:.2f} points."
+        f"In its {counted(len(margins), 'significant lead')} in accuracy, FC is at most "
+        f"{max(ceil(100 * margins.max()), 0) / 100:.2f} points better than always predicting the negative class."
     ]
 
 

@@ -12,7 +12,8 @@ from replication.analysis.inference.statistics import ALPHA, holm
 from replication.analysis.scoring.metrics import METRICS
 from replication.analysis.tables.keys import Key
 from replication.papers.karami.evidence import SVD
-from replication.report.document import Section, Table, signed
+from replication.report.document import Section, Table
+from replication.report.wording import signed
 from replication.wording import counted
 
 _VARIANTS = ("fc_auto", "fc_lsq")

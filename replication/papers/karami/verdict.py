@@ -10,7 +10,9 @@ from replication.analysis import names
 from replication.analysis.compare.view import View, by
 from replication.analysis.inference.statistics import ALPHA
 from replication.analysis.tables.keys import Key
-from replication.papers.karami.claims import CLAIMS, FAILS, FUZZY_AGAINST_LINEAR, HOLDS, MAIN_CLAIM, TRIVIAL, Verdict
+from replication.papers.karami import figure3
+from replication.papers.karami.claims import CLAIMS, FAILS, FUZZY_AGAINST_LINEAR, HOLDS, TRIVIAL, Verdict
+from replication.papers.karami.draws import stored_verdict
 from replication.papers.karami.evidence import (
     FUZZY,
     LINEAR,
@@ -21,9 +23,11 @@ from replication.papers.karami.evidence import (
     paper_rows,
     with_paper_reducers,
 )
-from replication.report.document import Block, Section, Table, percent
+from replication.report.document import Block, Section, Table
+from replication.report.wording import percent
 from replication.wording import counted
 
+_CLAIM = "its claim that fuzzy clustering (FC) gives more accurate classifiers than SVD and PCA"
 _TESTS = {"for": "significantly better", "against": "significantly worse", "inconclusive": "test inconclusive"}
 
 
@@ -44,6 +48,7 @@ def section(view: View) -> Section | None:
         for condition, own in verdicts.items()
     ]
     blocks: list[Block] = [
+        *figure3.figures(view),
         _means(judged),
         "Karami (arXiv:1712.05997) scores a reducer by its accuracy at k dimensions, averaged over three classifiers "
         "and the folds. The paper's plotted values were not available to us, so we judge its claims as they are "
@@ -68,13 +73,10 @@ def section(view: View) -> Section | None:
         ),
         _comparisons(judged),
     ]
-    findings = [_headline(condition, judged[condition], own[0]) for condition, own in verdicts.items()]
-    findings[0] = f"{_answer([own[0] for own in verdicts.values()])} {MAIN_CLAIM} {findings[0]}"
-    if (view.cells["dataset"][view.cells["condition"].isin(judged)] == "ohsumed").any():
-        findings.append(
-            "The result on Ohsumed depends on which 5,000 negative abstracts are sampled. Our verdict on Ohsumed "
-            "therefore comes from many random samples: see reports/draws, or run experiment=draws."
-        )
+    datasets = dict(view.cells[["condition", "dataset"]].to_numpy())
+    findings = [_answer([own[0] for own in verdicts.values()])]
+    for condition, own in verdicts.items():
+        findings.append(_headline(condition, judged[condition], own[0], datasets[condition] == "ohsumed"))
     findings.append(" ".join(_tally(condition, own) for condition, own in verdicts.items()))
     corpora = names.enumerated(view.cells["corpus"][view.cells["condition"].isin(judged)].unique().tolist(), 3)
     return Section("The paper's claims", blocks, findings, f"Does Karami's paper replicate on {corpora}?")
@@ -105,28 +107,27 @@ def _basis(condition: Key, evidence: Evidence) -> str:
 def _answer(on_main_claim: list[Verdict]) -> str:
     """To the title's question."""
     if any(verdict.descriptive == FAILS for verdict in on_main_claim):
-        return "No, the paper does not replicate."
+        return f"No: {_CLAIM} does not hold."
     is_significant = all(verdict.inferential == "for" for verdict in on_main_claim)
-    return "Yes, the paper replicates" + (
-        "." if is_significant else " in the mean scores, but the test is inconclusive."
-    )
+    return f"Yes: {_CLAIM} holds{'' if is_significant else ' in the mean scores, but the test is inconclusive'}."
 
 
-def _headline(condition: Key, evidence: Evidence, verdict: Verdict) -> str:
+def _headline(condition: Key, evidence: Evidence, verdict: Verdict, is_ohsumed: bool) -> str:
+    """On Ohsumed the result depends on which negative abstracts are sampled, so many samples decide."""
     means, tests = evidence.score.mean(), evidence.compare(FUZZY_AGAINST_LINEAR)["holm"]
     (weaker, better), rival = means[list(FUZZY)].sort_values().index, means[list(LINEAR)].idxmax()
     # The claim needs both variants to lead, so it can fail through the weaker one alone.
     fuzzy = weaker if verdict.descriptive == FAILS and means[better] > means[rival] else better
     lead, p = means[fuzzy] - means[rival], tests[f"{fuzzy} − {rival}"]
-    significance = "could not be tested" if np.isnan(p) else "is significant" if p < ALPHA else "is not significant"
-    text = (
-        f"On {condition} the claim {verdict.descriptive}: the {'better' if fuzzy == better else 'weaker'} FC variant "
-        f"is {100 * abs(lead):.2f} percentage points {'more' if lead > 0 else 'less'} accurate than the better of SVD "
-        f"and PCA. The difference {significance}."
+    significance = "untested" if np.isnan(p) else "significant" if p < ALPHA else "not significant"
+    result = f"{fuzzy} is {100 * abs(lead):.2f} points {'more' if lead > 0 else 'less'} accurate than {rival}"
+    if not is_ohsumed:
+        return f"On {condition} it {verdict.descriptive}: {result} ({significance})."
+    held, samples = stored_verdict()
+    return (
+        f"On {condition}, {result} in this sample ({significance}); with the paper's setup, the claim holds in "
+        f"{held} of our {samples} random samples."
     )
-    if 0 < (significant := (tests < ALPHA).sum()) < len(tests):
-        text += f" The test is significant for {significant} of the {len(tests)} pairs of FC with SVD or PCA."
-    return text
 
 
 def _means(judged: dict[Key, Evidence]) -> Table:

@@ -1,114 +1,111 @@
-"""What one score hides: precision against recall, and each class on its own."""
+"""What one score hides: precision against recall, each class on its own, and which classes are confused."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from replication.analysis.compare.rankings import SETTING, Ranking, one_per_setting
+from replication.analysis.compare.rankings import SETTING, one_per_setting, rankings
 from replication.analysis.compare.view import View, by
 from replication.analysis.scoring.classification import RECALL_COLUMNS, RECALLS
 from replication.analysis.scoring.metrics import METRICS
-from replication.analysis.tables.keys import Key
+from replication.io.text import visible
 from replication.report.document import Block, Figure, Section, Table
 from replication.report.plots import panels
-from replication.report.sections.ranking import setting_names
+from replication.report.sections.settings import setting_name
 from replication.report.styles import leaders, picked, styles
-from replication.wording import counted
+from replication.report.wording import say
 
 _SHOWN = ("f1", "macro_f1", "roc_auc", "average_precision")
+_COUNTS = {"tp": "true positive", "fn": "false negative", "fp": "false positive", "tn": "true negative"}
 _POOR_F1, _GOOD_AUC = 0.1, 0.8
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_CLASSES_SHOWN = 12, 30
 
 
-def section(view: View, found: list[Ranking]) -> Section | None:
-    cells = view.cells
-    cells = one_per_setting(cells.assign(fold="")).reindex(columns=list(dict.fromkeys([*cells, *_SHOWN])))
-    bests, per_class = [], []
-    for number, ranking in enumerate(found, 1):
-        ranked = ranking.table.assign(setting=setting_names(ranking.table))[[*SETTING, "setting"]]
-        bests.append(ranked.drop_duplicates("method").merge(cells[cells["split"] == ranking.split], on=SETTING))
-        best = bests[-1][bests[-1]["method"] == ranked["method"].iloc[0]]
-        if len(table := _per_class(view, best)):
-            caption = f"{ranking.split}: the scores of each class under the best setting, {best['setting'].iloc[0]}."
-            if view.rows["cell"].isin(best["cell"]).sum() > 1:
-                caption += (
-                    " The predictions of all folds and seeds are pooled here, so F1 can differ slightly from the mean "
-                    "over folds in the other tables."
-                )
-            per_class.append(Table(f"classes_{number}", caption, table, {"documents": ",.0f"}, rows_in_page=25))
-    blocks = [*_threshold_remark(cells), *(_orderings(view, pd.concat(bests)) if bests else []), *per_class]
+def section(view: View) -> Section | None:
+    if view.cells["task"].iloc[0] != "classify":
+        return None
+    cells = one_per_setting(view.cells.assign(fold=""))
+    cells = cells.reindex(columns=list(dict.fromkeys([*cells, *_SHOWN, *_COUNTS])))
+    bests, tables = [], list[Block]()
+    for number, ranking in enumerate(rankings(view, view.main_metric, intervals=False), 1):
+        firsts = ranking.table.drop_duplicates("method")
+        firsts = firsts[SETTING].assign(setting=[setting_name(row, ranking.table) for _, row in firsts.iterrows()])
+        bests.append(firsts.merge(cells[cells["split"] == ranking.split], on=SETTING))
+        tables += _of_best(view, bests[-1][bests[-1]["method"] == firsts["method"].iloc[0]], number)
+    blocks = [*_threshold_remark(cells), *(_orderings(view, pd.concat(bests)) if bests else []), *tables]
     return Section("Classes and thresholds", blocks) if blocks else None
 
 
 def _threshold_remark(cells: pd.DataFrame) -> list[Block]:
     means = cells.groupby(["split", *SETTING], sort=False)[["f1", "roc_auc"]].mean().reset_index()
-    if (odd := means[(means["f1"] < _POOR_F1) & (means["roc_auc"] > _GOOD_AUC)]).empty:
+    odd = means[(means["f1"] < _POOR_F1) & (means["roc_auc"] > _GOOD_AUC)]
+    if odd.empty:
         return []
-    example = odd.loc[odd["roc_auc"].idxmax()]
-    return [
-        f"In {counted(len(odd), 'setting')}, F1 is below {_POOR_F1} although ROC-AUC is above {_GOOD_AUC}. An example "
-        f"is {setting_names(odd.loc[[example.name]])[0]} with {example['model']} on {example['split']} (F1 "
-        f"{example['f1']:.2f}, ROC-AUC {example['roc_auc']:.2f}). Such a classifier ranks the documents well, but its "
-        "decision threshold is poor. To compare settings without a threshold, use --metric average_precision."
-    ]
+    return [say("classes.threshold", count=len(odd), row=odd.loc[odd["roc_auc"].idxmax()], f1=_POOR_F1, auc=_GOOD_AUC)]
 
 
-def _orderings(view: View, bests: pd.DataFrame) -> list[Block]:
+def _orderings(view: View, bests: pd.DataFrame) -> Iterator[Block]:
     """For each reducer's best setting."""
-    if bests["roc_auc"].isna().all():
-        return []
-    table = (
-        bests.groupby(["split", "method", "setting"], sort=False)[list(_SHOWN)].mean().droplevel("method").reset_index()
-    )
-    table = table.rename(columns={"split": "corpus"} | {name: METRICS[name].label for name in _SHOWN})
-    caption = (
-        "Each reducer's best setting. Scores are means over folds and seeds. ROC-AUC and average precision do not "
-        "depend on a decision threshold."
-    )
-    blocks: list[Block] = [Table("orderings", caption, table)]
-    curves = bests[["cell", "split", "method", "setting"]].merge(view.tables.precision_recall, on="cell")
+    keys, first = ["split", "method", "setting"], leaders(view)
+    curves = bests[["cell", *keys]].merge(view.tables.precision_recall, on="cell")
     if 0 < curves["split"].nunique() <= _MOST_PANELS:
-        curves = curves[curves["method"].isin(picked(curves["method"], leaders(view)))]
-        means = curves.groupby(["split", "method", "setting"], sort=False)[RECALL_COLUMNS].mean()
+        labels = curves["method"].map(str).map(visible)
+        curves = curves[labels.isin(picked(labels, first))]
+        means = curves.groupby(keys, sort=False)[RECALL_COLUMNS].mean().rename_axis(["corpus", *keys[1:]])
         data = means.set_axis(pd.Index(RECALLS, name="recall"), axis=1).stack().rename("precision").reset_index()
-        caption = (
-            "Precision against recall for the best setting of the leading reducers, averaged over folds and seeds. "
-            "The table below names those settings. With more than two classes, each curve is the mean of the "
-            "one-against-the-rest curves."
-        )
-        blocks.insert(0, Figure("precision_recall", caption, data, partial(_draw, first=leaders(view))))
-    return blocks
+        yield Figure("precision_recall", say("classes.figure"), data, partial(_draw, first=first))
+    shown = [name for name in (*_SHOWN, *_COUNTS) if name != "f1" or bests["tp"].notna().any()]
+    table = bests.groupby(keys, sort=False)[shown].mean().droplevel("method").dropna(axis=1, how="all").reset_index()
+    headings = {"split": "corpus"} | {name: METRICS[name].label for name in _SHOWN} | _COUNTS
+    formats = dict.fromkeys(_COUNTS.values(), ",.0f")
+    yield Table("orderings", say("classes.orderings"), table.rename(columns=headings), formats)
 
 
-def _per_class(view: View, cells: pd.DataFrame) -> pd.DataFrame:
-    """From the counts of one setting's cells, summed over its seeds."""
+def _of_best(view: View, cells: pd.DataFrame, number: int) -> Iterator[Table]:
+    """The counts are pooled over the setting's folds, and averaged over its seeds."""
+    matrix = _confusion(view, cells) / len(cells)
+    if matrix.empty:
+        return
+    facts = {"corpus": cells["split"].iloc[0], "setting": cells["setting"].iloc[0]}
+    true, said = matrix.sum(axis=1), matrix.sum(axis=0)
+    hits = pd.Series(matrix.to_numpy().diagonal(), matrix.index)
+    scores = {"precision": hits / said, "recall": hits / true, "F1": 2 * hits / (true + said)}
+    table = pd.DataFrame({"documents": true, **scores}).fillna(0)[true > 0].rename_axis("class").reset_index()
+    table = table.sort_values("F1", kind="stable")
+    yield Table(f"classes_{number}", say("classes.table", **facts), table, {"documents": ",.0f"}, rows_in_page=25)
+    if len(matrix) > 2:
+        errors = matrix.stack().rename("count").reset_index()
+        errors["share of the true class"] = errors["count"] / errors["true"].map(true)
+        errors = errors[(errors["true"] != errors["predicted"]) & (errors["count"] > 0)]
+        errors = errors.sort_values("count", ascending=False, kind="stable")
+        formats = {"count": ",.4g", "share of the true class": ".1%"}
+        yield Table(f"commonest_confusions_{number}", say("classes.errors", **facts), errors, formats, 10)
+    if 2 < len(matrix) <= _MOST_CLASSES_SHOWN:
+        table = matrix.add_prefix("as ").rename_axis(columns=None).reset_index()
+        yield Table(f"confusion_{number}", say("classes.matrix", **facts), table, dict.fromkeys(table, ",.4g"))
+
+
+def _confusion(view: View, cells: pd.DataFrame) -> pd.DataFrame:
     counts = view.tables.confusion[view.tables.confusion["cell"].isin(cells["cell"])]
-    if counts.empty and len(cells) and "tp" in cells and cells["tp"].notna().all():
+    if counts.empty and len(cells) and cells["tp"].notna().all():
         cell = view.tables.cells.get(cells["cell"].iloc[0])
         facts = view.tables.about.corpora.get(cell.corpus) if cell else None
         no, yes = facts.classes if facts else ("negative", "positive")
         pairs = {"tp": (yes, yes), "fn": (yes, no), "fp": (no, yes), "tn": (no, no)}
-        counts = pd.DataFrame([(*pair, cells[name].sum()) for name, pair in pairs.items()])
-        counts = counts.set_axis(["true", "predicted", "count"], axis=1)
+        rows = [(*pair, cells[name].sum()) for name, pair in pairs.items()]
+        counts = pd.DataFrame(rows, columns=["true", "predicted", "count"])
     if counts.empty:
-        return counts
-    true = counts.groupby("true")["count"].sum()
-    said = counts.groupby("predicted")["count"].sum().reindex(true.index, fill_value=0)
-    right = counts[counts["true"] == counts["predicted"]]
-    hits = right.groupby("true")["count"].sum().reindex(true.index, fill_value=0)
-    columns = {
-        "documents": true / len(cells),
-        "precision": hits / said.clip(lower=1),
-        "recall": hits / true.clip(lower=1),
-        "F1": 2 * hits / (true + said).clip(lower=1),
-    }
-    return pd.DataFrame(columns).rename_axis("class").reset_index().sort_values("F1", kind="stable")
+        return pd.DataFrame()
+    classes = sorted({*counts["true"], *counts["predicted"]})
+    matrix = counts.pivot_table("count", "true", "predicted", aggfunc="sum", fill_value=0)
+    return matrix.reindex(index=classes, columns=classes, fill_value=0)
 
 
-def _draw(canvas: Any, data: pd.DataFrame, first: list[Key]) -> None:
+def _draw(canvas: Any, data: pd.DataFrame, first: list[str]) -> None:
     look = styles(data["method"], first)
-    for axes, rows in panels(canvas, data, ("split",), 2, 2.7):
+    for axes, rows in panels(canvas, data, ("corpus",), 2, 2.7):
         for method, curve in by(rows, "method"):
             axes.plot(curve["recall"], curve["precision"], **look[method], markevery=(4, 10))
         axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))

@@ -10,6 +10,7 @@ from replication.experiment.diagnostics import MOST_DOCUMENTS
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
 from replication.report.styles import MOST_PICKED, class_styles
+from replication.report.wording import say
 from replication.wording import counted
 
 TITLE = "A map of the documents"
@@ -24,14 +25,7 @@ def section(view: View) -> Section | None:
         f"{split}: {method} at {counted(dim, 'dimension')}"
         for split, method, dim in points[["split", "method", "dim"]].to_numpy()
     ]
-    caption = (
-        f"Up to {MOST_DOCUMENTS:,} documents, plotted on the first two principal axes of the best reduction's "
-        "features, from its first fit. With three or more features, each document is first scaled to unit length. If "
-        "the reducer uses labels, only held-out documents are shown. Classes that overlap here may still be separate "
-        "on other axes."
-    )
-    if points["class"].nunique() > MOST_PICKED:
-        caption += f" The {MOST_PICKED} largest classes are coloured."
+    caption = say("reducers.map", most=MOST_DOCUMENTS, classes=points["class"].nunique(), coloured=MOST_PICKED)
     data = points[["panel", "class", "x", "y", "variance_x", "variance_y"]]
     return Section(TITLE, [Figure("map", caption, data, _draw)])
 

@@ -10,13 +10,14 @@ from replication.analysis.compare.view import View, by
 from replication.report.document import Figure, Section
 from replication.report.plots import panels
 from replication.report.styles import REFERENCE, styles
+from replication.report.wording import say
 
 _KEY = "reducer.fuzzifier"
 
 
 def section(view: View) -> Section | None:
     cells = view.cells
-    if _KEY not in cells or "distinct_prototypes" not in cells:
+    if view.scorer.main.name != "f1" or _KEY not in cells or "distinct_prototypes" not in cells:
         return None
     swept = cells.assign(m=pd.to_numeric(cells[_KEY], errors="coerce")).dropna(subset=["m", "distinct_prototypes"])
     swept = swept[swept.groupby(["condition", "dim"])["m"].transform("nunique") > 2]
@@ -27,23 +28,16 @@ def section(view: View) -> Section | None:
         own = own[own["model"].isin(averaged_models(own))]
         for _, m, model, seeds in by(own.sort_values("m"), "method", "m", "model"):
             means = seeds[["f1", "distinct_prototypes"]].mean()
-            points.append(
-                {"condition": condition, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds}
-            )
+            points.append({"corpus": condition, "dim": dim, "fuzzifier": m, "classifier": model, **means, **thresholds})
     if not points:
         return None
     data = pd.DataFrame(points)
-    caption = (
-        "F1 and the share of prototypes that stay distinct, against the fuzzifier m. The scale is logarithmic in m − "
-        "1. The vertical lines are the critical fuzzifiers, computed from the data. Theory predicts that all k "
-        "prototypes stay distinct to the left of m_k, and that they can all merge to the right of m_1."
-    )
-    return Section("The fuzzifier", [Figure("fuzzifiers", caption, data, _draw)])
+    return Section("The fuzzifier", [Figure("fuzzifiers", say("reducers.fuzzifiers"), data, _draw)])
 
 
 def _draw(canvas: Any, data: pd.DataFrame) -> None:
     look = styles(data["classifier"])
-    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("condition", "k"), 2, 2.2):
+    for axes, rows in panels(canvas, data.assign(k="k = " + data["dim"].astype(str)), ("corpus", "k"), 2, 2.2):
         for model, curve in by(rows, "classifier"):
             axes.plot(curve["fuzzifier"] - 1, curve["f1"], **(look[model] | {"gid": f"F1, {model}"}))
         distinct = rows.groupby("fuzzifier")["distinct_prototypes"].mean() / rows["dim"].iloc[0]
