@@ -69,6 +69,11 @@ def earlier_readings(dataset: Choice) -> list[Choice]:
     return [plain.with_settings(matrix=kind, **guess) for guess in guesses for kind in KINDS]
 
 
+def lacks_groups(cell: Cell, stored_groups: object | None) -> bool:
+    """The first release's records lack their groups, and resampling their documents would claim too much."""
+    return stored_groups is None and bool(cell.dataset.settings.get("group"))
+
+
 def _has_ordinary_cosines(cell: Cell) -> bool:
     return not cell.dataset.is_users_corpus and cell.task.settings.get("distance") == COSINE
 

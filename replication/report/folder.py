@@ -1,12 +1,12 @@
 """Writing a report's folder, without touching any other file in it."""
 
 import json
-import re
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from replication.analysis.tables.migration import files_without_ledger
 from replication.analysis.tables.results import TABLE_FILES
 from replication.io import storage
 from replication.io.own_files import LEDGER, OwnFiles
@@ -92,20 +92,5 @@ def write_files(folder: Path, files: dict[str, bytes], manifest: Manifest) -> No
 
 
 def _files_without_ledger(folder: Path) -> set[str]:
-    """Those of an earlier release's report, or of one that lost its hidden files, as a committed one has.
-
-    Its pages are known by their section on provenance, and they name its figures and tables.
-    """
-    names = set((Manifest.read(folder) or Manifest()).files)
-    for name, heading in (("README.md", "\n## Provenance\n"), ("index.html", ">Provenance</h2>")):
-        page = (folder / name).read_text("utf-8", "replace") if (folder / name).is_file() else ""
-        if heading not in page or not (folder / "study.json").exists():
-            continue
-        names |= {name, *TABLE_FILES}
-        for figure in re.findall(r"\]\((figures/.+?)\.png\)", page):
-            # The page does not show a figure's single panels, whose names end with a letter.
-            names |= {f"{figure}{panel}.{kind}" for panel in ("", *"abcd") for kind in ("png", "pdf", "csv")}
-        for download in re.findall(r'download="(.+?)"', page):
-            stem = Path(download).stem
-            names |= {f"figures/{download}", f"figures/{stem}.png", f"tables/{stem}.csv", f"tables/{stem}.tex"}
-    return names
+    named = files_without_ledger(folder)
+    return {*(Manifest.read(folder) or Manifest()).files, *named, *(TABLE_FILES if named else ())}

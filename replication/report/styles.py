@@ -10,7 +10,7 @@ from replication.analysis import names
 from replication.analysis.compare.against_baseline import choose_baseline
 from replication.analysis.compare.averages import over_dims
 from replication.analysis.compare.view import View
-from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.method_settings import shipped_flat
 from replication.io.text import visible
 from replication.report.wording import read_yaml
 

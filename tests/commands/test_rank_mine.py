@@ -82,8 +82,9 @@ def test_with_benchmark_gives_what_running_everything_would(benchmark, command):
     outcome = command("report", "own", "--with-benchmark")
     assert outcome.text.startswith("mine is number")
     benchmark("reducer=mine", "output=theirs")
-    for name in ("leaderboard", "against_baseline"):
-        pd.testing.assert_frame_equal(load_tables("own/report")[name], load_tables("theirs", "macro_f1")[name])
+    merged, whole = load_tables("own/report"), load_tables("theirs", "macro_f1")
+    pd.testing.assert_frame_equal(merged["classify_terms_overall"], whole["leaderboard"])
+    pd.testing.assert_frame_equal(merged["against_baseline"], whole["against_baseline"])
     assert set(load_results("own")["reducer"]) == {"mine", "svd"}
 
 
@@ -110,7 +111,9 @@ def test_with_benchmark_compares_all_with_the_benchmarks_svd(variant, benchmark,
         compared = tables["against_baseline"]
         assert sorted(compared["baseline"]) == pytest.approx(sorted(theirs["macro_f1"].tolist() * 4))
         assert (compared["macro-F1"] == 0.123).sum() == 6
-        baseline = tables["leaderboard"].set_index("method").loc[leaderboards(view)[0].entries.baseline.label]
+        baseline = (
+            tables["classify_terms_overall"].set_index("method").loc[leaderboards(view)[0].entries.baseline.label]
+        )
         assert baseline["macro-F1"] == pytest.approx(theirs["macro_f1"].mean())
 
 
@@ -198,7 +201,7 @@ def test_the_validation_split_chooses_among_settings_whatever_the_test_set_says(
 
     def report(tables):
         parts = sections(View.of(with_benchmark(tables)))
-        places = next(b for part in parts for b in part.blocks if getattr(b, "name", "") == "your_methods")
+        places = next(block for part in parts for block in part.data if block.name == "your_methods")
         return set(places.exported["method"]), " ".join(text for part in parts for text in part.findings)
 
     methods, text = report(own)

@@ -223,6 +223,7 @@ def test_fvecs_and_the_advice_for_raw_numbers():
         read("v.fvecs")
 
 
+@pytest.mark.extra
 def test_flat_faiss_indexes_are_read_and_others_are_refused():
     faiss = pytest.importorskip("faiss")
     assert read("09-binary").documents.shape == (60, 16)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from replication.analysis.compare.view import View
-from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.method_settings import shipped_flat
 from replication.analysis.tables.results import Tables
 from replication.papers.karami import claims
 from replication.papers.karami import verdict as overall

@@ -36,7 +36,8 @@ def test_other_corpora_get_their_own_verdict_first(tmp_path):
     others.loc[others["method"] == OURS, ["kmeans", "hdbscan"]] = 1
     pd.concat([scores, others]).to_csv(tmp_path / "scores.csv", index=False)
     text = markdown_page(page(tmp_path))
-    assert text.index("confirmation corpora it was met") < text.index("development corpora it was missed")
+    marks = ["confirmation corpora, its", "time, was met", "development corpora, its", "time, was missed"]
+    assert sorted(marks, key=text.index) == marks
 
 
 def test_a_table_gains_only_the_rows_that_it_lacks(tmp_path):

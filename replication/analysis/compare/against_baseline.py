@@ -11,7 +11,7 @@ from replication.analysis.inference.bootstrap import cells_by
 from replication.analysis.inference.statistics import holm
 from replication.analysis.scoring.metrics import Metric
 from replication.analysis.tables.keys import Key, KeyMaker
-from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.method_settings import shipped_flat
 from replication.analysis.tables.traits import has_settings
 from replication.errors import InputError
 

@@ -13,7 +13,7 @@ from replication.analysis.scoring.classification import COUNTS
 from replication.analysis.scoring.metrics import METRICS, Metric
 from replication.analysis.scoring.scorers import Scorer, is_scored, majority_rates, scorer_of
 from replication.analysis.tables.keys import detail_columns, make_keys
-from replication.analysis.tables.migration import method_settings
+from replication.analysis.tables.method_settings import method_settings
 from replication.analysis.tables.results import NOTES, OUTCOMES, SIZES, Tables, setting_columns
 from replication.analysis.tables.settings import SETTINGS, USUAL, competing_dims
 from replication.analysis.tables.traits import Flat, traits

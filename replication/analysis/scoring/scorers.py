@@ -12,6 +12,7 @@ from replication.analysis.scoring.packed_outputs import PackedOutputs
 from replication.analysis.scoring.packed_predictions import Packer
 from replication.analysis.scoring.samples import Repeats, Sample
 from replication.experiment.cell import CLASSIFY
+from replication.experiment.corrections import lacks_groups
 from replication.experiment.protocols import TEST, VALIDATION
 from replication.experiment.store.record import Record
 from replication.tasks.classify import Predictions
@@ -129,8 +130,7 @@ class ClassificationScorer(Scorer):
             tables["confusion"] = [
                 {"true": classes[i], "predicted": classes[j], "count": counts[i, j]} for i, j in pairs
             ]
-        # The first release's records lack their groups, and resampling their documents would claim too much.
-        if scored.predictions.group is not None or not cell.dataset.settings.get("group"):
+        if not lacks_groups(cell, scored.predictions.group):
             packers.predictions.add(
                 cell.id, cell.corpus[:16], record.corpus.documents, len(classes), scored.predictions
             )

@@ -21,7 +21,7 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis import names
-from replication.analysis.tables.migration import shipped_flat
+from replication.analysis.tables.method_settings import shipped_flat
 from replication.analysis.tables.settings import SETTINGS, USUAL, spelt
 from replication.experiment.cell import ABSENT, Cell
 

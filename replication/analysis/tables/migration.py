@@ -1,24 +1,22 @@
-"""Tables of earlier releases, and a results.csv without its companions: filling in what they lack."""
+"""Reading the tables and reports of earlier releases. The rest of the code sees only the current format."""
 
-import json
-from contextlib import suppress
+import re
 from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from replication.analysis.tables.method_settings import method_settings, shipped_flat
 from replication.analysis.tables.settings import with_widths
 from replication.analysis.tables.sharing import shareable
-from replication.analysis.tables.traits import Flat, traits
-from replication.experiment.cell import Cell, canonical_targets, effective, flatten
+from replication.analysis.tables.traits import traits
+from replication.experiment.cell import Cell
 from replication.experiment.reduction import sliced_width
-from replication.experiment.shipped import shipped_settings
+from replication.experiment.store.record import CorpusFacts
 
 if TYPE_CHECKING:
     from replication.analysis.tables.results import Tables
-
-_METHOD_GROUPS = ("tokens", "weighting", "reducer", "quantiser", "classifier")
 
 
 def upgraded(tables: "Tables") -> "Tables":
@@ -36,31 +34,14 @@ def upgraded(tables: "Tables") -> "Tables":
     is_outdated = results["cell"].isin(tables.about.outdated) | (results.get("outdated", 0) == 1)
     if is_outdated.any():
         results = results.assign(outdated=is_outdated.astype(int))
-    about = replace(tables.about, outdated=sorted(set(results["cell"][is_outdated])))
+    corpora = {digest: _with_kind(facts) for digest, facts in tables.about.corpora.items()}
+    about = replace(tables.about, outdated=sorted(set(results["cell"][is_outdated])), corpora=corpora)
     return shareable(replace(tables, results=results, diagnostics=diagnostics, about=about))
 
 
-def method_settings(row: dict[Any, Any], cell: Cell | None) -> dict[str, Flat]:
-    """By config group. Without the cell, they are the shipped files that its row names, changed by its columns."""
-    if cell is not None:
-        return {group: _flat(getattr(cell, group).settings) for group in _METHOD_GROUPS}
-    settings = {group: dict(shipped_flat(group).get(row.get(group, ""), {})) for group in _METHOD_GROUPS}
-    for key, text in row.items():
-        group, _, name = key.partition(".")
-        if name and group in settings and text != "":
-            settings[group][name] = text
-            with suppress(TypeError, ValueError):
-                settings[group][name] = json.loads(text)
-    return {group: canonical_targets(own) for group, own in settings.items()}
-
-
-@cache
-def shipped_flat(group: str) -> dict[str, Flat]:
-    return {name: _flat(settings) for name, settings in shipped_settings(group).items()}
-
-
-def _flat(settings: dict[str, Any]) -> Flat:
-    return canonical_targets(flatten(effective(settings)))
+def _with_kind(facts: CorpusFacts) -> CorpusFacts:
+    """Up to format 2, only the reader's note says that a user's file held a matrix."""
+    return replace(facts, is_matrix=facts.is_matrix or ": a matrix" in "".join(facts.notes[:1]))
 
 
 def _got_labels(cell: Cell | None) -> bool:
@@ -68,3 +49,23 @@ def _got_labels(cell: Cell | None) -> bool:
     if cell is None or cell.protocol.settings.get("reduce_whole_corpus"):
         return False
     return traits(method_settings({}, cell))["uses_labels"] == 1
+
+
+def files_without_ledger(folder: Path) -> set[str]:
+    """Those of an earlier release's report, or of one that lost its hidden files, as a committed one has.
+
+    Its pages are known by their section on provenance, and they name its figures and tables.
+    """
+    names = set[str]()
+    for name, heading in (("README.md", "\n## Provenance\n"), ("index.html", ">Provenance</h2>")):
+        page = (folder / name).read_text("utf-8", "replace") if (folder / name).is_file() else ""
+        if heading not in page or not (folder / "study.json").exists():
+            continue
+        names |= {name}
+        for figure in re.findall(r"\]\((figures/.+?)\.png\)", page):
+            # The page does not show a figure's single panels, whose names end with a letter.
+            names |= {f"{figure}{panel}.{kind}" for panel in ("", *"abcd") for kind in ("png", "pdf", "csv")}
+        for download in re.findall(r'download="(.+?)"', page):
+            stem = Path(download).stem
+            names |= {f"figures/{download}", f"figures/{stem}.png", f"tables/{stem}.csv", f"tables/{stem}.tex"}
+    return names

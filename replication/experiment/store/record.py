@@ -28,7 +28,7 @@ class CorpusFacts:
     notes: list[str]
     queries: int = 0
     sampled_from: int = 0  # the number of documents in the file, if only a sample of them was used
-    is_matrix: bool = False  # whether it was given as vectors or counts. Records of format 2 do not say
+    is_matrix: bool = False  # whether it was given as vectors or counts
 
 
 @dataclass

@@ -38,12 +38,9 @@ def section(view: View, main: View) -> Section:
 
 
 def _has_texts(view: View) -> bool:
-    """Tokens mean nothing for a matrix. Only the reader's note says what a user's file held."""
-    notes = [facts.notes[:1] for facts in view.tables.about.corpora.values()]
-    is_matrix = [facts.is_matrix for facts in view.tables.about.corpora.values()]
-    return not notes or not all(
-        flag or ": a matrix" in "".join(note) for flag, note in zip(is_matrix, notes, strict=True)
-    )
+    """Tokens mean nothing for a matrix."""
+    corpora = view.tables.about.corpora.values()
+    return not corpora or not all(facts.is_matrix for facts in corpora)
 
 
 def _corpora(view: View, main: View) -> list[Block]:
