@@ -143,7 +143,9 @@ def _updated_report(tables: Tables, folder: Path, baseline: str | None) -> Manif
     options = replace(Options(baseline=baseline), **style)
     current = tables.results[~tables.results["cell"].isin(tables.about.outdated)]
     if options.metric not in current.dropna(axis=1, how="all"):
-        options = replace(options, metric=None)
+        options = replace(options, metric=None, plot=PlotOptions())
+    if options.plot.range:  # new scores may lie outside it
+        options = replace(options, plot=replace(options.plot, range=None))
     return write_report(tables, folder, options, folder.parent)
 
 

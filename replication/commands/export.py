@@ -104,6 +104,11 @@ def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
         check_single_documents(tables, cell_id, where)
         if not rebuildable({cell_id: cell}, given):
             raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
+        if "_target_" not in cell.dataset.settings:
+            raise InputError(
+                "This study's corpus was given in Python, and is not stored. Use transformer() on what compare() "
+                "returned, or save the corpus to a file and sweep that."
+            )
         sentence = _recall_in_study(tables, cell_id)
         cell = stored_cell(cell, given)
         if cell.dataset.target == FILE_READER and not user_path(path := str(cell.dataset.arguments["path"])).exists():

@@ -111,10 +111,20 @@ def _print_sizes(view: View) -> None:
         metrics = view.shown_metrics
         print(f"\n{visible(ranking.split.label)}: the settings that beat all smaller ones, and the references")
         labels = [metric.label for metric in metrics]
-        table = Table("bytes", Column("setting", no_wrap=True), *labels, box=box.SIMPLE_HEAD, show_edge=False)
+        unit = "bytes" if ranking.is_about_size else "dim"
+        table = Table(unit, Column("setting", no_wrap=True), *labels, box=box.SIMPLE_HEAD, show_edge=False)
         for _, row in rows.iterrows():
             name = visible(settings.setting_name(row, ranking.table))
-            table.add_row(*map(Text, (f"{row['size']:,.0f}", name, *(one.spell(row[one.name]) for one in metrics))))
+            table.add_row(
+                *map(
+                    Text,
+                    (
+                        f"{row['size']:,.0f}" if row["size"] else "",
+                        name,
+                        *(one.spell(row[one.name]) for one in metrics),
+                    ),
+                )
+            )
         Console().print(table)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from replication.analysis import names
 from replication.analysis.compare.by_task import Leaderboard, leaderboards, study_leaderboards, with_validated_settings
@@ -46,14 +47,20 @@ def all_warnings(view: View) -> list[Section]:
 
 
 def details(view: View) -> Iterator[Section]:
-    """The task that export would choose comes first. With several tasks, titles and file names start with the task."""
+    """With several tasks, titles and file names start with the task."""
     tasks = view.by_task()
-    for task in sorted(tasks, key=lambda task: task not in ("classify", "neighbours")):
+    for task in sorted(tasks, key=partial(_precedence, view)):
         for section in filter(None, (make(tasks[task]) for make in _DETAILS)):
             yield _of_task(section, task) if len(tasks) > 1 else section
 
 
+def _precedence(view: View, task: str) -> tuple[bool, bool]:
+    """As for export, the task that has the user's metric comes first, and then the most general."""
+    return bool(view.metric and task not in view.metric.tasks), task not in ("classify", "neighbours")
+
+
 def _of_task(section: Section, task: str) -> Section:
+    section.task = task
     for block in section.data:
         block.name = f"{task}_{block.name}"
     section.title = f"{names.shown('task', task).capitalize()}: {section.title[0].lower()}{section.title[1:]}"
@@ -61,7 +68,7 @@ def _of_task(section: Section, task: str) -> Section:
 
 
 def of_study_leaderboards(view: View) -> list[Section]:
-    boards = study_leaderboards(view)
+    boards = sorted(study_leaderboards(view), key=lambda leaderboard: _precedence(view, leaderboard.task))
     sections = list(map(leaderboard.section, boards))
     if len(view.by_task()) > 1:
         sections = [_of_task(section, one.task) for section, one in zip(sections, boards, strict=True)]

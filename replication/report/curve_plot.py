@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.ticker import FixedLocator
 
 from replication.analysis.compare.view import by
+from replication.errors import InputError
 from replication.report.plots import log_scale, panels, whole_numbers
 from replication.report.styles import MOST_PICKED, REFERENCE, Style, picked, styles
 
@@ -41,6 +42,11 @@ class Curves:
         scores = data.filter([self.y, "low", "high", "majority_rate"])
         is_reference = data.get("is_reference", False) | (data[self.x] == 0)
         data = data.assign(**(scale * scores), is_reference=is_reference)
+        if (ends := canvas.options.range) and not data[self.y].between(*ends).any():
+            raise InputError(
+                f"No point lies within --range {ends[0]:g} {ends[1]:g}. On the axis “{self.label}”, they lie from "
+                f"{data[self.y].min():.3g} to {data[self.y].max():.3g}."
+            )
         looks = styles(data["method"][~is_reference], self.first)
         lines = list(data["method"][is_reference].unique())
         across = 3 if len(self.keys) > 1 and data[self.keys[1]].nunique() == 3 else 2
@@ -75,12 +81,16 @@ class Curves:
             powers = 2 ** np.arange(np.floor(np.log2(sizes[0])), np.ceil(np.log2(sizes[-1])) + 1)
             ticks = sizes if len(sizes) <= 5 else list(powers[:: 1 + len(powers) // 8])
             axes.xaxis.set(major_locator=FixedLocator(ticks), minor_locator=FixedLocator([]))
+        if self.log_x and len(sizes) == 1:
+            axes.set_xlim(sizes[0] / 1.5, sizes[0] * 1.5)
+        if not sizes:
+            axes.set(xticks=[], xlabel="")
         if self.log_y:
             log_scale(axes, "y")
 
     def _draw_references(self, axes: Any, references: dict[str, float], order: list[str], options: Any) -> None:
         """A line that would squeeze the curves together is left out, and its value is written at that edge."""
-        low, high = axes.get_ylim()
+        low, high = options.range or axes.get_ylim()
         is_chosen = options.references == "all" or not axes.lines
         references = {} if options.references == "none" else references
         beyond: dict[str, list[str]] = {"top": [], "bottom": []}

@@ -66,6 +66,7 @@ class Section:
     commands: list[str] = field(default_factory=list)  # what to type next
     explorer: Explorer | None = None
     is_warning: bool = False
+    task: str = ""  # set if the study has several
 
     @property
     def data(self) -> list[Table | Figure]:
@@ -84,10 +85,10 @@ class Page:
 
     @classmethod
     def of(cls, sections: list[Section], usual_title: str) -> Self:
-        """The first section with findings opens it. What that lacks comes from the first section that has it."""
+        """The first section with findings opens it. What that lacks comes from the first of its task that has it."""
         answering = [section for section in sections if not section.is_warning]
         first = next((section for section in answering if section.findings), Section("", []))
-        ordered = [first, *answering]
+        ordered = [first, *(section for section in answering if section.task in ("", first.task))]
         opening = Section("", [], first.findings[:MOST_OPENING], explorer=first.explorer)
         opening.summary = next((section.summary for section in ordered if section.summary), None)
         opening.commands = next((section.commands for section in ordered if section.commands), [])

@@ -17,11 +17,11 @@ settings:
     {% if rivals | length > 1 %}{{ rivals | length }} other settings, such as{% endif %} {{ rivals[0] }}.
     {% else %}It is significantly better than every other setting.{% endif %}
   smallest: >-
-    The smallest setting {% if "low" in row %}that loses at most {{ margin }} {{ metric.label }}, by its 95% interval,
-    {% else %}whose mean is within {{ margin }} {{ metric.label }} of it{% endif %} is {{ setting }}.
+    The smallest setting {% if "low" in row %}that loses at most {{ margin }} {{ unit }}, by its 95% interval,
+    {% else %}whose mean is within {{ margin }} {{ unit }} of it{% endif %} is {{ setting }}.
   none_near: >-
-    No smaller setting is shown to stay within {{ margin }} {{ metric.label }} of the best
-    {%- if "low" in row %}: {{ setting }} may lose up to {{ -row.low | rounded_up(3) }}{% endif %}.
+    No smaller setting is shown to stay within {{ margin }} {{ unit }} of the best
+    {%- if "low" in row %}: {{ setting }} may lose up to {{ (-100 * row.low) | rounded_up(1) if metric.in_percent else -row.low | rounded_up(3) }}{% endif %}.
   unsupervised: >-
     The best reduction that needs no labels is {{ setting }}, with {{ metric.label }} {{ metric.spell(row[metric.name]) }}.
   enough: >-
@@ -40,7 +40,10 @@ settings:
     {%- if row.share is known %}, or {{ row.share | share }} of the unreduced score
     {%- if row.share_low is known %} (95% interval {{ row.share_low | share }} to {{ row.share_high | share }}){% endif %}
     {%- endif %}{% endif %}.
-  never_enough: No setting that was tried is shown to keep {{ "{:.0%}".format(goal) }}.
+  never_enough: >-
+    No setting in this report is shown to keep {{ "{:.0%}".format(goal) }} of
+    {{ "the nearest neighbours" if ranking.is_recall else "the unreduced " ~ metric.label }}.
+  lacking: That leaves out {{ ranking.lacking | counted("setting") }} with no {{ metric.label }}.
   searched: >-
     This was measured among {{ "{:,}".format(searched) }} of the {{ documents | counted("document") }}, and recall falls
     as a collection grows.
@@ -85,7 +88,7 @@ curves:
   figure: >-
     {{ label }} against the number of dimensions.
     {% if not has_intervals %}There are no intervals, because there is one test set and its predictions were not stored.
-    {% else %}{{ "The figure's CSV file has" if is_crowded else "Bands are" }} pointwise 95%
+    {% else %}{{ "Bands are" if has_bands else "The figure's CSV file has" }} pointwise 95%
     {% if false in is_holdout %}intervals from the folds (Nadeau–Bengio){% endif %}
     {{- ", or under holdout " if is_holdout | length > 1 }}
     {%- if true in is_holdout %}bootstrap intervals for the fitted models{% endif %}.{% endif %}
@@ -164,7 +167,7 @@ reducers:
     {% if classes > coloured %}The {{ coloured }} largest classes are coloured.{% endif %}
 
 warnings:
-  subset: This report covers only the cells with {{ subset }}.
+  subset: This report covers only the cells with {{ subset }}{{ " (bytes is an upper limit)" if "bytes=" in subset }}.
   outdated: >-
     The study has {{ count | counted("outdated cell") }}: the corpus or the method's code has changed.
     {{ "There are no current results, so this report shows the outdated ones." if are_shown else "Only results.csv shows

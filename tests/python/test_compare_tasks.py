@@ -53,3 +53,23 @@ def test_a_comparison_of_two_tasks_ranks_compares_and_plots_each():
     best = found.ranking("neighbour_recall").iloc[1]
     own = found.predictions(task="neighbours", **best[["reducer", "dim", "quantiser"]])
     assert own["neighbour_recall"].mean() == pytest.approx(best["neighbour_recall"])
+
+
+def test_a_budget_brings_the_usual_quantisers_also_to_chosen_reducers(capsys):
+    X, keys = blobs(width=12)[0], {"bytes": [4], "distance": "cosine"}
+    usual, chosen = (compare(X, **keys, **more).results.query("reducer == 'svd'") for more in ({}, {"reducers": "svd"}))
+    assert set(chosen["quantiser"]) >= set(usual["quantiser"]) > {"int8"}
+    assert set(compare(X, **keys, reducers="svd", quantisers="none").results["quantiser"]) == {"none"}
+    assert "fuzzylash " not in "".join(capsys.readouterr())
+
+
+def test_advice_on_a_key_has_the_form_of_a_python_call():
+    with pytest.raises(InputError) as refusal:
+        compare(blobs(width=12)[0], bytes=[4])
+    assert "task.distance=" not in str(refusal.value)
+    assert "distance=" in str(refusal.value)
+
+
+def test_export_refuses_a_study_whose_corpus_was_in_memory(command):
+    compare(blobs(width=12)[0], bytes=[4], reducers="svd", quantisers="int8", distance="cosine", output="study")
+    assert "was given in Python" in command("export", "study").text

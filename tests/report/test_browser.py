@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from replication import cli, load_tables
+from tests.helpers import ROOT
 from tests.made_up import on_corpora, on_two_tasks
 
 pytestmark = [pytest.mark.extra, pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")]
@@ -213,3 +214,12 @@ def test_any_study_of_several_corpora_has_it_and_unfolding_keeps_the_choice(page
     page.click("summary >> nth=-1")
     page.reload()
     shows(page, "PCA", "SVD")
+
+
+def test_the_benchmarks_page_gives_a_settings_recipe_and_its_real_bytes(page):
+    page.goto((ROOT / "reports/benchmark/index.html").as_uri())
+    choose(page, task="compression for neighbours", input="embeddings", size="32")
+    assert "SVD to 128" in page.locator("#explorer tr", has=page.locator("button:text-is('SVD + PQ')")).inner_text()
+    choose(page, size="64")
+    row = page.locator("#explorer tr", has=page.locator("button:text-is('sign bits')"))
+    assert row.locator("td.bytes").inner_text() == "48"

@@ -92,3 +92,15 @@ def test_each_method_has_one_colour_and_every_table_fits_its_width(report, folde
         log = done.stdout.decode(errors="replace")
         assert done.returncode == 0, log[-2000:]
         assert not re.findall(r"Overfull.*\n.*", log)
+
+
+def test_a_range_in_the_wrong_unit_is_refused(command):
+    close_curves().to_csv("results.csv", index=False)
+    outcome = command("report", ".", "--metric", "accuracy", "--range", "0.8", "1")
+    assert (outcome.status, "from 94 to 97" in outcome.text) == (1, True)
+    assert not Path("report/README.md").exists()
+
+
+def test_a_margin_of_accuracy_is_in_points():
+    table = results({"svd": [0.8, 0.895, 0.9]}, 0.001).query("classifier == 'adaboost'")
+    assert "at most 1 point of accuracy" in page(View.of(Tables(table), "accuracy")).opening.findings[-1]

@@ -122,3 +122,18 @@ def test_a_label_gets_an_installed_font_that_has_it_or_the_report_says_that_none
     assert command("report", ".", "--metric", "f1", "--format", "png").status == 0
     assert "No installed font has 方法, so" in Path("report/README.md").read_text()
     fonts._fonts_with.cache_clear()
+
+
+@pytest.mark.parametrize(("metric", "task", "label"), [(None, "classify", "F1"), ("v_measure", "cluster", "V-measure")])
+def test_an_opening_is_about_one_task_which_is_that_of_the_chosen_metric(metric, task, label, fill):
+    fill("task=classify,cluster,neighbours", "dim=2,3", "folds=2")
+    made = page(View.of(open_tables(Path("study")), metric))
+    assert label in made.opening.findings[0]
+    assert {block.name.partition("_")[0] for block in (made.figure, *made.opening.data)} == {task}
+
+
+def test_settings_without_the_metric_are_named_and_the_rest_are_plotted(fill):
+    fill("classifier=logistic,linear_svm", "dim=2,3", "folds=2")
+    made = page(View.of(open_tables(Path("study")), "log_loss"))
+    assert made.opening.findings[1] == "That leaves out 2 settings with no cross-entropy."
+    assert (made.figure.name, made.figure.data["dim"].tolist()) == ("log_loss", [2, 3])

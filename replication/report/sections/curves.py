@@ -28,6 +28,7 @@ def section(view: View) -> Section | None:
     rows, metrics = over_dims(view.rows), [view.main_metric]
     if not (view.metric or view.is_about_size):
         metrics += [metric for metric in view.shown_metrics if metric != view.main_metric]
+    rows = rows[rows.groupby("model")[metrics[0].name].transform("count") > 0]  # an SVM, say, has no log loss
     blocks: list[Block] = [f"{what_is_averaged(rows, metrics[0])} {classifier_settings(view)}".strip()]
     for metric in metrics:
         if figure := curves_figure(view, rows, metric):
@@ -53,7 +54,7 @@ def curves_figure(view: View, rows: pd.DataFrame, metric: Metric) -> Figure | No
         "curves.figure",
         label=label,
         has_intervals=data["low"].notna().any(),
-        is_crowded=data["method"][data["dim"] > 0].nunique() > MOST_PICKED,
+        has_bands=0 < data["method"][data["dim"] > 0].nunique() <= MOST_PICKED,
         is_holdout=set(rows.groupby("condition")["fold"].nunique() == 1),
     )
     caption += grey_remark(data["method"][data["dim"] > 0], first)

@@ -69,15 +69,22 @@ def sentences(view: View, ranking: Ranking, says_corpus: bool) -> list[str]:
             found.append(say("settings.references", rows=references[:3].to_dict("records"), **facts))
         return found
     found = [about("settings.best", table.iloc[0], count=len(table))]
+    found += [say("settings.lacking", **facts)] if ranking.lacking else []
     if "contender" in table and len(table) > 1:
         rivals = [setting_name(row, table) for _, row in table[1:][table["contender"][1:]].iterrows()]
         found.append(say("settings.rivals", rivals=rivals, is_contender=table["contender"].iloc[0]))
     reduced, smallest = ranking.reduced[ranking.reduced["size"] > 0], recommend(ranking, -view.margin)
+    margin = {"margin": f"{view.margin:g}", "unit": ranking.metric.label}
+    if ranking.metric.in_percent:
+        margin = {
+            "margin": f"{100 * view.margin:g}",
+            "unit": f"point{'' if view.margin == 0.01 else 's'} of {ranking.metric.label}",
+        }
     best_size = table["size"].iloc[0] or inf  # a method without a dim is the largest
     if smallest is not None and smallest["size"] < best_size:
-        found.append(about("settings.smallest", smallest, margin=view.margin))
+        found.append(about("settings.smallest", smallest, **margin))
     elif len(smaller := reduced[reduced["size"] < best_size]):
-        found.append(about("settings.none_near", smaller.iloc[0], margin=view.margin))
+        found.append(about("settings.none_near", smaller.iloc[0], **margin))
     # If it is unknown (NaN) whether a method uses labels, it is not offered as one that needs none.
     unsupervised = reduced[reduced["uses_labels"] == 0]
     if len(unsupervised) and unsupervised.index[0] != reduced.index[0]:
