@@ -15,7 +15,7 @@ study = Path(sys.argv[1])
 command = [Path(sys.executable).with_name("fuzzylash"), "ui", study]
 server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
 try:
-    line = next(line for line in server.stdout if line.startswith("Cells:"))
+    line = next(line for line in server.stdout if "http://127.0.0.1" in line)
     address, experiment = re.search(r"(http://127.0.0.1:\d+)/#/experiments/(\d+)", line).groups()
     session = requests.Session()
     session.trust_env = False  # no proxy
