@@ -139,13 +139,12 @@ def _updated_report(tables: Tables, folder: Path, baseline: str | None) -> Manif
     old = Manifest.read(folder) or Manifest()
     if old.version == _version(tables.files()) and old.is_whole(folder) and baseline is None:
         return old
-    style: dict = old.style | {"plot": PlotOptions(**old.style.get("plot", {}))}
+    plot = PlotOptions(**old.style.get("plot", {}) | {"range": None})  # new scores may lie outside the range
+    style: dict = old.style | {"plot": plot}
     options = replace(Options(baseline=baseline), **style)
     current = tables.results[~tables.results["cell"].isin(tables.about.outdated)]
     if options.metric not in current.dropna(axis=1, how="all"):
         options = replace(options, metric=None, plot=PlotOptions())
-    if options.plot.range:  # new scores may lie outside it
-        options = replace(options, plot=replace(options.plot, range=None))
     return write_report(tables, folder, options, folder.parent)
 
 

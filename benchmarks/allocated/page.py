@@ -108,7 +108,7 @@ def _goal(scores: pd.DataFrame) -> Section:
 def _answer(group: str, rows: pd.DataFrame) -> list[str]:
     recall, seconds = _wide(rows, _RECALL, "set"), _wide(rows, "fit_seconds", "set").sum()
     lead = _lead(recall, OPQ)
-    answer = "Yes" if lead.low > 0 else "No" if lead.high < 0 else "Unclear"
+    answer = {1: "Yes", 0: "Unclear", -1: "No"}[lead.sign]
     return [
         f"{answer}: on the {len(recall)} {group} sets, neighbour recall differs from OPQ's by "
         f"{with_interval(lead, explained=True)}.",

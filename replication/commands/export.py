@@ -65,8 +65,7 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         "labels raw text. For another task, write a model that transforms documents, every document's code, and a "
         "Faiss index. With a study, it takes the best setting among those that match the keys, such as bytes=32. In a "
         "study of sizes without bytes=, it takes the smallest whose interval is above 95% of the unreduced score. "
-        "Without a "
-        "study, it takes the keys of fuzzylash run, with one value each."
+        "Without a study, it takes the keys of fuzzylash run, with one value each."
     )
     usage = "fuzzylash export [STUDY] [key=value ...] [options]"
     parser = argparse.ArgumentParser(prog="fuzzylash export", usage=usage, description=description)
@@ -104,7 +103,7 @@ def _from_study(given: argparse.Namespace) -> tuple["Exported", str | None]:
         check_single_documents(tables, cell_id, where)
         if not rebuildable({cell_id: cell}, given):
             raise InputError(f"{cell.title} cannot be exported. Choose another setting, for example with reducer=svd.")
-        if "_target_" not in cell.dataset.settings:
+        if cell.dataset.is_given:
             raise InputError(
                 "This study's corpus was given in Python, and is not stored. Use transformer() on what compare() "
                 "returned, or save the corpus to a file and sweep that."

@@ -114,17 +114,10 @@ def _print_sizes(view: View) -> None:
         unit = "bytes" if ranking.is_about_size else "dim"
         table = Table(unit, Column("setting", no_wrap=True), *labels, box=box.SIMPLE_HEAD, show_edge=False)
         for _, row in rows.iterrows():
+            size = f"{row['size']:,.0f}" if row["size"] else ""
             name = visible(settings.setting_name(row, ranking.table))
-            table.add_row(
-                *map(
-                    Text,
-                    (
-                        f"{row['size']:,.0f}" if row["size"] else "",
-                        name,
-                        *(one.spell(row[one.name]) for one in metrics),
-                    ),
-                )
-            )
+            scores = [metric.spell(row[metric.name]) for metric in metrics]
+            table.add_row(*map(Text, (size, name, *scores)))
         Console().print(table)
 
 

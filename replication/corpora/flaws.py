@@ -4,6 +4,7 @@ from typing import Any
 
 from replication.corpora.copies import SPLIT_COPIES
 from replication.corpora.corpus import Corpus
+from replication.corpora.formats.source import as_list
 from replication.errors import WARNING, Flaw, InputError
 
 _NAMES = ("label_copy", "one_class", "divided_groups", "special_label", "joined_labels", SPLIT_COPIES)
@@ -11,7 +12,7 @@ _NAMES = ("label_copy", "one_class", "divided_groups", "special_label", "joined_
 
 def accepted(value: Any) -> list[str]:
     """The names in dataset.accept."""
-    names = [] if value is None else value if isinstance(value, list) else [value]
+    names = as_list(value)
     if unknown := [name for name in names if name not in _NAMES]:
         raise InputError(f"dataset.accept takes one of {', '.join(_NAMES)}, or a list of them; got {unknown[0]!r}.")
     return names

@@ -29,11 +29,18 @@ _ABANDONED_AFTER_SECONDS = 3600
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
+    with _beside(path, f".{uuid.uuid4().hex}.tmp") as temporary:
         yield temporary
         temporary.replace(path)
+
+
+@contextmanager
+def _beside(path: Path, name: str) -> Iterator[Path]:
+    """A temporary path in the same folder, which is removed afterwards. An error names `path` instead of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(name)
+    try:
+        yield temporary
     except OSError as error:
         error.filename = str(path)
         raise
@@ -58,9 +65,7 @@ def check_is_new(path: Path) -> None:
 @contextmanager
 def creating(path: Path) -> Iterator[IO[bytes]]:
     """A stream that becomes a new file if the block succeeds. It has no name until then, so a kill leaves nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    whole = path.with_name(f"{path.name}.unfinished-copy")
-    try:
+    with _beside(path, f"{path.name}.unfinished-copy") as whole:
         with tempfile.TemporaryFile(dir=path.parent) as stream:
             yield stream
             stream.seek(0)
@@ -69,12 +74,6 @@ def creating(path: Path) -> Iterator[IO[bytes]]:
                 shutil.copyfileobj(stream, file)
         check_is_new(path)
         whole.rename(path)
-    except OSError as error:
-        error.filename = str(path)
-        raise
-    finally:
-        with suppress(OSError):  # the folder may be read-only
-            whole.unlink()
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 
 from replication.analysis import names
 from replication.analysis.compare.by_task import Leaderboard, leaderboards, study_leaderboards, with_validated_settings
+from replication.analysis.compare.rankings import FIRST_TASKS
 from replication.analysis.compare.view import View
 from replication.report.document import Figure, Section, Table
 from replication.report.explorer import explorer
@@ -56,7 +57,7 @@ def details(view: View) -> Iterator[Section]:
 
 def _precedence(view: View, task: str) -> tuple[bool, bool]:
     """As for export, the task that has the user's metric comes first, and then the most general."""
-    return bool(view.metric and task not in view.metric.tasks), task not in ("classify", "neighbours")
+    return bool(view.metric and task not in view.metric.tasks), task not in FIRST_TASKS
 
 
 def _of_task(section: Section, task: str) -> Section:
@@ -115,10 +116,9 @@ def of_benchmark(view: View) -> list[Section]:
 
 def _most_telling(boards: list[Leaderboard]) -> int:
     """The first board with a method of the user's, or else the one that the first sentence is about."""
-    merits = [
-        (len(users_cells(one.entries.view)) == 0, one.name != "compression_neighbours_embeddings") for one in boards
-    ]
-    return merits.index(min(merits)) if min(merits)[0] else [merit[0] for merit in merits].index(False)
+    own = [place for place, one in enumerate(boards) if len(users_cells(one.entries.view))]
+    usual = [place for place, one in enumerate(boards) if one.name == "compression_neighbours_embeddings"]
+    return [*own, *usual, 0][0]
 
 
 def _move_figure(source: Section, target: Section) -> None:

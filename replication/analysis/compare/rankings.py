@@ -17,9 +17,9 @@ from replication.analysis.tables.results import setting_columns
 from replication.errors import InputError
 
 SETTING = ["preprocessing", "method", "dim", "model"]
-SHARES = (0.9, 0.95)  # of the unreduced score, for which the smallest settings are named
+ENOUGH = 0.95  # of the unreduced score, for which the smallest setting is named
 COSTS = ["bytes_per_document", "model_bytes", "query_seconds", "reduce_seconds"]
-_FIRST_TASKS = ("classify", "neighbours")
+FIRST_TASKS = ("classify", "neighbours")
 
 
 @dataclass
@@ -93,7 +93,7 @@ def rankings(view: View, metric: Metric, intervals: bool = True) -> Iterator[Ran
 def task_to_use(view: View) -> View:
     """Of several tasks, the one that has the user's metric, or else the most general. All of them if none is."""
     tasks = {task: of_task for task, of_task in view.by_task().items() if of_task.metric == view.metric}
-    first = next((task for task in _FIRST_TASKS if task in tasks), None)
+    first = next((task for task in FIRST_TASKS if task in tasks), None)
     if first is None and len(tasks) > 1:
         return view
     return tasks[first or next(iter(tasks))]
@@ -108,7 +108,7 @@ def cell_to_use(view: View, has_budget: bool = False) -> str:
     [ranking] = rankings(view, view.main_metric, intervals=not has_budget)
     if ranking.reduced.empty:
         return best
-    enough = None if has_budget else recommend(ranking, SHARES[-1])
+    enough = None if has_budget else recommend(ranking, ENOUGH)
     return (ranking.reduced.iloc[0] if enough is None else enough)["cell"]
 
 

@@ -5,7 +5,7 @@ from math import inf, nan
 
 import pandas as pd
 
-from replication.analysis.compare.rankings import SHARES, Ranking, good_enough, rankings, recommend, task_to_use
+from replication.analysis.compare.rankings import ENOUGH, Ranking, good_enough, rankings, recommend, task_to_use
 from replication.analysis.compare.view import View
 from replication.analysis.scoring.metrics import METRICS
 from replication.report.curve_plot import BYTES, Curves
@@ -50,17 +50,17 @@ def sentences(view: View, ranking: Ranking, says_corpus: bool) -> list[str]:
         return say(key, row=row, setting=setting_name(row, table), **facts, **more)
 
     if ranking.is_about_size and len(ranking.reduced):
-        best, enough = ranking.reduced.iloc[0], recommend(ranking, SHARES[-1])
-        found = [] if enough is None else [about("settings.enough", enough, goal=SHARES[-1])]
+        best, enough = ranking.reduced.iloc[0], recommend(ranking, ENOUGH)
+        found = [] if enough is None else [about("settings.enough", enough, goal=ENOUGH)]
         if enough is None or enough.name != best.name:
             found.append(about("settings.best_size", best, budget=ranking.reduced["size"].max()))
         if enough is None and (ranking.is_recall or table["share"].notna().any()):
-            found.append(say("settings.never_enough", goal=SHARES[-1], **facts))
+            found.append(say("settings.never_enough", goal=ENOUGH, **facts))
         searched, documents = _documents(view, best)
         if ranking.is_recall and searched:
             found.append(say("settings.searched", searched=searched, documents=documents))
         if enough is not None and documents:
-            as_good = good_enough(ranking, SHARES[-1])
+            as_good = good_enough(ranking, ENOUGH)
             totals = documents * as_good["size"] + as_good["model_bytes"]
             if totals.min() < totals[enough.name] / 2:  # with few documents, the model can outweigh the codes
                 found.append(about("settings.lighter", as_good.loc[totals.idxmin()], totals=totals, advised=enough))
@@ -112,7 +112,7 @@ def export_commands(view: View, found: list[Ranking], budget: int | None = None)
         return []
     words = ["fuzzylash", "export", view.folder]
     if len(found) > 1 or view.tables.about.subset or view.metric or not _is_exported_task(view):
-        enough = recommend(ranking, SHARES[-1]) if ranking.is_about_size and "share" in rows and not budget else None
+        enough = recommend(ranking, ENOUGH) if ranking.is_about_size and "share" in rows and not budget else None
         words.append(f"cell={(rows.iloc[0] if enough is None else enough)['cell']}")
     elif budget:
         words.append(f"bytes={budget}")
