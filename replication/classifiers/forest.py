@@ -14,7 +14,7 @@ from replication.classifiers.forest_kernels import grow
 from replication.classifiers.segments import index_columns
 from replication.jit import kernel
 
-_ROWS_IN_CACHE = 1024
+_ROWS_IN_CACHE = 8192
 
 
 class _Forest(DenseClassifier):
@@ -77,14 +77,15 @@ class ExactForestClassifier(_Forest):
         votes = np.zeros((len(X), len(self.classes_)))
         trees = [_with_sparse_leaves(tree) for tree in self.trees_]
         for batch in gen_batches(len(X), _ROWS_IN_CACHE):
+            columns = X[batch].T.copy()
             for tree in trees:
-                _add_votes(X[batch], *tree, votes[batch])
+                _add_votes(columns, *tree, votes[batch])
         return votes / len(self.trees_)
 
 
 @kernel()
 def _add_votes(
-    X: np.ndarray,
+    columns: np.ndarray,
     column: np.ndarray,
     threshold: np.ndarray,
     link: np.ndarray,
@@ -93,21 +94,32 @@ def _add_votes(
     shares: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """All rows descend a level at a time, so that none waits for another's memory."""
-    nodes, descending = np.zeros(len(X), np.uint32), np.arange(len(X)).astype(np.uint32)
-    count = len(X) if column[0] >= 0 else 0
-    while count:
-        kept = np.uint64(0)
-        for i in descending[:count]:
-            node = nodes[i]
-            nodes[i] = child = np.uint32(link[node] + (X[i, np.uint32(column[node])] >= threshold[node]))
-            descending[kept] = i
-            kept += np.uint64(column[child] >= 0)
-        count = int(np.int64(kept))
-    for i in range(len(X)):
-        leaf = link[nodes[i]]
-        for at in range(starts[leaf], starts[leaf + 1]):
-            votes[i, labels[at]] += shares[at]
+    """The rows go down the tree together, so that each node reads one of the `columns` of X."""
+    rows = np.arange(len(votes)).astype(np.uint32)
+    going_right = np.empty_like(rows)
+    pending = [(0, 0, len(rows))]
+    while pending:
+        node, first, last = pending.pop()
+        here, child = rows[first:last], np.int64(link[node])
+        if column[node] < 0:
+            for at in range(starts[child], starts[child + 1]):
+                of_label, share = votes[:, labels[at]], shares[at]
+                for i in range(len(here)):
+                    of_label[here[i]] += share
+            continue
+        values, limit, n_left = columns[column[node]], threshold[node], np.uint64(0)
+        for i in range(len(here)):  # writing each row to both lists costs less than a branch
+            row = here[i]
+            here[n_left] = going_right[np.uint64(i) - n_left] = row
+            n_left += np.uint64(values[row] < limit)
+        right = here[n_left:]
+        for i in range(len(right)):
+            right[i] = going_right[i]
+        middle = last - len(right)
+        if first < middle:
+            pending.append((child, first, middle))
+        if middle < last:
+            pending.append((child + 1, middle, last))
 
 
 def _with_sparse_leaves(tree: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:

@@ -293,6 +293,16 @@ def _count_classes(
 
 
 @kernel()
+def _drawn_rows(by_class: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """`by_class[draws[by_class] > 0]`, without a branch that is wrong a third of the time."""
+    rows, size = np.empty_like(by_class), np.uint64(0)
+    for row in by_class:
+        rows[size] = row
+        size += np.uint64(draws[row] > 0)
+    return rows[:size]
+
+
+@kernel()
 def grow(
     order: np.ndarray,
     places: np.ndarray,
@@ -316,7 +326,7 @@ def grow(
     """
     np.random.seed(seed)  # Numba's own generator, one per thread
     d, n = order.shape
-    rows = by_class[draws[by_class] > 0]
+    rows = _drawn_rows(by_class, draws)
     size = len(rows)
     column, link, threshold = np.full(2 * size, -1, np.int32), np.empty(2 * size, np.int32), np.zeros(2 * size)
     starts, leaf_labels, shares = np.zeros(size + 1, np.int32), np.empty(size, np.int32), np.empty(size)

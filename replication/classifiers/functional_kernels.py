@@ -43,57 +43,59 @@ def _best_line(X: np.ndarray, z: np.ndarray, w: np.ndarray) -> tuple[int, float,
 
 
 @kernel()
-def softmax_rows(scores: np.ndarray) -> np.ndarray:
-    n, n_classes = scores.shape
-    p = np.empty_like(scores)
-    for i in range(n):
-        top, mass = scores[i, 0], 0.0
-        for j in range(1, n_classes):
-            top = max(top, scores[i, j])
-        for j in range(n_classes):
-            p[i, j] = 1.0 if scores[i, j] == top else np.exp(scores[i, j] - top)
-            mass += p[i, j]
-        for j in range(n_classes):
-            p[i, j] /= mass
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Of scores (classes, rows), a layout in which the loops work on several rows at once."""
+    n_classes, n = scores.shape
+    p, top, mass = np.empty_like(scores), scores[0].copy(), np.zeros(n)
+    for j in range(1, n_classes):
+        for i in range(n):
+            top[i] = max(top[i], scores[j, i])
+    for j in range(n_classes):
+        for i in range(n):
+            p[j, i] = 1.0 if scores[j, i] == top[i] else np.exp(scores[j, i] - top[i])
+            mass[i] += p[j, i]
+    for j in range(n_classes):
+        for i in range(n):
+            p[j, i] /= mass[i]
     return p
 
 
 @kernel()
 def boost(X: np.ndarray, y: np.ndarray, scores: np.ndarray, rounds: int) -> np.ndarray:
-    """Add LogitBoost rounds to `scores` (n, J) in place. Returns what was added: (d + 1, J), intercepts last."""
+    """Add LogitBoost rounds to `scores` (J, n) in place. Returns what was added: (d + 1, J), intercepts last."""
     n, d = X.shape
-    n_classes = scores.shape[1]
+    n_classes = len(scores)
     added = np.zeros((d + 1, n_classes))
-    z, w = np.empty(n), np.empty(n)
+    z, w, lines, mean = np.empty(n), np.empty(n), np.empty_like(scores), np.empty(n)
     columns, slopes, intercepts = np.empty(n_classes, np.int64), np.empty(n_classes), np.empty(n_classes)
     for _ in range(rounds):
-        p = softmax_rows(scores)
+        p = softmax(scores)
         for j in range(n_classes):
             if n_classes == 2 and j == 1:  # the mirror image of the first class's line
                 columns[1], slopes[1], intercepts[1] = columns[0], -slopes[0], -intercepts[0]
                 break
             for i in range(n):
-                if y[i] == j:
-                    z[i] = min(1 / p[i, j], MAX_RESPONSE)
-                    w[i] = (1 - p[i, j]) / z[i]
-                else:
-                    z[i] = -min(1 / (1 - p[i, j]), MAX_RESPONSE)
-                    w[i] = -p[i, j] / z[i]
+                is_member, rest = y[i] == j, 1 - p[j, i]
+                size = min(1 / (p[j, i] if is_member else rest), MAX_RESPONSE)
+                z[i] = size if is_member else -size
+                w[i] = (rest if is_member else p[j, i]) / size
             columns[j], slopes[j], intercepts[j] = _best_line(X, z, w)
             if columns[j] < 0:
                 return added
+        mean[:] = 0
         for j in range(n_classes):
             for other in range(n_classes):
                 share = (n_classes - 1) / n_classes * ((other == j) - 1 / n_classes)
                 added[columns[j], other] += share * slopes[j]
                 added[d, other] += share * intercepts[j]
-        for i in range(n):
-            mean = 0.0
-            for j in range(n_classes):
-                mean += (intercepts[j] + slopes[j] * X[i, columns[j]]) / n_classes
-            for j in range(n_classes):
-                line = intercepts[j] + slopes[j] * X[i, columns[j]]
-                scores[i, j] += (n_classes - 1) / n_classes * (line - mean)
+            column, slope, intercept = X[:, columns[j]], slopes[j], intercepts[j]
+            for i in range(n):
+                lines[j, i] = intercept + slope * column[i]
+            for i in range(n):
+                mean[i] += lines[j, i] / n_classes
+        for j in range(n_classes):
+            for i in range(n):
+                scores[j, i] += (n_classes - 1) / n_classes * (lines[j, i] - mean[i])
     return added
 
 

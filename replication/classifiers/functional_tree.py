@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from sklearn.utils import check_scalar
 
 from replication.classifiers.base import DenseClassifier, count_entropy_table
-from replication.classifiers.functional_kernels import TOLERANCE, best_cuts, boost, keep_sorted, softmax_rows
+from replication.classifiers.functional_kernels import TOLERANCE, best_cuts, boost, keep_sorted, softmax
 from replication.classifiers.sorting import sort_columns
 
 INNER, MAJORITY, LOGISTIC = 0, 1, 2
@@ -59,7 +59,7 @@ class FunctionalTreeClassifier(DenseClassifier):
                 result[rows, node["majority"]] = 1
                 continue
             scores = scores + here @ model[:-1] + model[-1]
-            p = softmax_rows(scores)
+            p = softmax(scores.T.copy()).T
             if node["kind"] == LOGISTIC:
                 result[rows] = p
                 continue
@@ -77,12 +77,12 @@ class FunctionalTreeClassifier(DenseClassifier):
         _start_as_leaf(nodes[0], np.bincount(y, minlength=n_classes))
         pending: list[tuple[Any, ...]] = []
         if self._may_split(y):
-            pending.append((0, X, y, np.zeros((len(X), n_classes)), *sort_columns(X)))
+            pending.append((0, X, y, np.zeros((n_classes, len(X))), *sort_columns(X)))
         while pending:
             index, X, y, scores, order, values = pending.pop()
             node, n, total = nodes[index], len(y), np.bincount(y, minlength=n_classes)
             models[index] = boost(X, y, scores, self.n_boosting_rounds)
-            p = softmax_rows(scores)
+            p = softmax(scores).T
             node["logistic_errors"] = np.count_nonzero(p.argmax(axis=1) != y)
             min_side = float(max(self.min_samples_leaf, min(25, 0.1 * n / n_classes)))
             sorted_sets = (sort_columns(p), (order, values))
@@ -95,7 +95,8 @@ class FunctionalTreeClassifier(DenseClassifier):
             left = _goes_left(p, X, node)
             for side in (left, ~left):
                 if self._may_split(y[side]):
-                    pending.append((len(models), X[side], y[side], scores[side], *keep_sorted(order, values, side)))
+                    own_rows = (X.compress(side, axis=0), y[side], scores.compress(side, axis=1))
+                    pending.append((len(models), *own_rows, *keep_sorted(order, values, side)))
                 _start_as_leaf(nodes[len(models)], np.bincount(y[side], minlength=n_classes))
                 models.append(np.zeros_like(models[0]))
         self.nodes_, self.models_ = nodes[: len(models)].copy(), np.array(models)
