@@ -11,6 +11,8 @@ from replication.jit import kernel
 MIN_GAIN = 1e-6
 # A node repays a pass over a column's segments, or over a bitmap of them, if it has a row for so many.
 _SEGMENTS_PER_ROW, _WORDS_PER_ROW = 4, 32
+_FEW_ROWS, _LANES = 8, 32
+_QUARTER, _LOW_QUARTER = 16, np.uint64(2**16 - 1)
 _HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
 _ONE, _SIX, _LOW_BITS = np.uint64(1), np.uint64(6), np.uint64(63)
 
@@ -245,6 +247,42 @@ def _best_cut_by_marks(
 
 
 @kernel()
+def _packed(weights: np.ndarray, n_first: int, size: int, out: np.ndarray) -> np.ndarray:
+    """The weights with a class in each half, and then zeros up to a length that leaves a vectorised loop no rest."""
+    padded = out[: -(-size // _LANES) * _LANES]
+    for i in range(size):
+        padded[i] = np.uint32(weights[i]) << (0 if i < n_first else _QUARTER)
+    padded[size:] = 0
+    return padded
+
+
+@kernel()
+def _best_cut_by_comparing(
+    segment: np.ndarray,
+    rows: np.ndarray,
+    packed: np.ndarray,
+    n_first: int,
+    total: np.ndarray,
+    own: np.ndarray,
+    xlogx: np.ndarray,
+) -> tuple[float, int]:
+    """`_best_cut_by_sums` for a node with few rows of the rarer class. It compares each of them with every row."""
+    _gather(segment, rows, own)
+    best, best_cut = np.inf, np.uint32(0)
+    for rare in own[:n_first] if 2 * n_first < len(rows) else own[n_first : len(rows)]:
+        below = through = np.uint32(0)
+        for i in range(len(packed)):
+            weight = packed[i]
+            below = np.uint32(below + (weight if own[i] < rare else np.uint32(0)))
+            through = np.uint32(through + (weight if own[i] <= rare else np.uint32(0)))
+        for cut, left in ((rare, np.uint64(below)), (np.uint32(rare + 1), np.uint64(through))):
+            impurity = _impurity_of_two(left & _LOW_QUARTER, left >> np.uint64(_QUARTER), total, xlogx)
+            if (impurity < best) | ((impurity == best) & (cut < best_cut)):
+                best, best_cut = impurity, cut
+    return best, int(best_cut)
+
+
+@kernel()
 def _partition(
     here: np.ndarray, segment: np.ndarray, place: np.ndarray, limit: int, work: np.ndarray
 ) -> tuple[int, int, int]:
@@ -333,7 +371,7 @@ def grow(
     first, last = np.empty(2 * size, np.int32), np.empty(2 * size, np.int32)
     used_words = np.zeros(n // 4096 + 1, np.uint64)
     bits, scratch, weights = np.zeros(64 * len(used_words), np.uint64), np.empty(size, np.uint32), np.empty_like(draws)
-    work = np.empty((6, max(2 * size + 1, len(bits))), np.uint32)
+    work = np.empty((6, max(2 * size + _LANES, len(bits))), np.uint32)
     present, slots = np.empty(n_classes, np.int64), np.empty(n_classes, np.int64)
     totals, lefts, candidates = np.empty(n_classes, np.int64), np.empty(n_classes, np.int64), np.arange(d)
     sums = np.empty(n_segments.max() + 1, np.uint64)
@@ -348,6 +386,8 @@ def grow(
             slots[present[slot]] = slot
         weight = total.sum()
         best, limit = _impurity(total, total, weight, weight, xlogx) - MIN_GAIN * weight, 0
+        has_few_rare = n_present == 2 and weight <= _LOW_QUARTER and min(n_first, len(here) - n_first) <= _FEW_ROWS
+        packed = _packed(weights, n_first, len(here) if has_few_rare else 0, work[1])
         for drawn in range(d if n_present > 1 else 0):
             if drawn >= n_candidates and column[node] >= 0:
                 break
@@ -355,7 +395,9 @@ def grow(
             candidates[drawn], candidates[pick] = candidates[pick], candidates[drawn]
             c = candidates[drawn]
             n_cuts, n_words = n_segments[c] + 1, n_segments[c] // 64 + 1
-            if n_present == 2 and len(here) * _SEGMENTS_PER_ROW >= n_cuts:
+            if has_few_rare:
+                impurity, cut = _best_cut_by_comparing(segments[c], here, packed, n_first, total, work[0], xlogx)
+            elif n_present == 2 and len(here) * _SEGMENTS_PER_ROW >= n_cuts:
                 impurity, cut = _best_cut_by_sums(segments[c], here, weights, n_first, total, sums[:n_cuts], xlogx)
             elif n_present == 2 and len(here) * _WORDS_PER_ROW >= n_words:
                 marks = bits[:n_words]

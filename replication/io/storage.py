@@ -94,21 +94,23 @@ def read_json(path: Path) -> Any:
 
 
 def write_bundle(path: Path, bundle: Bundle, compress: bool = False) -> None:
-    """JSON and arrays in one npz file."""
-    meta, arrays = bundle
-    members: dict[str, Any] = {"meta": np.frombuffer(json.dumps(meta).encode(), np.uint8), **arrays}
+    """JSON and arrays in one npz file. The quickest compression leaves most of the gain of the usual one."""
     with replacing(path) as temporary, temporary.open("wb") as file:
-        (np.savez_compressed if compress else np.savez)(file, **members)
+        _write_archive(file, bundle, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, level=1)
 
 
 def bundle_bytes(bundle: Bundle) -> bytes:
     """The content of such a file, compressed. It holds no date, so equal bundles give equal bytes."""
-    meta, arrays = bundle
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, array in {"meta": np.frombuffer(json.dumps(meta).encode(), np.uint8), **arrays}.items():
-            np.save(member := io.BytesIO(), array)
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED)
+    _write_archive(buffer := io.BytesIO(), bundle, zipfile.ZIP_DEFLATED, level=6)
     return buffer.getvalue()
+
+
+def _write_archive(file: IO[bytes], bundle: Bundle, compression: int, level: int) -> None:
+    meta, arrays = bundle
+    with zipfile.ZipFile(file, "w", compression, compresslevel=level) as archive:
+        for name, array in {"meta": np.frombuffer(json.dumps(meta).encode(), np.uint8), **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
+                np.save(member, array)
 
 
 def read_bundle(path: Path, with_arrays: bool = True) -> Bundle | None:

@@ -22,17 +22,9 @@ def least_impurity(X, y, weights):
     return min(impurity(column <= cut, y, weights) for column in X.T for cut in np.unique(column)[:-1])
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_every_split_is_the_best_that_brute_force_finds(seed):
-    rng = np.random.default_rng(seed)
-    n, n_classes = rng.integers(10, 120), int(rng.choice([2, 2, 3, 5]))
-    X, y = (
-        rng.integers(0, rng.choice([3, 12, 500]), (n, 3)).astype(float),
-        rng.integers(0, n_classes, n).astype(np.int32),
-    )
-    draws = rng.integers(0, 4, n).astype(np.uint8)
+def assert_every_split_is_the_best(X, y, n_classes, draws, seed):
     data = (*index_columns(X, y), y, np.argsort(y).astype(np.uint32), n_classes)
-    column, threshold, link, starts, labels, shares = grow(*data, draws, 3, count_entropy_table(4 * n), seed)
+    column, threshold, link, starts, labels, shares = grow(*data, draws, 3, count_entropy_table(draws.sum()), seed)
     shares = sparse.csr_array((shares, labels, starts), (len(starts) - 1, n_classes)).toarray()
     pending = [(0, np.flatnonzero(draws))]
     while pending:
@@ -45,6 +37,26 @@ def test_every_split_is_the_best_that_brute_force_finds(seed):
         left = X[rows, column[node]] < threshold[node]
         assert impurity(left, y[rows], draws[rows]) == pytest.approx(least_impurity(X[rows], y[rows], draws[rows]))
         pending += [(link[node], rows[left]), (link[node] + 1, rows[~left])]
+
+
+@pytest.mark.parametrize(("share", "times_drawn"), [(0.5, 1), (0.1, 2), (0.01, 1), (0.01, 255)])
+def test_every_way_of_cutting_two_classes_finds_the_best_split(share, times_drawn):
+    """Large and small nodes, with many and few rare rows. The last weights do not fit into sixteen bits."""
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 2000, (400, 3)).astype(float), (rng.random(400) < share).astype(np.int32)
+    assert_every_split_is_the_best(X, y, 2, np.full(400, times_drawn, np.uint8), 0)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_split_is_the_best_that_brute_force_finds(seed):
+    rng = np.random.default_rng(seed)
+    n, n_classes = rng.integers(10, 120), int(rng.choice([2, 2, 3, 5]))
+    X, y = (
+        rng.integers(0, rng.choice([3, 12, 500]), (n, 3)).astype(float),
+        rng.integers(0, n_classes, n).astype(np.int32),
+    )
+    draws = rng.integers(0, 4, n).astype(np.uint8)
+    assert_every_split_is_the_best(X, y, n_classes, draws, seed)
     stump = AdaBoostM1Classifier(1).fit(X, y)
     left = X[:, stump.columns_[0]] <= stump.thresholds_[0]
     assert impurity(left, y, np.ones(n)) == pytest.approx(least_impurity(X, y, np.ones(n)))
