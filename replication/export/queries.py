@@ -19,7 +19,7 @@ from replication.export.row_files import block_size, in_blocks
 from replication.features.distances import EUCLIDEAN
 from replication.features.exact_search import NOTHING, Nearest
 from replication.features.pipeline import as_features
-from replication.tasks.neighbour_recall import NEARER, NEIGHBOURS, TIED, TrueNeighbours, precision_for
+from replication.tasks.neighbour_recall import NEARER, NEIGHBOURS, TIED, TrueNeighbours, exact_scores, precision_for
 from replication.wording import counted
 
 NEAR = 128  # documents that are noted for each query
@@ -62,6 +62,7 @@ class HeldOut:
 class Queries:
     collection: Collection
     vectors: Any
+    true_vectors: Any
     selves: np.ndarray  # the position of a query that is a document, or −1
     near: np.ndarray  # the positions of each one's nearest other documents, the nearest first, or −1
     grades: np.ndarray  # theirs
@@ -71,7 +72,7 @@ class Queries:
         return len(self.selves)
 
     def first(self, count: int) -> "Queries":
-        parts: Any = (self.vectors, self.selves, self.near, self.grades, self.truths)
+        parts: Any = (self.vectors, self.true_vectors, self.selves, self.near, self.grades, self.truths)
         return Queries(self.collection, *(part[:count] for part in parts))
 
     def shares_kept(self, found: np.ndarray, depths: Sequence[int] | np.ndarray, others_weigh: float = 1) -> np.ndarray:
@@ -103,7 +104,9 @@ class Queries:
         grades = np.where(is_near, self.grades.ravel()[places], 0)
         for query in np.flatnonzero(self.grades[:, min(_GRADED, self.near.shape[1]) - 1]):
             first = np.flatnonzero(found[query, :_GRADED] >= 0)
-            grades[query, first] = self.truths[query].grades(self.collection.true_vectors(found[query, first]))
+            documents = self.collection.true_vectors(found[query, first])
+            scores = exact_scores(self.true_vectors[[query]], documents, self.collection.distance)
+            grades[query, first] = self.truths[query].grades(scores[0])
             is_near[query] |= grades[query] > 0
         return is_near, grades
 
@@ -164,13 +167,12 @@ def _graded(collection: Collection, vectors: Any, true_vectors: Any, selves: np.
     truths = []
     for batch in gen_batches(len(near), _QUERIES_AT_ONCE):
         block = collection.true_vectors(near[batch, :count].ravel())
-        for place, query in enumerate(range(batch.start, batch.stop)):
-            nearest = block[place * count : (place + 1) * count]
-            truths.append(TrueNeighbours(true_vectors[[query]], nearest[:NEIGHBOURS], collection.distance))
-            grades[query, :count] = truths[-1].grades(nearest)
+        for query, scores in enumerate(exact_scores(true_vectors[batch], block, collection.distance), batch.start):
+            truths.append(TrueNeighbours(scores[:NEIGHBOURS], collection.distance))
+            grades[query, :count] = truths[-1].grades(scores)
     kept = np.flatnonzero([truth.count for truth in truths])
     truths = [truths[query] for query in kept]
-    return Queries(collection, vectors[kept], selves[kept], near[kept], grades[kept], truths)
+    return Queries(collection, vectors[kept], true_vectors[kept], selves[kept], near[kept], grades[kept], truths)
 
 
 def _without(found: np.ndarray, selves: np.ndarray) -> np.ndarray:

@@ -33,17 +33,20 @@ def leaders(view: View) -> list[str]:
     else:
         by_family = merit.groupby([family, cells["split"]]).max().groupby(level=0).mean()
     ordered = by_family.sort_values(ascending=False, kind="stable").index.tolist()
-    users = [label for label in ordered if label in set(users_cells(view)["family"].map(str))]
+    users_labels = set(users_cells(view)["family"].map(str))
+    users = [label for label in ordered if label in users_labels]
     baseline = [str(chosen.method)] if (chosen := choose_baseline(view)) else []
     swept = over_dims(cells)
-    fuzzy = [label for label in ordered if label in set(swept["family"][swept["is_fuzzy"]].map(str))]
+    fuzzy_labels = set(swept["family"][swept["is_fuzzy"]].map(str))
+    fuzzy = [label for label in ordered if label in fuzzy_labels]
     return list(dict.fromkeys([*users[: MOST_PICKED - 1], *baseline, *users, *fuzzy[:1], *ordered]))
 
 
 def users_cells(view: View) -> pd.DataFrame:
     """Those of methods that the package lacks, that the user named, or that are ranked among the benchmark's."""
     cells, stored = view.cells, view.tables.cells
-    given = [key for key, cell in stored.items() if cell.reducer.is_given or cell.quantiser.is_given]
+    known = stored.keys() & cells["cell"].tolist()
+    given = [key for key in known if stored[key].reducer.is_given or stored[key].quantiser.is_given]
     is_own = cells["cell"].isin(given)
     for group in ("reducer", "quantiser"):
         is_own |= ~cells[group].isin([*shipped_flat(group), *view.tables.about.entries])

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
 from replication.corpora.corpus import Labels
 from replication.errors import InputError
-from replication.features.distances import COSINE, EUCLIDEAN, angular_spread, unit_length
+from replication.features.distances import COSINE, EUCLIDEAN, angular_spread
 from replication.features.exact_search import nearest
 from replication.tasks.task import Given, Outputs, Split, Splitter, Task, check_choice, check_count
 from replication.wording import counted
@@ -17,6 +18,7 @@ from replication.wording import counted
 NEIGHBOURS, RESCORED = 10, 100
 TIED, NEARER = 1, 2
 _MOST_HELD_OUT, _FEWEST_DOCUMENTS = 0.2, 20
+_QUERIES_AT_ONCE = 32
 _SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-6, 1e-13  # of a score
 _NEARLY_PARALLEL = 0.01  # single precision cannot rank the cosines of such vectors
 _SHARE_OF_ANGLE = 1e-4  # of 1 − cosine
@@ -52,13 +54,14 @@ class NeighbourRecall(Task):
         else:
             small = given.unquantised[queries], given.features[stored]
             found = nearest(*small, RESCORED, str(given.distance), stored, precision_for(full))
-        hits = np.array(
-            [
-                count_kept(full[[query]], full[own], full[near[near >= 0]], self.distance)
-                for query, own, near in zip(queries, true, found, strict=True)
-            ]
-        )
-        kept, rescored, neighbours = hits.astype(np.uint8).T
+        hits = []
+        for batch in gen_batches(len(queries), _QUERIES_AT_ONCE):
+            listed = np.hstack([true[batch], found[batch]])
+            scores = exact_scores(full[queries[batch]], full[listed.ravel()], self.distance)
+            for own, rows in zip(scores, listed, strict=True):
+                of_true, of_found = np.split(own[rows >= 0], [true.shape[1]])
+                hits.append(count_kept(of_true, of_found, self.distance))
+        kept, rescored, neighbours = np.array(hits, np.uint8).T
         if not neighbours.any():
             raise ValueError("No held-out document shares a term with another document, so none has neighbours.")
         outputs = {"row": queries, "ranked": found[:, :NEIGHBOURS].astype(np.int32)}
@@ -71,40 +74,34 @@ def precision_for(vectors: Any) -> Any:
 
 
 class TrueNeighbours:
-    """Those of one query. Both are given as full vectors.
+    """Those of one query. Documents are given as their `exact_scores`.
 
     A document that ties with the last true neighbour can take its place, but not that of a nearer one. One that shares
     no term with the query is no neighbour, or any guess would tie with it.
     """
 
-    def __init__(self, query: Any, true: Any, distance: str) -> None:
-        self._query, self._distance = query, distance
-        scores = self._scores(true)
+    def __init__(self, scores: np.ndarray, distance: str) -> None:
         scores = scores[scores > -np.inf]
         self.count = len(scores)
         self._last = float(scores.min(initial=np.inf))
         self._margin = _margin(scores, distance) if self.count else 0.0
         self.open_places = int(np.count_nonzero(scores <= self._last + self._margin))
 
-    def grades(self, documents: Any) -> np.ndarray:
+    def grades(self, scores: np.ndarray) -> np.ndarray:
         """NEARER than the last true neighbour, TIED with it, or 0."""
-        scores = self._scores(documents)
-        return np.select([scores > self._last + self._margin, scores >= self._last - self._margin], [NEARER, TIED])
+        is_tied = scores >= self._last - self._margin
+        return np.where(scores > self._last + self._margin, NEARER, np.where(is_tied, TIED, 0))
 
     def kept(self, grades: np.ndarray) -> int:
         tied = min(int(np.count_nonzero(grades == TIED)), self.open_places)
         return min(int(np.count_nonzero(grades == NEARER)) + tied, self.count)
 
-    def _scores(self, documents: Any) -> np.ndarray:
-        scores = _scores(self._query, documents, self._distance)
-        return scores if self._distance == EUCLIDEAN else np.where(scores != 0, scores, -np.inf)
 
-
-def count_kept(query: Any, true: Any, found: Any, distance: str) -> tuple[int, int, int]:
+def count_kept(true: np.ndarray, found: np.ndarray, distance: str) -> tuple[int, int, int]:
     """How many true neighbours are among the first ten found, how many among all, and how many there are."""
-    truth = TrueNeighbours(query, true, distance)
+    truth = TrueNeighbours(true, distance)
     grades = truth.grades(found)
-    return truth.kept(grades[: true.shape[0]]), truth.kept(grades), truth.count
+    return truth.kept(grades[: len(true)]), truth.kept(grades), truth.count
 
 
 def _margin(true_scores: np.ndarray, distance: str) -> float:
@@ -120,12 +117,19 @@ def _margin(true_scores: np.ndarray, distance: str) -> float:
     return _DOUBLE_ROUNDING * abs(last)
 
 
-def _scores(query: Any, documents: Any, distance: str) -> np.ndarray:
-    """In double precision. Higher is nearer."""
-    query, documents = query.astype(np.float64), documents.astype(np.float64)
+def exact_scores(queries: Any, documents: Any, distance: str) -> np.ndarray:
+    """Of each query's own documents, which are equally many and come in the queries' order.
+
+    They are in double precision, and higher is nearer. A document that shares no term with its query gets −∞.
+    """
+    n_queries = queries.shape[0]
+    queries, documents = queries.astype(np.float64, copy=False), documents.astype(np.float64, copy=False)
+    owners = np.repeat(np.arange(n_queries), documents.shape[0] // n_queries)
     if distance == EUCLIDEAN:
-        return -row_norms(documents - query[np.zeros(documents.shape[0], int)], squared=True)
-    if distance == COSINE:
-        query, documents = unit_length(query), unit_length(documents)
-    products = documents @ query.T
-    return np.ravel(products.toarray() if sparse.issparse(products) else products)
+        return -row_norms(documents - queries[owners], squared=True).reshape(n_queries, -1)
+    if sparse.issparse(documents):
+        scores = np.ravel(documents.multiply(queries[owners]).sum(axis=1))
+    else:
+        scores = np.einsum("qkd,qd->qk", documents.reshape(n_queries, -1, queries.shape[1]), queries).ravel()
+    lengths = row_norms(queries)[owners] * row_norms(documents) if distance == COSINE else 1
+    return np.divide(scores, lengths, out=np.full(len(scores), -np.inf), where=scores != 0).reshape(n_queries, -1)

@@ -72,6 +72,12 @@ class Entries:
         linear_first = sorted(self.ranked["model"].unique(), key=lambda model: "logistic" not in model.label)
         return sorted(linear_first, key=lambda model: model not in unreduced)
 
+    @cached_property
+    def unreduced(self) -> list[Key]:
+        """The entries of unreduced vectors, the benchmark's first."""
+        cells = self.cells[self.cells["is_unreduced"] & (self.cells["kind"] == UNREDUCED)]
+        return list(cells.sort_values("from_benchmark", ascending=False, kind="stable")["entry"].unique())
+
     def grid(self, part: Part) -> np.ndarray:
         """(5, entries, corpora): the scores, and then the COSTS. NaN where an entry lacks a cell of the part."""
         if part not in self._grids:

@@ -13,6 +13,9 @@ from replication.analysis.tables.keys import Key
 MOST_EMPTY = 0.1  # of the documents
 FEWEST_DISTINCT = 0.5  # of the cluster centres
 MEASURED = ["empty_share", "distinct_prototypes", "effective_rank", "converged", "task_converged"]
+# Only the columns that the checks need, since choosing rows takes time for each column.
+_SHARED = ["cell", "split", "condition", "method", "dim", "width"]
+_KEYS, _SETTINGS = [*_SHARED, "entry", "size", "model"], [*_SHARED, "requested_dim", "depends_on_batch"]
 _LEAST_RANK = 1.5  # of three or more features, so that they are nearly copies of one
 
 
@@ -27,7 +30,7 @@ def footnotes(entries: Entries, part: Part = WHOLE, among: Collection[Key] | Non
 
 def flags(entries: Entries, part: Part) -> dict[Key, dict[str, list[Key]]]:
     """For each entry and remark, the splits on which it applies."""
-    cells = entries.cells
+    cells = entries.cells.filter([*_KEYS, *MEASURED])
     cells = cells[(cells["size"] == part.size) if part.size else (cells["size"] >= 0)]
     cells = cells[cells["model"] == part.model] if part.model else cells
     measured = cells.reindex(columns=MEASURED).astype(float)
@@ -37,7 +40,7 @@ def flags(entries: Entries, part: Part) -> dict[Key, dict[str, list[Key]]]:
     # Collapsed features differ only slightly, and a penalty hides that. Other features gain little from a larger C.
     is_held_back = cells["cell"].isin(_with_largest_c(entries.view, cells["cell"][collapses]))
     # Among the settings are also the cells that another of equal width stands for.
-    settings = entries.view.settings.merge(cells[["condition", "method", "entry"]].drop_duplicates())
+    settings = entries.view.settings[_SETTINGS].merge(cells[["condition", "method", "entry"]].drop_duplicates())
     settings = settings[settings["cell"].isin(cells["cell"])] if part.size else settings
     flagged = {
         "more features than dim": settings[settings["dim"] > settings["requested_dim"]],

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
-from replication.analysis.compare.entries import COSTS, KINDS, UNREDUCED, WHOLE, Entries, Part
+from replication.analysis.compare.entries import COSTS, KINDS, WHOLE, Entries, Part
 from replication.analysis.inference.across_corpora import (
     average_ranks,
     best_elsewhere,
@@ -44,10 +44,7 @@ class Board:
     @cached_property
     def unreduced(self) -> Key | None:
         """The entry of the unreduced vectors, if it has the same corpora and classifiers as the ranked ones."""
-        cells = self.entries.cells
-        own = cells[cells["is_unreduced"] & (cells["kind"] == UNREDUCED)]
-        own = own.sort_values("from_benchmark", ascending=False, kind="stable")["entry"].unique()
-        return next((entry for entry in own if pd.notna(self.table["score"][entry])), None)
+        return next((entry for entry in self.entries.unreduced if pd.notna(self.table["score"][entry])), None)
 
     @property
     def can_be_tested(self) -> bool:

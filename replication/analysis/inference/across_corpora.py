@@ -26,7 +26,10 @@ def mean_intervals(values: np.ndarray) -> np.ndarray:
     if (n := values.shape[1]) < FEWEST_FOR_INTERVALS:
         return np.full((2, len(values)), np.nan)
     tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, ALPHA / 2))
-    return np.quantile(_weights(n) @ values.T, [tail, 1 - tail], axis=0)
+    means = np.sort(values @ _weights(n).T)  # NumPy sorts several times as fast as it selects
+    places = (_RESAMPLES - 1) * np.array([tail, 1 - tail])
+    below, above = means[:, np.floor(places).astype(int)], means[:, np.ceil(places).astype(int)]
+    return (below + (above - below) * (places % 1)).T
 
 
 def difference_intervals(differences: np.ndarray) -> np.ndarray:
