@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -17,9 +18,10 @@ from replication.errors import InputError
 from replication.experiment.cell import Cell
 from replication.experiment.methods.user_code import source_files
 from replication.experiment.running.lifeline import start_worker
-from replication.experiment.running.workers import Job, Launch, run_here, run_in_workers
+from replication.experiment.running.workers import Job, Launch, early_workers, run_here, run_in_workers
 
 _CELLS_PER_CLUSTER_JOB = 60
+_CELLS_PER_EARLY_WORKER = 4  # several cells may share a job
 _WORTH_WORKERS = 30_000  # documents × cells; for less, starting workers costs more than it saves
 
 
@@ -27,7 +29,9 @@ def cells_per_job(config: DictConfig) -> int:
     return config.hydra.sweeper.cells_per_job or (1 if _is_local(config) else _CELLS_PER_CLUSTER_JOB)
 
 
-def for_command(context: HydraContext, config: DictConfig, arguments: list[str]) -> Launch:
+def for_command(
+    context: HydraContext, config: DictConfig, arguments: list[str], n_cells: int
+) -> AbstractContextManager[Launch]:
     """Hydra's local launchers compose the config again for each job, so they are used only for what ours cannot do."""
     hydra = config.hydra
     if (
@@ -37,9 +41,12 @@ def for_command(context: HydraContext, config: DictConfig, arguments: list[str])
         or hydra.job.chdir
         or hydra.launcher.get("timeout")
     ):
-        return partial(_through_hydra, context, config, arguments)
+        return nullcontext(partial(_through_hydra, context, config, arguments))
     count = joblib.effective_n_jobs(hydra.launcher.get("n_jobs", 1))
-    return lambda jobs: run_here(jobs) if min(count, len(jobs)) == 1 else run_in_workers(count, jobs)
+    is_new = not Path(str(config.output)).expanduser().exists()  # an older study may need no work
+    if is_new and 1 < count <= n_cells / _CELLS_PER_EARLY_WORKER:
+        return early_workers(count)
+    return nullcontext(lambda jobs: run_here(jobs) if min(count, len(jobs)) == 1 else run_in_workers(count, jobs))
 
 
 def for_compare(config: DictConfig, cells: list[Cell], documents: int) -> Launch:

@@ -51,10 +51,12 @@ def sweep(context: HydraContext, config: DictConfig, arguments: list[str]) -> No
     cells = expand(context.config_loader, config, arguments)
 
     from replication.commands import launching
-    from replication.commands.sweep import run_sweep
 
-    launch, per_job = launching.for_command(context, config, arguments), launching.cells_per_job(config)
-    run_sweep(config, cells, _command_line(config), launch, per_job, config.hydra.sweeper.adapt)
+    with launching.for_command(context, config, arguments, len(cells)) as launch:
+        from replication.commands.sweep import run_sweep
+
+        per_job = launching.cells_per_job(config)
+        run_sweep(config, cells, _command_line(config), launch, per_job, config.hydra.sweeper.adapt)
 
 
 def _command_line(config: DictConfig) -> str:

@@ -4,7 +4,8 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,22 +53,23 @@ class Canvas(matplotlib.figure.Figure):
         return buffer.getvalue()
 
 
-def render(figure: Figure, formats: Iterable[str], width: float, options: PlotOptions) -> dict[str, bytes]:
+def render(figure: Figure, formats: Collection[str], width: float, options: PlotOptions) -> dict[str, bytes]:
     """The figure's files, by format. `width` is in inches."""
     files = {}
-    with _drawn(figure, width, options) as canvas:
+    with _drawn(figure, width, options) as canvas, ThreadPoolExecutor(1) as helper:
         # savefig would draw each format twice, to lay it out first. One layout serves them all.
         raster = FigureCanvasAgg(canvas)
         canvas.set_dpi(_DPI)
         ConstrainedLayoutEngine().execute(canvas)
         canvas.set_layout_engine(None)
+        raster.draw()
+        image = Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
+        png = helper.submit(_png, image)  # Pillow needs no interpreter lock, so it works beside Matplotlib
         for kind in formats:
-            if kind == "png":
-                files[kind] = _png(raster)
-            else:
+            if kind != "png":
                 canvas.savefig(buffer := io.BytesIO(), format=kind, dpi=_DPI, metadata=_UNDATED[kind])
                 files[kind] = buffer.getvalue()
-    return files
+    return {kind: png.result() if kind == "png" else files[kind] for kind in formats}
 
 
 def as_matplotlib(figure: Figure, width: float) -> matplotlib.figure.Figure:
@@ -161,10 +163,8 @@ def axis_label(metric: Metric) -> str:
     return f"{label} (%)" if metric.in_percent else label
 
 
-def _png(raster: FigureCanvasAgg) -> bytes:
+def _png(image: Image.Image) -> bytes:
     """With a palette of 256 colours, which takes a third of the size in a page that embeds its figures."""
-    raster.draw()
-    image = Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
     image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     image.save(buffer := io.BytesIO(), "png", dpi=(_DPI, _DPI))
     return buffer.getvalue()

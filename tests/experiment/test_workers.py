@@ -1,3 +1,4 @@
+import multiprocessing
 import threading
 from concurrent.futures import wait
 
@@ -22,3 +23,10 @@ def test_ctrl_c_just_after_a_job_was_handed_over_breaks_no_thread(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             list(workers.worker_results(1, [int, int]))
     assert not crashes
+
+
+def test_early_workers_end_when_planning_fails():
+    with pytest.raises(ValueError), workers.early_workers(2):
+        started = set(multiprocessing.active_children())
+        raise ValueError
+    assert len(started) >= 2 and len(started - set(multiprocessing.active_children())) == 2

@@ -41,7 +41,7 @@ def test_copies_and_ties_do_not_lower_the_score_of_the_full_vectors(kind):
 
 
 def test_a_tie_can_take_the_place_of_the_last_neighbour_but_not_of_a_nearer_one():
-    assert count_kept(np.array([5, 4, 2, 2]), np.array([2, 2, 2, 1, 5]), "inner_product") == (2, 3, 4)
+    assert count_kept(np.array([5.0, 4, 2, 2]), np.array([2.0, 2, 2, 1, 5]), "inner_product") == (2, 3, 4)
 
 
 def test_a_reducer_that_keeps_nothing_scores_by_chance():

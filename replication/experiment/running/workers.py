@@ -3,15 +3,16 @@
 import os
 import pickle
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import TypeVar
 
 import cloudpickle
-from joblib.externals import loky
+from joblib.externals.loky import ProcessPoolExecutor as Pool
 
 from replication.experiment.methods.user_code import local_modules
 from replication.experiment.running.lifeline import ONE_THREAD, start_worker
@@ -29,20 +30,21 @@ def run_here(jobs: list[Job]) -> None:
         job()
 
 
-def run_in_workers(count: int, jobs: list[Job]) -> None:
+def run_in_workers(count: int, jobs: list[Job], pool: Pool | None = None) -> None:
     try:
         packed = _pickled(jobs)
     except (pickle.PicklingError, TypeError, AttributeError):  # such as a method that holds a connection
         return run_here(jobs)
-    for _ in worker_results(count, [partial(_run_pickled, job) for job in packed]):
+    for _ in worker_results(count, [partial(_run_pickled, job) for job in packed], pool):
         pass
 
 
-def worker_results(count: int, jobs: Sequence[Callable[[], Result]]) -> Generator[Result, None, None]:
+def worker_results(
+    count: int, jobs: Sequence[Callable[[], Result]], pool: Pool | None = None
+) -> Generator[Result, None, None]:
     """In the order in which they finish. The workers are new, since an old one might hold a module that was edited."""
     count, waiting = min(count, len(jobs)), iter(jobs)
-    variables = ONE_THREAD | {name: os.environ.get(name, value) for name, value in _KEPT_MEMORY.items()}
-    pool = loky.ProcessPoolExecutor(count, initializer=start_worker, initargs=(os.getpid(),), env=variables)
+    pool = pool or _new_pool(count)
     try:
         # Few jobs are handed over at a time, since loky cannot stop cleanly with a backlog.
         running = {pool.submit(job) for job in islice(waiting, count)}
@@ -51,14 +53,39 @@ def worker_results(count: int, jobs: Sequence[Callable[[], Result]]) -> Generato
             yield from (future.result() for future in finished)
             running |= {pool.submit(job) for job in islice(waiting, len(finished))}
     finally:
-        _await_hand_over(pool)
-        pool.shutdown(kill_workers=True)
+        _stop(pool)
 
 
-def _await_hand_over(pool: loky.ProcessPoolExecutor) -> None:
+@contextmanager
+def early_workers(count: int) -> Iterator[Launch]:
+    """For one launch. The workers load their libraries while the caller plans their jobs."""
+    pool = _new_pool(count)
+    try:
+        for _ in range(count):
+            pool.submit(_load_libraries)
+        yield partial(run_in_workers, count, pool=pool)
+    finally:
+        _stop(pool)
+
+
+def _load_libraries() -> None:
+    import_module("replication.experiment.running.batches")
+
+
+def _new_pool(count: int) -> Pool:
+    variables = ONE_THREAD | {name: os.environ.get(name, value) for name, value in _KEPT_MEMORY.items()}
+    return Pool(count, initializer=start_worker, initargs=(os.getpid(),), env=variables)
+
+
+def _stop(pool: Pool) -> None:
+    _await_hand_over(pool)
+    pool.shutdown(kill_workers=True)
+
+
+def _await_hand_over(pool: Pool) -> None:
     """loky's thread crashes if it is stopped before it has taken every job. It takes them in order."""
     deadline = time.monotonic() + _HAND_OVER_SECONDS
-    with suppress(RuntimeError):  # a broken pool takes no job
+    with suppress(RuntimeError):  # a broken or stopped pool takes no job
         last = pool.submit(int)
         while not (last.running() or last.done()) and time.monotonic() < deadline:
             time.sleep(0.001)
