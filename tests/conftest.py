@@ -10,6 +10,7 @@ import pytest
 from replication import cli
 from replication.commands.composing import compose_sweep
 from replication.experiment.plan import Planner
+from replication.experiment.running.lifeline import collect_garbage_seldom
 from replication.experiment.running.runner import run
 from replication.experiment.store.study import Study
 from replication.tracking import database
@@ -19,6 +20,7 @@ from tests.helpers import composed, documents, with_usual, write_csv
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_EXPERIMENT_NAME", None)
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # tests never write to the user's server
+collect_garbage_seldom()
 
 
 @pytest.fixture

@@ -9,14 +9,19 @@ import sys
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+from hydra.types import RunMode
 
 from replication import publish
 from replication.analysis.compare.view import View
 from replication.analysis.tables.collect import open_tables
-from replication.commands.composing import compose_sweep
+from replication.commands import grid
+from replication.commands.composing import Sweep
+from replication.commands.hydra_adapter import JobLoader, own_loader
 from replication.experiment import evaluate as evaluation
+from replication.experiment.cell import ALL_GROUPS
 from replication.publish import sections
 from replication.report.pages import markdown_page
 from replication.tasks.classify import Predictions
@@ -26,7 +31,29 @@ from replication.tracking.library import mlflow_settings
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "replication.cli"]
-composed = cache(compose_sweep)  # of the shipped files, which no test edits
+
+
+@cache
+def composed(overrides):
+    """`compose_sweep` for the shipped files, which no test edits. Sweeps share what their cells' keys do not change."""
+    loader, master, job_loader = _loaded(tuple(text for text in overrides if not _is_of_cells(text)))
+    with own_loader(), mock.patch.object(grid, "JobLoader", lambda *_: job_loader):
+        return Sweep(master, grid.expand(loader, master, [text for text in overrides if not _is_for_hydra(text)]))
+
+
+def _is_of_cells(override):
+    return grid.key_of(override).partition(".")[0] in (*ALL_GROUPS, "dim", "seed", "bytes", "folds")
+
+
+def _is_for_hydra(override):
+    return grid.key_of(override).startswith("hydra")
+
+
+@cache
+def _loaded(overrides):
+    with own_loader() as loader:
+        master = loader.load_configuration("config", list(overrides), RunMode.MULTIRUN, from_shell=False)
+        return loader, master, JobLoader(loader, master)
 
 
 def import_mlflow():

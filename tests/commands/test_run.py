@@ -235,12 +235,14 @@ def test_a_changed_corpus_is_never_reused_and_mlflow_follows(sweep):
 
 
 def test_a_full_disk_is_a_clear_error_and_leaves_no_half_record(sweep, fill, monkeypatch):
-    def fill_up(file, **arrays):
+    def fill_up(file, array, save=np.save):
+        if not any(RECORDS.glob("*")):  # the cache is written first
+            return save(file, array)
         file.write(b"half a record")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(np, "savez_compressed", fill_up)
+        patch.setattr(np, "save", fill_up)
         outcome = sweep()
     assert outcome.status == 1
     assert "No space is left" in outcome.text
