@@ -45,6 +45,8 @@ def main(arguments: list[str]) -> None:
     print(f"{cell.title} gets {len(found.of_cell):,} of {found.held_out:,} wrong: {folder / 'mistakes.csv'}")
     for row in found.of_cell[:_SHOWN].to_dict("records"):
         print(" ", Quoting(f"{row['truth']!r}, predicted as {row['predicted']!r}:", excerpt(row.get("text", ""))))
+    if found.cells == 1:  # nearly all would be this one again
+        return
     print(
         f"At least {NEARLY_ALL:.0%} of {counted(found.cells, 'cell')} get "
         f"{counted(len(found.of_nearly_all), 'document')} wrong. "
