@@ -27,6 +27,9 @@ _GROUPS = {
     "reading": "An interpretation of [what the paper leaves open](../docs/replication.md#what-the-paper-leaves-open).",
 }
 _COMMENTED_KEY = re.compile(r"^ *(?:- )?([a-zA-Z]\w*):(.*?) # (.+)$", re.MULTILINE)
+_METHODS = ("reducer", "quantiser", "classifier")
+_TARGET = re.compile(r"^_target_: (?!.*pipeline)(\S+)", re.MULTILINE)
+_PLAIN_KEY = re.compile(r"^([a-z]\w*): ([\w.-]+)$", re.MULTILINE)
 
 
 def page() -> str:
@@ -64,8 +67,13 @@ def _assignment(key: str, default: str) -> str:
 
 
 def _described(path: Path) -> str:
-    keys = [f"{_assignment(key, default)}: {meaning}" for key, default, meaning in _commented_keys(path)]
-    return "<br>".join([_opening_comment(path), *(keys if path.parent.name != "experiment" else [])])
+    lines = [_opening_comment(path)]
+    if path.parent.name != "experiment":
+        lines += [f"{_assignment(key, default)}: {meaning}" for key, default, meaning in _commented_keys(path)]
+    if path.parent.name in _METHODS and (target := _TARGET.search(text := path.read_text("utf-8"))):
+        keys = [_assignment(key, default) for key, default in _PLAIN_KEY.findall(text)]
+        lines.append(", ".join([f"Class: `{target[1]}`", *keys]))
+    return "<br>".join(lines)
 
 
 def _key_table(path: Path, heading: str) -> str:

@@ -1,5 +1,6 @@
 """The time of whole commands."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,14 @@ from benchmarks import plain
 from benchmarks.measure import FUZZYLASH, alone, row, seconds, watched
 
 PLAIN_DIM = 50
+_IMPORTS = """
+import gc, os
+gc.disable()
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+import hydra, matplotlib.backends.backend_pdf, mlflow.store.tracking.sqlalchemy_store, numba, pandas, sklearn.pipeline
+os._exit(0)
+"""
+_COMPARE = "import fuzzylash; fuzzylash.compare(list(fuzzylash.load_corpus('stackoverflow').texts)[:3000])"
 
 
 def into_new_study(*arguments: str) -> float:
@@ -19,6 +28,9 @@ def into_new_study(*arguments: str) -> float:
 def small() -> Iterator[str]:
     into_new_study("experiment=demo", "dim=10")  # compiles the kernels
     yield alone("one small cell into a new folder", median(into_new_study() for _ in range(3)), "s")
+    imports = median(watched(sys.executable, "-c", _IMPORTS).seconds for _ in range(3))
+    yield alone("importing the libraries that it needs, and nothing else", imports, "s")
+    yield alone("`compare` on 3,000 short texts without labels", watched(sys.executable, "-c", _COMPARE).seconds, "s")
     yield alone("the demo's 120 cells, with MLflow and the report", into_new_study("experiment=demo"), "s")
     with tempfile.TemporaryDirectory() as folder:
         report = watched(*FUZZYLASH, "report", str(Path(__file__).parents[1] / "reports/benchmark"), "--to", folder)

@@ -57,7 +57,7 @@ def only_results_csv():
 def test_more_cells_leave_the_papers_verdict_and_figure_as_they_were(fill):
     fill(*PAPER)
     before, verdict = load_tables("study"), findings()[:2]
-    assert "its claim" in verdict[0]
+    assert "the paper's claim" in verdict[0]
     fill("reducer=svd", "reducer.scores=u", "classifier=adaboost", "folds=2")
     fill("reducer=fc15", "classifier=random_forest", "classifier.n_estimators=3", "folds=2")
     fill("reducer=svd", "classifier=adaboost", "shared_rank=1", "folds=2")

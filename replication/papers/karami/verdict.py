@@ -27,7 +27,7 @@ from replication.report.document import Block, Section, Table
 from replication.report.wording import percent
 from replication.wording import counted
 
-_CLAIM = "its claim that fuzzy clustering (FC) gives more accurate classifiers than SVD and PCA"
+_CLAIM = "the paper's claim that fuzzy clustering (FC) gives more accurate classifiers than SVD and PCA"
 _TESTS = {"for": "significantly better", "against": "significantly worse", "inconclusive": "test inconclusive"}
 
 
