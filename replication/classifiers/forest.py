@@ -97,7 +97,7 @@ def _add_votes(
     """The rows go down the tree together, so that each node reads one of the `columns` of X."""
     rows = np.arange(len(votes)).astype(np.uint32)
     going_right = np.empty_like(rows)
-    pending = [(0, 0, len(rows))]
+    pending = [(np.int64(0), 0, len(rows))]
     while pending:
         node, first, last = pending.pop()
         here, child = rows[first:last], np.int64(link[node])

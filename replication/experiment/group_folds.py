@@ -1,7 +1,7 @@
 """Stratified folds that keep groups whole.
 
-They are those of scikit-learn's StratifiedGroupKFold, which needs a second for 6,000 groups. Rounding breaks its ties, so
-we round as NumPy does.
+They are those of scikit-learn's StratifiedGroupKFold, which needs a second for 6,000 groups. Rounding breaks its ties,
+so we round as NumPy does.
 """
 
 import numpy as np
