@@ -31,7 +31,7 @@ class AdaBoostM1Classifier(DenseClassifier):
         X, y = self._training_data(X, y)
         n_classes, weights = len(self.classes_), np.ones(len(y))
         order, values = sort_columns(X)
-        segments = _segments(values, y[order])
+        segments = _segments(order, values, y)
         stumps: list[tuple[int, float, np.ndarray, float]] = []
         for _ in range(self.n_estimators):
             total = np.bincount(y, weights, n_classes)
@@ -85,7 +85,7 @@ def _gains_less(left: np.ndarray, total: np.ndarray, inverses: np.ndarray, whole
 
 
 @kernel()
-def _segments(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _segments(order: np.ndarray, values: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each sorted column in pieces of one label that no candidate cut divides. They are the same in every round.
 
     Returns a row for each piece (its end, its label, whether a cut may follow), and each column's first row.
@@ -93,7 +93,7 @@ def _segments(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.nd
     d, n = values.shape
     pieces, firsts, count = np.empty((d * n, 3), np.int32), np.zeros(d + 1, np.int64), 0
     for column in range(d):
-        value, label = values[column], labels[column]
+        value, label = values[column], y[order[column]]
         for at in range(1, n):
             beside_tie = (at > 1 and value[at - 2] == value[at - 1]) or (at + 1 < n and value[at] == value[at + 1])
             # The best cut is never inside a run.

@@ -1,83 +1,66 @@
-"""Sorting every column of a matrix once, by radix, with which each of our classifiers begins."""
+"""Sorting every column of a matrix once, with which each of our classifiers begins.
+
+NumPy sorts integers several times as fast as it finds a stable order. So each value's leading bits and its row share
+one integer.
+"""
 
 import numpy as np
 
 from replication.jit import kernel
 
-_DIGIT_BITS, _DIGITS, _SHORT_RUN = 11, 3, 48
-_SIGN, _DIGIT_MASK = np.uint64(1 << 63), np.uint64(2**_DIGIT_BITS - 1)
+_SIGN, _ONE = np.uint64(1 << 63), np.uint64(1)
+_TILE = 64  # rows, which stay in the processor's cache while they are transposed
 
 
 def sort_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's rows in ascending order, and its values in that order; both (d, n)."""
-    values = np.array(X.T, dtype=np.float64, order="C")
-    order = np.empty(values.shape, dtype=np.uint32)
-    _sort_rows(values, order)
+    """Each column's rows in ascending order, and its values in that order; both (d, n). Ties keep their order."""
+    values = _transposed(np.ascontiguousarray(X, np.float64))
+    order = np.empty(values.shape, np.uint32)
+    keys, row_bits = np.empty(len(X), np.uint64), np.uint64(len(X).bit_length())
+    for column, rows in zip(values, order, strict=True):
+        _pack(column.view(np.uint64), row_bits, keys)
+        keys.sort()
+        if not _unpack(keys, row_bits, column, rows):  # some values differ only in the bits that were dropped
+            mended = column.argsort(kind="stable")  # quick, since little is out of order
+            column[:], rows[:] = column[mended], rows[mended]
     return order, values
 
 
 @kernel()
-def _sort_rows(values: np.ndarray, order: np.ndarray) -> None:
-    """A radix sort on the leading bits in which the values differ, repeated where many agree in those."""
-    n = values.shape[1]
-    keys, items, spare = np.empty(n, np.uint64), np.empty(n, np.uint64), np.empty(n, np.uint64)
-    counts, unsorted = np.empty((_DIGITS, 2**_DIGIT_BITS), np.uint32), np.empty(n)
-    for column in range(len(values)):
-        rows, bits = order[column], values[column].view(np.uint64)
-        for i in range(n):  # integers that sort as the numbers do
-            keys[i], rows[i], unsorted[i] = ~bits[i] if bits[i] & _SIGN else bits[i] | _SIGN, i, values[column, i]
-        runs = [(0, n)]
-        while runs:
-            start, stop = runs.pop()
-            if stop - start <= _SHORT_RUN:
-                _insertion_sort(rows[start:stop], keys)
-            elif _sort_by_leading_bits(rows[start:stop], keys, items, spare, counts):
-                first = 0
-                for at in range(1, stop - start + 1):
-                    if at == stop - start or spare[at] >> np.uint64(32) != spare[first] >> np.uint64(32):
-                        if at - first > 1:
-                            runs.append((start + first, start + at))
-                        first = at
-        for i in range(n):
-            values[column, i] = unsorted[rows[i]]
+def _transposed(X: np.ndarray) -> np.ndarray:
+    columns = np.empty(X.shape[::-1])
+    for start in range(0, len(X), _TILE):
+        tile = X[start : start + _TILE]
+        for column in range(len(columns)):
+            target = columns[column, start : start + _TILE]
+            for i in range(len(tile)):
+                target[i] = tile[i, column]
+    return columns
 
 
 @kernel()
-def _sort_by_leading_bits(
-    rows: np.ndarray, keys: np.ndarray, items: np.ndarray, spare: np.ndarray, counts: np.ndarray
-) -> bool:
-    """Leaves those bits, in order, in the upper half of `spare`. Returns whether the keys have further bits."""
-    least = most = keys[rows[0]]
-    for row in rows:
-        least, most = min(least, keys[row]), max(most, keys[row])
-    shift = np.uint64(0)
-    while (most - least) >> shift >> np.uint64(32):
-        shift += np.uint64(1)
-    counts[:] = 0
-    for i in range(len(rows)):
-        leading = (keys[rows[i]] - least) >> shift
-        items[i] = leading << np.uint64(32) | np.uint64(rows[i])
-        for digit in range(_DIGITS):
-            counts[digit, (leading >> np.uint64(digit * _DIGIT_BITS)) & _DIGIT_MASK] += 1
-    for digit in range(_DIGITS):  # an odd number of passes, which ends in `spare`
-        source, target = (spare, items) if digit % 2 else (items, spare)
-        places, filled, low_bit = counts[digit], np.uint32(0), np.uint64(32 + digit * _DIGIT_BITS)
-        for value in range(len(places)):
-            places[value], filled = filled, np.uint32(filled + places[value])
-        for i in range(len(rows)):
-            value = (source[i] >> low_bit) & _DIGIT_MASK
-            target[places[value]] = source[i]
-            places[value] += 1
-    for i in range(len(rows)):
-        rows[i] = np.uint32(spare[i])
-    return bool(shift)
+def _pack(bits: np.ndarray, row_bits: np.uint64, keys: np.ndarray) -> None:
+    """Fill `keys` with the leading bits in which the values differ, followed by the row."""
+    least, most = ~np.uint64(0), np.uint64(0)
+    for i in range(len(keys)):
+        key = ~bits[i] if bits[i] & _SIGN else bits[i] | _SIGN  # integers that sort as the numbers do
+        keys[i], least, most = key, min(least, key), max(most, key)
+    dropped = np.uint64(0)
+    while (most - least) >> dropped > ~np.uint64(0) >> row_bits:
+        dropped += _ONE
+    for i in range(len(keys)):
+        keys[i] = (keys[i] - least) >> dropped << row_bits | np.uint64(i)
 
 
 @kernel()
-def _insertion_sort(rows: np.ndarray, keys: np.ndarray) -> None:
-    for i in range(1, len(rows)):
-        row, at = rows[i], i
-        while at and keys[rows[at - 1]] > keys[row]:
-            rows[at] = rows[at - 1]
-            at -= 1
-        rows[at] = row
+def _unpack(keys: np.ndarray, row_bits: np.uint64, values: np.ndarray, rows: np.ndarray) -> bool:
+    """Fill `rows`, and put `values` in that order. Returns whether they ascend."""
+    unsorted, n_descents = values.copy(), 0
+    for i in range(len(keys)):
+        rows[i] = keys[i] & ((_ONE << row_bits) - _ONE)
+    for i in range(len(keys)):
+        values[i] = unsorted[rows[i]]
+    later = values[1:]
+    for i in range(len(later)):
+        n_descents += later[i] < values[i]
+    return n_descents == 0

@@ -144,7 +144,7 @@ def test_a_forest_with_the_dense_leaves_of_format_1_predicts():
     assert forest.predict_proba([[0], [1]]).tolist() == [[0.25, 0, 0.75], [0, 1, 0]]
 
 
-@pytest.mark.parametrize("n", [1, 2, 48, 49, 3000])
+@pytest.mark.parametrize("n", [1, 2, 63, 64, 65, 3000])
 def test_columns_are_sorted_as_numpy_sorts_them(n):
     rng = np.random.default_rng(n)
     nearly_equal = np.where(rng.random(n) < 0.05, rng.normal(size=n), 0.01 + 1e-15 * rng.normal(size=n))
@@ -154,3 +154,4 @@ def test_columns_are_sorted_as_numpy_sorts_them(n):
     np.testing.assert_array_equal(values, np.sort(X.T))
     np.testing.assert_array_equal(np.take_along_axis(X.T, order, 1), values)
     assert (np.sort(order) == np.arange(n)).all()
+    np.testing.assert_array_equal(order[:-1], X.T[:-1].argsort(kind="stable"))  # in the last, -0.0 may precede 0.0
