@@ -100,7 +100,9 @@ def _joined(read: list[tuple[Rows, str | None]], source: Source) -> Rows:
     paths = [path for rows in every for path in rows.places.files]
     places = Places(paths, [line for rows in every for line in rows.places.lines])
     notes = [first.notes[0], f"With {counted(len(later), 'more file')}, there are {counted(len(paths), 'row')}."]
-    notes += dict.fromkeys(note for rows in every for note in rows.notes[1:])
+    for note in dict.fromkeys(note for rows in every for note in rows.notes[1:]):
+        if not any(told.startswith(note) for told in first.notes if told != note):  # the first file's may add advice
+            notes.append(note)
     return replace(first, content=content, cells=cells, places=places, notes=notes)
 
 

@@ -151,6 +151,15 @@ def test_three_formats_give_one_matrix():
         assert corpus.y.tolist() == [0, 1] * 15
 
 
+def test_columns_that_neither_file_uses_are_named_once():
+    frame = pd.DataFrame({"id": range(8), "text": [f"some words on {word}" for word in "abcdefgh"]})
+    frame["label"] = list("xy" * 4)
+    frame[:4].to_csv("train.csv", index=False)
+    frame[4:].to_csv("test.csv", index=False)
+    notes = [note for note in load_custom("train.csv", test="test.csv").notes if "Not used" in note]
+    assert notes == ["Not used: 'id'. 'id' could be the ids, with dataset.id=id."]
+
+
 def test_the_names_of_rows_are_no_features_and_a_term_may_be_called_class():
     frame = pd.DataFrame({"class": [0, 2, 1, 0], "text": [1, 0, 0, 3], "genre": list("aabb")})
     frame.to_csv("c.csv")
